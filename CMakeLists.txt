@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(unlost VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Makes WebGPU programs survive the loss of their GPU device")
+
+option(UNLOST_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(UNLOST_WERROR "Treat warnings as errors" OFF)
+set(UNLOST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/Options.cmake)
+include(cmake/Backend.cmake)
+
+add_subdirectory(src/common)
+add_subdirectory(src/vulkan)
+add_subdirectory(src/layer)
+add_subdirectory(src/cli)
+
+if(UNLOST_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,5 @@
+add_subdirectory(support)
+add_subdirectory(vulkan)
+add_subdirectory(cli)
+add_subdirectory(recovery)
+add_subdirectory(random)
