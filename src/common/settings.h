@@ -28,3 +28,31 @@ typedef struct ul_settings {
 /* Reads the environment over the defaults. On a bad value, returns false with a one-line `error`
  * that names the variable. Strings point into the environment. */
 bool ul_settings_read(ul_settings *settings, char *error, size_t error_size);
+
+/* The table behind ul_settings_read, for the command's flags and help. */
+
+typedef enum ul_setting_kind {
+    UL_SETTING_PATH,
+    UL_SETTING_SWITCH,
+    UL_SETTING_COUNT,
+    UL_SETTING_DURATION,
+    UL_SETTING_SIZE,
+} ul_setting_kind;
+
+typedef struct ul_setting {
+    const char *flag; /* Without the dashes. */
+    const char *variable;
+    ul_setting_kind kind;
+    size_t offset; /* Of its field in ul_settings. */
+    uint64_t minimum;
+    const char *preset; /* The default, as a user would write it. NULL for a path. */
+    const char *help;
+} ul_setting;
+
+enum {
+    UL_SETTING_TOTAL = 14
+};
+extern const ul_setting ul_setting_table[UL_SETTING_TOTAL];
+
+/* Stores `text` in the setting's field. Returns NULL, or what a good value looks like. */
+const char *ul_setting_parse(const ul_setting *setting, const char *text, ul_settings *settings);

@@ -1,0 +1,24 @@
+#include "common/notice.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+void ul_notice(const char *format, ...)
+{
+    const int saved_errno = errno;
+    char line[4096] = "unlost: "; /* A pipe takes this much without interleaving. */
+    size_t length = strlen(line);
+
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length, format, arguments);
+    va_end(arguments);
+
+    length = strlen(line);
+    line[length++] = '\n';
+    (void)TEMP_FAILURE_RETRY(write(STDERR_FILENO, line, length));
+    errno = saved_errno;
+}

@@ -1,0 +1,35 @@
+#include "common/vulkan_layers.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/env_list.h"
+#include "vulkan/guard.h"
+#include "vulkan/injector.h"
+
+static bool enable(const char *folder, const char *library, const char *layer, ul_list_end end)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/%s", folder, library) >= (int)sizeof path) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    /* The loader ignores VK_ADD_LAYER_PATH once VK_LAYER_PATH is set. */
+    const char *search = getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
+
+    return access(path, R_OK) == 0 && ul_env_list_put(search, folder, UL_FIRST) &&
+           ul_env_list_put("VK_INSTANCE_LAYERS", layer, end);
+}
+
+bool ul_enable_guard(const char *folder)
+{
+    return enable(folder, UL_GUARD_LIBRARY, UL_GUARD_LAYER, UL_FIRST);
+}
+
+bool ul_enable_injector(const char *folder)
+{
+    return enable(folder, UL_INJECTOR_LIBRARY, UL_INJECTOR_LAYER, UL_LAST);
+}
