@@ -50,7 +50,7 @@ typedef struct ul_setting {
 } ul_setting;
 
 enum {
-    UL_SETTING_TOTAL = 14
+    UL_SETTING_TOTAL = 15
 };
 extern const ul_setting ul_setting_table[UL_SETTING_TOTAL];
 
