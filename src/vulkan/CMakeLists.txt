@@ -1,0 +1,27 @@
+# The two Vulkan layers. The loader and the WebGPU layer both open them, so they are never unloaded.
+include(GNUInstallDirs)
+find_path(VULKAN_INCLUDE_DIR vulkan/vk_layer.h REQUIRED)
+
+add_library(unlost_vulkan_chain OBJECT chain/chain.c chain/handle_map.c chain/registry.c)
+target_include_directories(unlost_vulkan_chain SYSTEM PUBLIC ${VULKAN_INCLUDE_DIR})
+target_link_libraries(unlost_vulkan_chain PUBLIC Threads::Threads)
+
+function(unlost_add_vulkan_layer name description)
+  set(manifest ${UNLOST_PRIVATE_DIR}/unlost_${name}.json)
+  configure_file(manifest.json.in ${manifest} @ONLY)
+
+  add_library(unlost_${name} MODULE ${ARGN})
+  target_link_libraries(unlost_${name} PRIVATE unlost_vulkan_chain)
+  target_link_options(unlost_${name} PRIVATE LINKER:-z,nodelete)
+  set_target_properties(unlost_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${UNLOST_PRIVATE_DIR})
+
+  install(TARGETS unlost_${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/unlost)
+  install(FILES ${manifest} DESTINATION ${CMAKE_INSTALL_LIBDIR}/unlost)
+endfunction()
+
+unlost_add_vulkan_layer(guard "Hides a device loss from the WebGPU backend, for unlost to recover"
+  guard/device.c guard/memory.c guard/submit.c guard/swapchain.c guard/wait.c)
+
+unlost_add_vulkan_layer(injector "Returns Vulkan errors to a WebGPU backend on cue"
+  injector/adapter.c injector/calls.c injector/device.c injector/dispatches.c injector/faults.c
+  injector/memory.c injector/state.c)

@@ -22,6 +22,7 @@
  *   oom_above=BYTES   every memory allocation larger than this fails
  *   oom_after=BYTES   the same, from the first loss on
  *   surface_lost=N    the Nth acquire reports a lost surface, on a healthy device
+ *   no_timelines=1    the adapter has no timeline semaphores, so the backend waits on fences
  *   anonymous=1       losses are not announced, so the layer takes them for real ones
  *   log=1             prints `unlost-injector: lost at ...` for each loss, and at exit
  *                     `unlost-injector: totals` with each counter as name=value */

@@ -1,0 +1,200 @@
+#include "vulkan/injector/faults.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum value_kind {
+    CUES,
+    NUMBER,
+    AMOUNT,
+    SWITCH,
+    NAME
+} value_kind;
+
+static const char *const expected[] = {
+    [CUES] = "counts from 1, separated by commas", [NUMBER] = "a whole number from 1",
+    [AMOUNT] = "a whole number or `always`",       [SWITCH] = "0 or 1",
+    [NAME] = "a name of 1 to 255 bytes",
+};
+
+typedef struct field {
+    const char *name;
+    value_kind kind;
+    size_t offset;
+} field;
+
+#define FIELD(name, kind) {#name, kind, offsetof(ul_faults, name)}
+
+static const field fields[] = {
+    FIELD(submit, CUES),
+    FIELD(wait, CUES),
+    FIELD(present, CUES),
+    FIELD(acquire, CUES),
+    FIELD(swapchain, CUES),
+    FIELD(call, CUES),
+    FIELD(oom, CUES),
+    FIELD(surface_lost, CUES),
+    FIELD(late, AMOUNT),
+    FIELD(killer, NUMBER),
+    FIELD(watchdog, NUMBER),
+    FIELD(stillborn, AMOUNT),
+    FIELD(refuse, AMOUNT),
+    FIELD(absent, AMOUNT),
+    FIELD(max_texture, NUMBER),
+    FIELD(max_storage, NUMBER),
+    FIELD(max_workgroup, NUMBER),
+    FIELD(oom_above, NUMBER),
+    FIELD(oom_after, NUMBER),
+    FIELD(exclusive, SWITCH),
+    FIELD(no_timelines, SWITCH),
+    FIELD(anonymous, SWITCH),
+    FIELD(log, SWITCH),
+    FIELD(pose, NAME),
+    FIELD(pose_after, NAME),
+};
+
+static const field variables[] = {
+    {"UNLOST_LOSE_AT", CUES, offsetof(ul_faults, lose_at)},
+    {"UNLOST_LOSE_EVERY", NUMBER, offsetof(ul_faults, lose_every)},
+};
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+void ul_injector_say(const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    for (char *c = text; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = ' ';
+    (void)fprintf(stderr, "unlost-injector: %s\n", text);
+}
+
+bool ul_cues_include(const ul_cues *cues, uint64_t count)
+{
+    for (size_t i = 0; i < cues->count; i++)
+        if (cues->at[i] == count)
+            return true;
+    return false;
+}
+
+/* Returns what follows the number, or NULL if there is none. */
+static const char *read_number(const char *text, uint64_t *number)
+{
+    if (!isdigit((unsigned char)*text))
+        return NULL;
+    char *end = NULL;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    return errno ? NULL : end;
+}
+
+static bool read_cues(const char *text, ul_cues *cues)
+{
+    /* A fault that is given twice has the cues of both. Each takes a digit and a comma at least. */
+    uint64_t *room = reallocarray(cues->at, cues->count + (strlen(text) / 2) + 1, sizeof *room);
+    if (!room)
+        return false;
+    cues->at = room;
+    do {
+        text = read_number(text, &room[cues->count]);
+        if (!text || room[cues->count] == 0)
+            return false;
+        cues->count++;
+    } while (*text++ == ',');
+    return text[-1] == '\0';
+}
+
+static bool read_value(const char *text, value_kind kind, void *place)
+{
+    switch (kind) {
+    case CUES:
+        return read_cues(text, place);
+    case SWITCH:
+        *(bool *)place = strcmp(text, "1") == 0;
+        return *(bool *)place || strcmp(text, "0") == 0;
+    case NAME:
+        return *text && snprintf(place, UL_POSE_SIZE, "%s", text) < UL_POSE_SIZE;
+    case AMOUNT:
+    case NUMBER:
+        break;
+    }
+    uint64_t *number = place;
+    if (kind == AMOUNT && strcmp(text, "always") == 0) {
+        *number = UL_ALWAYS;
+        return true;
+    }
+    const char *rest = read_number(text, number);
+    return rest && !*rest && (kind == AMOUNT || *number > 0);
+}
+
+static bool read_field(ul_faults *faults, const field *which, const char *text, const char *source)
+{
+    if (read_value(text, which->kind, (char *)faults + which->offset))
+        return true;
+    ul_injector_say("%s%s takes %s, not \"%.80s\"", source, which->name, expected[which->kind],
+                    text);
+    return false;
+}
+
+static bool read_word(ul_faults *faults, char *word, const char *source)
+{
+    const char *name = strsep(&word, "=");
+    for (size_t i = 0; i < COUNT(fields); i++)
+        if (strcmp(name, fields[i].name) == 0)
+            return read_field(faults, &fields[i], word ? word : "", source);
+    ul_injector_say("%sthere is no fault called \"%.80s\"", source, name);
+    return false;
+}
+
+static bool read_words(ul_faults *faults, const char *text, const char *source)
+{
+    char *copy = strdup(text ? text : "");
+    bool good = copy != NULL;
+    if (!good)
+        ul_injector_say("%sout of memory", source);
+    for (char *rest = copy; good && rest;) {
+        char *word = strsep(&rest, " \t\n");
+        good = !*word || read_word(faults, word, source);
+    }
+    free(copy);
+    return good;
+}
+
+void ul_faults_free(ul_faults *faults)
+{
+    for (size_t i = 0; i < COUNT(fields); i++)
+        if (fields[i].kind == CUES)
+            free(((ul_cues *)((char *)faults + fields[i].offset))->at);
+    free(faults->lose_at.at);
+    *faults = (ul_faults){0};
+}
+
+bool ul_faults_parse(ul_faults *faults, const char *text)
+{
+    *faults = (ul_faults){0};
+    bool good = read_words(faults, text, "");
+    if (!good)
+        ul_faults_free(faults);
+    return good;
+}
+
+bool ul_faults_read_environment(ul_faults *faults)
+{
+    *faults = (ul_faults){0};
+    bool good = read_words(faults, getenv("UNLOST_FAULTS"), "injecting nothing: UNLOST_FAULTS: ");
+    for (size_t i = 0; good && i < COUNT(variables); i++) {
+        const char *text = getenv(variables[i].name);
+        good = !text || !*text || read_field(faults, &variables[i], text, "injecting nothing: ");
+    }
+    if (!good)
+        ul_faults_free(faults);
+    return good;
+}
