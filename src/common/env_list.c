@@ -1,14 +1,25 @@
 #include "common/env_list.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static char *append(char *cursor, const char *entry, size_t length)
+/* Writes each entry with a colon behind it. */
+static bool write_list(FILE *stream, const char *old, const char *item, ul_list_end end)
 {
-    cursor = mempcpy(cursor, entry, length);
-    *cursor++ = ':';
-    return cursor;
+    if (end == UL_FIRST)
+        fprintf(stream, "%s:", item);
+    while (old) {
+        const char *stop = strchrnul(old, ':');
+        const size_t length = (size_t)(stop - old);
+        if (length != strlen(item) || memcmp(old, item, length) != 0)
+            fprintf(stream, "%.*s:", (int)length, old);
+        old = *stop ? stop + 1 : NULL;
+    }
+    if (end == UL_LAST)
+        fprintf(stream, "%s:", item);
+    return !ferror(stream);
 }
 
 bool ul_env_list_put(const char *variable, const char *item, ul_list_end end)
@@ -21,23 +32,17 @@ bool ul_env_list_put(const char *variable, const char *item, ul_list_end end)
     if (!old || !*old)
         return setenv(variable, item, 1) == 0;
 
-    const size_t item_length = strlen(item);
-    char *list = malloc(strlen(old) + item_length + 2);
-    if (!list)
+    char *list = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&list, &length);
+    if (!stream)
         return false;
-
-    char *cursor = end == UL_FIRST ? append(list, item, item_length) : list;
-    for (const char *entry = old; entry;) {
-        const size_t length = strcspn(entry, ":");
-        if (length != item_length || memcmp(entry, item, length) != 0)
-            cursor = append(cursor, entry, length);
-        entry = entry[length] ? entry + length + 1 : NULL;
+    bool done = write_list(stream, old, item, end);
+    done = fclose(stream) == 0 && done && list;
+    if (done) {
+        list[length - 1] = '\0';
+        done = strcmp(list, old) == 0 || setenv(variable, list, 1) == 0;
     }
-    if (end == UL_LAST)
-        cursor = append(cursor, item, item_length);
-    cursor[-1] = '\0';
-
-    const bool done = strcmp(list, old) == 0 || setenv(variable, list, 1) == 0;
     free(list);
     return done;
 }

@@ -1,0 +1,29 @@
+/* unlost info and unlost layer. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/backend.h"
+#include "cli/commands.h"
+#include "cli/fail.h"
+
+int ul_info(const ul_options *options)
+{
+    const char *backend = options->settings.backend;
+    const int abi = backend ? ul_library_at(backend).abi : UL_MAIN_ABI;
+    printf("unlost   %s\nlayer    %s\n", UL_VERSION, ul_layer_path(abi).text);
+    fflush(stdout);
+
+    /* The rest takes WebGPU calls, and so a program for each ABI. */
+    const ul_path probe = ul_path_format("%s/unlost/probe-wgpu%d", ul_lib_folder().text, abi);
+    execl(probe.text, probe.text, (char *)NULL);
+    UL_FAIL(UL_EXIT_SETUP, "cannot run %s: %s", probe.text, strerror(errno));
+}
+
+int ul_layer(const ul_options *options)
+{
+    const ul_library library = ul_library_at(options->operands[0]);
+    puts(library.is_layer ? options->operands[0] : ul_layer_path(library.abi).text);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,47 @@
+#include "cli/layout.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/fail.h"
+
+ul_path ul_path_format(const char *format, ...)
+{
+    ul_path path;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(path.text, sizeof path.text, format, arguments);
+    va_end(arguments);
+    if (length >= (int)sizeof path.text)
+        UL_FAIL(UL_EXIT_SETUP, "a path is too long: %.100s...", path.text);
+    return path;
+}
+
+ul_path ul_lib_folder(void)
+{
+    ul_path self;
+    if (!realpath("/proc/self/exe", self.text))
+        UL_FAIL(UL_EXIT_SETUP, "cannot find my own executable: %s", strerror(errno));
+    return ul_path_format("%s/lib", dirname(dirname(self.text)));
+}
+
+ul_path ul_in_lib(const char *name)
+{
+    return ul_path_format("%s/%s", ul_lib_folder().text, name);
+}
+
+ul_path ul_layer_path(int abi)
+{
+    const ul_path path = abi == UL_MAIN_ABI
+                             ? ul_in_lib("libunlost.so")
+                             : ul_path_format("%s/libunlost-wgpu%d.so", ul_lib_folder().text, abi);
+    if (access(path.text, R_OK) != 0)
+        UL_FAIL(UL_EXIT_SETUP, "there is no layer for wgpu-native %d (%s); %s", abi, path.text,
+                abi == UL_MAIN_ABI ? "install unlost again"
+                                   : "build unlost with its headers in UNLOST_OTHER_INCLUDE_DIR");
+    return path;
+}

@@ -1,0 +1,17 @@
+/* Where our parts are: beside this executable, in the build tree and in an install alike. */
+#pragma once
+
+#include <limits.h>
+
+typedef struct ul_path {
+    char text[PATH_MAX];
+} ul_path;
+
+__attribute__((format(printf, 1, 2))) ul_path ul_path_format(const char *format, ...);
+
+/* The lib folder, and a name below it. */
+ul_path ul_lib_folder(void);
+ul_path ul_in_lib(const char *name);
+
+/* The build of the layer for an ABI. Exits if there is none. */
+ul_path ul_layer_path(int abi);

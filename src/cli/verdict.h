@@ -1,0 +1,22 @@
+/* What `unlost check` found, and its two printed forms. */
+#pragma once
+
+#include "cli/trial.h"
+
+typedef struct ul_case {
+    uint64_t lose_at;
+    bool survived;
+    ul_phrase difference;
+    ul_phrase last_words;
+} ul_case;
+
+typedef struct ul_verdict {
+    const char *undecided; /* NULL, or a key for why no answer can be given. */
+    ul_phrase reason;      /* The same, for people. */
+    uint64_t submissions;
+    ul_case *cases;
+    size_t case_count;
+    size_t survived;
+} ul_verdict;
+
+void ul_verdict_print(const ul_verdict *verdict, const ul_options *options);
