@@ -124,6 +124,7 @@ const ul_vk_layer ul_vk_this_layer = {
     .device_hooks = device_hooks,
 };
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): found by dlsym. */
 UL_VK_EXPORT const ul_guard_api unlost_guard = {
     .arm = arm,
     .disarm = disarm,

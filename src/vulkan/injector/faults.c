@@ -88,7 +88,7 @@ bool ul_cues_include(const ul_cues *cues, uint64_t count)
 /* Returns what follows the number, or NULL if there is none. */
 static const char *read_number(const char *text, uint64_t *number)
 {
-    if (!isdigit((unsigned char)*text))
+    if (*text < '0' || *text > '9')
         return NULL;
     char *end = NULL;
     errno = 0;

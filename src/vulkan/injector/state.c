@@ -168,9 +168,10 @@ static ul_injector_counters counters(void)
 
 #define EACH_COUNTER(X)                                                                            \
     X(losses)                                                                                      \
-    X(announced_losses) X(calls) X(submits) X(waits) X(presents) X(acquires) X(swapchains)         \
-        X(allocations) X(failed_allocations) X(instance_requests) X(device_requests)               \
-            X(refused_devices) X(live_instances) X(live_devices) X(live_allocations) X(live_bytes)
+    X(announced_losses)                                                                            \
+    X(calls) X(submits) X(waits) X(presents) X(acquires) X(swapchains) X(allocations)              \
+        X(failed_allocations) X(instance_requests) X(device_requests) X(refused_devices)           \
+            X(live_instances) X(live_devices) X(live_allocations) X(live_bytes)
 #define COUNTER_FORMAT(name) " " #name "=%" PRIu64
 #define COUNTER_VALUE(name) , state.counters.name
 
@@ -182,6 +183,7 @@ __attribute__((destructor)) static void report_totals(void)
     pthread_mutex_unlock(&lock);
 }
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): found by dlsym. */
 UL_VK_EXPORT const ul_injector_api unlost_injector = {
     .configure = configure,
     .lose_now = lose_now,
