@@ -2,7 +2,12 @@ cmake_minimum_required(VERSION 3.25)
 project(unlost VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Makes WebGPU programs survive the loss of their GPU device")
 
-option(UNLOST_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(cmocka 2 CONFIG QUIET GLOBAL)
+endif()
+include(CMakeDependentOption)
+cmake_dependent_option(UNLOST_BUILD_TESTS "Build the tests and examples" ON
+                       "PROJECT_IS_TOP_LEVEL;cmocka_FOUND" OFF)
 option(UNLOST_WERROR "Treat warnings as errors" OFF)
 set(UNLOST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -13,6 +18,9 @@ add_subdirectory(src/common)
 add_subdirectory(src/vulkan)
 add_subdirectory(src/layer)
 add_subdirectory(src/cli)
+if(TARGET unlost)
+  include(cmake/Install.cmake)
+endif()
 
 if(UNLOST_BUILD_TESTS)
   enable_testing()

@@ -10,10 +10,11 @@ dependencies:
   - mesa-lavapipe
   - vulkan-validation-layers
   - c-compiler
-  - clang-tools
+  - clang-tools 22.*
+  - clang-22  # The compiler headers that clang-tidy needs.
   - cmake
   - ninja
-  - cmocka
+  - cmocka 2.*
   - pkg-config
   - python 3.12.*
   - pycparser
@@ -21,5 +22,9 @@ dependencies:
   - ruff
   - mypy
   - libpng
+  - zlib
   - xorg-libx11
   - xorg-xorgproto
+  - wgpu-py 0.31.*
+  - pygfx
+  - pytest

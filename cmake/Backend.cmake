@@ -1,8 +1,15 @@
 # Finds wgpu-native: in WGPU_ROOT (a release folder or a prefix), or wherever CMake looks by itself.
 set(WGPU_ROOT "" CACHE PATH "A folder with wgpu-native's library and headers")
-find_path(WGPU_INCLUDE_DIR wgpu.h HINTS ${WGPU_ROOT} PATH_SUFFIXES include include/webgpu webgpu REQUIRED)
-find_library(WGPU_LIBRARY NAMES libwgpu_native.so libwgpu_native-release.so
-             HINTS ${WGPU_ROOT} PATH_SUFFIXES lib REQUIRED)
+set(where "")
+if(WGPU_ROOT)
+  set(where PATHS ${WGPU_ROOT} NO_DEFAULT_PATH)
+endif()
+find_path(WGPU_INCLUDE_DIR wgpu.h ${where} PATH_SUFFIXES include include/webgpu webgpu)
+find_library(WGPU_LIBRARY NAMES libwgpu_native.so libwgpu_native-release.so ${where}
+             PATH_SUFFIXES lib)
+if(NOT WGPU_INCLUDE_DIR OR NOT WGPU_LIBRARY)
+  message(FATAL_ERROR "Set WGPU_ROOT to a folder with wgpu-native's shared library and wgpu.h")
+endif()
 
 add_library(wgpu_headers INTERFACE)
 target_include_directories(wgpu_headers SYSTEM INTERFACE ${WGPU_INCLUDE_DIR})

@@ -1,0 +1,62 @@
+# A front for CMake that also makes the environment. docs/install.md has the build without it.
+BUILD ?= build
+CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
+TARGETS ?= all
+
+ENV := $(CURDIR)/.env
+PYPI := $(CURDIR)/.env-pypi
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+IN_ENV := PATH="$(ENV)/bin:$$PATH"
+C_FILES = $(shell find src include examples tests -name '*.[ch]')
+
+.PHONY: build demo test test-install lint format package clean
+
+build: .env/.ready .env-pypi/.ready
+	@test -f "$(BUILD)/build.ninja" -a -z '$(CMAKE_FLAGS)' || $(IN_ENV) CC=cc cmake -S . -B "$(BUILD)" \
+	    -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(ENV)" \
+	    -DUNLOST_OTHER_INCLUDE_DIR="$(PYPI)/wgpu-native" \
+	    -DUNLOST_TEST_PYTHONS="$(ENV)/bin/python;$(PYPI)/bin/python" $(CMAKE_FLAGS)
+	@$(IN_ENV) cmake --build "$(BUILD)" --target $(TARGETS)
+
+demo: TARGETS = unlost_all coral
+demo: build
+	@examples/demo.sh "$(BUILD)"
+
+test: build
+	@$(IN_ENV) ctest --test-dir "$(BUILD)" -j2 --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+# clang-tidy needs the build's generated headers.
+lint: build
+	@$(IN_ENV) clang-format --dry-run --Werror $(C_FILES)
+	@$(IN_ENV) ruff check . && $(IN_ENV) ruff format --check . && $(IN_ENV) mypy
+	@echo $(filter %.c,$(C_FILES)) | $(IN_ENV) xargs -n1 -P"$$(nproc)" clang-tidy --quiet -p "$(BUILD)"
+
+format: .env/.ready
+	@$(IN_ENV) clang-format -i $(C_FILES) && $(IN_ENV) ruff format .
+
+package: TARGETS = unlost_all
+package: build
+	@cd "$(BUILD)" && $(IN_ENV) cpack
+
+# Apart from `make test`, since it builds the project twice more.
+test-install: TARGETS = unlost_all
+test-install: package
+	@$(IN_ENV) UNLOST_BUILD="$(abspath $(BUILD))" pytest tests/install
+
+clean:
+	rm -rf "$(BUILD)"
+
+# The link puts lavapipe where the environment's Vulkan loader looks, next to the system's drivers.
+.env/.ready: environment.yml
+	$(if $(CONDA),,$(error install micromamba, mamba or conda first, or see docs/install.md))
+	MAMBA_ALWAYS_YES=true CONDA_ALWAYS_YES=true "$(CONDA)" env \
+	    $(if $(wildcard .env/conda-meta),update,create) --quiet --prefix "$(ENV)" --file $<
+	@mkdir -p .env/etc/vulkan && ln -sfn ../../share/vulkan/icd.d .env/etc/vulkan/icd.d
+	@touch $@
+
+# PyPI's wgpu brings wgpu-native 29 and its headers.
+.env-pypi/.ready: tests/python/requirements.txt | .env/.ready
+	.env/bin/python -m venv .env-pypi && .env-pypi/bin/pip install --quiet --requirement $<
+	@cd .env-pypi && ln -sfn lib/python*/site-packages/wgpu/resources wgpu-native
+	@touch $@
