@@ -22,7 +22,7 @@ static const char *list_error(void)
 
 static void put(const char *variable, const char *item, ul_list_end end)
 {
-    if (!ul_env_list_put(variable, item, end))
+    if (!ul_env_list_put(variable, ':', item, end))
         UL_FAIL(UL_EXIT_SETUP, "cannot add %s to %s: %s", item, variable, list_error());
 }
 

@@ -5,26 +5,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Writes each entry with a colon behind it. */
-static bool write_list(FILE *stream, const char *old, const char *item, ul_list_end end)
+/* Writes each entry with `mark` behind it. */
+static bool write_list(FILE *stream, const char *old, char mark, const char *item, ul_list_end end)
 {
     if (end == UL_FIRST)
-        fprintf(stream, "%s:", item);
+        fprintf(stream, "%s%c", item, mark);
     while (old) {
-        const char *stop = strchrnul(old, ':');
+        const char *stop = strchrnul(old, mark);
         const size_t length = (size_t)(stop - old);
         if (length != strlen(item) || memcmp(old, item, length) != 0)
-            fprintf(stream, "%.*s:", (int)length, old);
+            fprintf(stream, "%.*s%c", (int)length, old, mark);
         old = *stop ? stop + 1 : NULL;
     }
     if (end == UL_LAST)
-        fprintf(stream, "%s:", item);
+        fprintf(stream, "%s%c", item, mark);
     return !ferror(stream);
 }
 
-bool ul_env_list_put(const char *variable, const char *item, ul_list_end end)
+bool ul_env_list_put(const char *variable, char mark, const char *item, ul_list_end end)
 {
-    if (strchr(item, ':')) {
+    if (strchr(item, mark)) {
         errno = EINVAL;
         return false;
     }
@@ -37,7 +37,7 @@ bool ul_env_list_put(const char *variable, const char *item, ul_list_end end)
     FILE *stream = open_memstream(&list, &length);
     if (!stream)
         return false;
-    bool done = write_list(stream, old, item, end);
+    bool done = write_list(stream, old, mark, item, end);
     done = fclose(stream) == 0 && done && list;
     if (done) {
         list[length - 1] = '\0';

@@ -20,8 +20,14 @@ static bool enable(const char *folder, const char *library, const char *layer, u
     /* The loader ignores VK_ADD_LAYER_PATH once VK_LAYER_PATH is set. */
     const char *search = getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
 
-    return access(path, R_OK) == 0 && ul_env_list_put(search, folder, UL_FIRST) &&
-           ul_env_list_put("VK_INSTANCE_LAYERS", layer, end);
+    if (access(path, R_OK) != 0 || !ul_env_list_put(search, ':', folder, UL_FIRST))
+        return false;
+
+    /* People switch all layers off to be rid of overlays, not of their protection. */
+    if (getenv("VK_LOADER_LAYERS_DISABLE") &&
+        !ul_env_list_put("VK_LOADER_LAYERS_ALLOW", ',', layer, end))
+        return false;
+    return ul_env_list_put("VK_INSTANCE_LAYERS", ':', layer, end);
 }
 
 bool ul_enable_guard(const char *folder)
