@@ -184,6 +184,32 @@ TEST(threads_lose_probe_and_replace_devices_at_once)
     assert_true(test_injector()->counters().losses >= 3);
 }
 
+static void *submit_and_poll(void *data)
+{
+    const test_gpu *gpu = data;
+    for (int i = 0; i < 30; i++) {
+        wgpuQueueSubmit(gpu->queue, 0, NULL);
+        wgpuDevicePoll(gpu->device, i % 2, NULL);
+    }
+    return NULL;
+}
+
+TEST(one_thread_meets_the_loss_while_others_use_the_device)
+{
+    for (unsigned call = 40; call < 46; call++) {
+        test_faults("call=%u late=%u", call, call % 3);
+        test_gpu gpu;
+        ul_watch *watch = guarded_open(&gpu);
+        pthread_t threads[3];
+        for (size_t i = 0; i < TEST_COUNT(threads); i++)
+            assert_int_equal(pthread_create(&threads[i], NULL, submit_and_poll, &gpu), 0);
+        for (size_t i = 0; i < TEST_COUNT(threads); i++)
+            pthread_join(threads[i], NULL);
+        assert_non_null(guarded_close(&gpu, watch));
+        assert_int_equal(test_injector()->counters().losses, 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +222,7 @@ int main(void)
         CASE(no_memory_for_staging_is_a_loss_and_none_for_a_buffer_is_not),
         CASE(the_backend_sees_the_adapter_that_the_faults_describe),
         CASE(threads_lose_probe_and_replace_devices_at_once),
+        CASE(one_thread_meets_the_loss_while_others_use_the_device),
     };
     enable_layers();
     return cmocka_run_group_tests(tests, NULL, NULL);
