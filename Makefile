@@ -26,11 +26,12 @@ demo: build
 test: build
 	@$(IN_ENV) ctest --test-dir "$(BUILD)" -j2 --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
-# clang-tidy needs the build's generated headers.
+# clang-tidy needs the generated headers, and the folder that conda's gcc searches by itself.
 lint: build
 	@$(IN_ENV) clang-format --dry-run --Werror $(C_FILES)
 	@$(IN_ENV) ruff check . && $(IN_ENV) ruff format --check . && $(IN_ENV) mypy
-	@echo $(filter %.c,$(C_FILES)) | $(IN_ENV) xargs -n1 -P"$$(nproc)" clang-tidy --quiet -p "$(BUILD)"
+	@echo $(filter %.c,$(C_FILES)) | $(IN_ENV) xargs -n1 -P"$$(nproc)" \
+	    clang-tidy --quiet -p "$(BUILD)" --extra-arg=-idirafter"$(ENV)/include"
 
 format: .env/.ready
 	@$(IN_ENV) clang-format -i $(C_FILES) && $(IN_ENV) ruff format .
