@@ -10,8 +10,9 @@
 #define TEST_ABI 29
 /* The parameters of a work-done callback. */
 #define TEST_WORK_DONE_PARAMETERS(status, first, second)                                           \
-    WGPUQueueWorkDoneStatus status, __attribute__((unused)) WGPUStringView message, void *first,   \
-        void *second
+    __attribute__((unused)) WGPUQueueWorkDoneStatus status,                                        \
+        __attribute__((unused)) WGPUStringView message, void *first,                               \
+        __attribute__((unused)) void *second
 #define TEST_FEATURE_PUSH_CONSTANTS ((WGPUFeatureName)WGPUNativeFeature_Immediates)
 #define TEST_COMPUTE_PUSH(pass, offset, data, size)                                                \
     wgpuComputePassEncoderSetImmediates(pass, offset, data, size)
@@ -43,7 +44,8 @@ static inline void test_enable_timed_waits(WGPUInstanceDescriptor *descriptor)
 
 #define TEST_ABI 27
 #define TEST_WORK_DONE_PARAMETERS(status, first, second)                                           \
-    WGPUQueueWorkDoneStatus status, void *first, void *second
+    __attribute__((unused)) WGPUQueueWorkDoneStatus status, void *first,                           \
+        __attribute__((unused)) void *second
 #define TEST_FEATURE_PUSH_CONSTANTS ((WGPUFeatureName)WGPUNativeFeature_PushConstants)
 #define TEST_COMPUTE_PUSH(pass, offset, data, size)                                                \
     wgpuComputePassEncoderSetPushConstants(pass, offset, size, data)

@@ -5,8 +5,6 @@
 
 #include "support/test.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter" /* The callbacks' signatures are fixed. */
-
 enum {
     POLLS_BEFORE_GIVING_UP = 100000
 };
@@ -17,22 +15,22 @@ void test_copy_text(char *to, size_t size, WGPUStringView text)
     snprintf(to, size, "%.*s", (int)length, text.data ? text.data : "");
 }
 
-static void on_adapter(WGPURequestAdapterStatus status, WGPUAdapter adapter, WGPUStringView message,
-                       void *data, void *unused)
+static void on_adapter(WGPURequestAdapterStatus status, WGPUAdapter adapter,
+                       TEST_UNUSED WGPUStringView message, void *data, TEST_UNUSED void *unused)
 {
     ((test_gpu *)data)->adapter = status == WGPURequestAdapterStatus_Success ? adapter : NULL;
 }
 
 static void on_device(WGPURequestDeviceStatus status, WGPUDevice device, WGPUStringView message,
-                      void *data, void *unused)
+                      void *data, TEST_UNUSED void *unused)
 {
     test_gpu *gpu = data;
     gpu->device = status == WGPURequestDeviceStatus_Success ? device : NULL;
     test_copy_text(gpu->error, sizeof gpu->error, message);
 }
 
-static void on_error(const WGPUDevice *device, WGPUErrorType type, WGPUStringView message,
-                     void *data, void *unused)
+static void on_error(TEST_UNUSED const WGPUDevice *device, WGPUErrorType type,
+                     WGPUStringView message, void *data, TEST_UNUSED void *unused)
 {
     test_gpu *gpu = data;
     gpu->error_type = type;
@@ -40,8 +38,8 @@ static void on_error(const WGPUDevice *device, WGPUErrorType type, WGPUStringVie
     gpu->errors++;
 }
 
-static void on_lost(const WGPUDevice *device, WGPUDeviceLostReason reason, WGPUStringView message,
-                    void *data, void *unused)
+static void on_lost(TEST_UNUSED const WGPUDevice *device, WGPUDeviceLostReason reason,
+                    WGPUStringView message, void *data, TEST_UNUSED void *unused)
 {
     test_gpu *gpu = data;
     gpu->lost_reason = reason;
@@ -118,7 +116,8 @@ static void answer_with(test_answer *answer, int status)
     answer->calls++;
 }
 
-static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView message, void *answer, void *unused)
+static void on_mapped(WGPUMapAsyncStatus status, TEST_UNUSED WGPUStringView message, void *answer,
+                      TEST_UNUSED void *unused)
 {
     answer_with(answer, (int)status);
 }
@@ -128,8 +127,8 @@ static void on_work_done(TEST_WORK_DONE_PARAMETERS(status, answer, unused))
     answer_with(answer, (int)status);
 }
 
-static void on_popped(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message,
-                      void *answer, void *unused)
+static void on_popped(WGPUPopErrorScopeStatus status, WGPUErrorType type,
+                      TEST_UNUSED WGPUStringView message, void *answer, TEST_UNUSED void *unused)
 {
     ((test_answer *)answer)->error_type = type;
     answer_with(answer, (int)status);

@@ -21,7 +21,10 @@ void test_capture_begin(void)
 {
     test_capture_end();
     const int file = memfd_create("stderr", 0);
-    assert_true(file >= 0);
+    if (file < 0) {
+        fail_msg("cannot capture stderr");
+        return;
+    }
     real_stderr = dup(STDERR_FILENO);
     dup2(file, STDERR_FILENO);
     close(file);

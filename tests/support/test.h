@@ -9,7 +9,8 @@
 #include <cmocka.h>
 
 #define TEST_COUNT(array) (sizeof(array) / sizeof *(array))
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST_UNUSED __attribute__((unused))
+#define TEST(name) static void name(TEST_UNUSED void **state)
 #define TEST_SKIPPED 77 /* The exit status that ctest shows as a skip. */
 
 #define assert_contains(text, part)                                                                \
