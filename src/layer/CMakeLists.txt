@@ -1,0 +1,41 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS *.c)
+file(GLOB generator CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/codegen/*.py ${PROJECT_SOURCE_DIR}/codegen/templates/*)
+
+# Makes the layer for the headers in INCLUDE_DIR: the library NAME, from the objects NAME_objects.
+function(unlost_add_layer name include_dir)
+  set(root ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  set(generated commands.c commands.h exports.c functions.h layouts.c layouts.h)
+  list(TRANSFORM generated PREPEND ${root}/generated/)
+  add_custom_command(
+    OUTPUT ${generated}
+    COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/codegen/generate.py
+            --compiler ${CMAKE_C_COMPILER} ${include_dir}/wgpu.h ${root}/generated
+    DEPENDS ${generator} ${include_dir}/webgpu.h ${include_dir}/wgpu.h
+    COMMENT "Generating the plumbing of ${name}"
+    VERBATIM)
+
+  add_library(${name}_objects OBJECT ${layer_sources} ${generated})
+  target_include_directories(${name}_objects PRIVATE ${root} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${name}_objects SYSTEM PUBLIC ${include_dir})
+  target_compile_definitions(${name}_objects PRIVATE UL_BUILT_WITH_BACKEND="${WGPU_LIBRARY}")
+  target_link_libraries(${name}_objects PUBLIC unlost_common Threads::Threads ${CMAKE_DL_LIBS})
+
+  add_library(${name} SHARED $<TARGET_OBJECTS:${name}_objects>)
+  target_link_libraries(${name} PRIVATE unlost_common Threads::Threads ${CMAKE_DL_LIBS})
+  target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_include_directories(${name} SYSTEM INTERFACE $<BUILD_INTERFACE:${include_dir}>)
+  # Symbolic, since the backend exports the same names, and our own calls must reach ours.
+  target_link_options(${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                      LINKER:-Bsymbolic LINKER:-z,nodelete)
+  set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endfunction()
+
+unlost_add_layer(unlost ${WGPU_INCLUDE_DIR})
+
+if(UNLOST_OTHER_INCLUDE_DIR)
+  unlost_abi_of(${UNLOST_OTHER_INCLUDE_DIR} other_abi)
+  unlost_add_layer(unlost_other ${UNLOST_OTHER_INCLUDE_DIR})
+  set_target_properties(unlost_other PROPERTIES OUTPUT_NAME unlost-wgpu${other_abi})
+endif()

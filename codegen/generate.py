@@ -1,0 +1,93 @@
+"""Writes the layer's plumbing for one set of WebGPU headers."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+from headers import Headers, Member, read_headers
+from table import Kind, classify
+
+CHAIN_LINKS = ("WGPUChainedStruct", "WGPUChainedStructOut")
+
+
+def count_of(member: Member, siblings: Sequence[Member]) -> Member | None:
+    """The sibling that holds the length of an array, by the headers' naming habits."""
+    sizes = {member.name + "Size"} | ({"size", "sizeBytes"} if member.base == "void" else set())
+    for sibling in siblings:
+        # Dropping the stem's last letter lets entryCount find entries.
+        counts = sibling.name.endswith("Count") and member.name.startswith(sibling.name[:-6])
+        if counts or sibling.name in sizes:
+            return sibling
+    return None
+
+
+def shape_of(headers: Headers, member: Member, siblings: Sequence[Member]) -> str:
+    """How a member is copied. Each name but `plain` is a ul_field_kind."""
+    if member.base in CHAIN_LINKS:
+        return "chain" if member.pointer else "plain"
+    if member.base in headers.handles:
+        return "handles" if member.pointer else "handle"
+    if member.pointer:
+        opaque = member.base == "void" and not count_of(member, siblings)
+        return "plain" if opaque else "pointer"
+    if member.base == "WGPUStringView":
+        return "string"
+    return "inline" if is_deep(headers, member.base) else "plain"
+
+
+def is_deep(headers: Headers, name: str) -> bool:
+    """Whether assignment leaves part of this type uncopied."""
+    members = headers.structs.get(name, ())
+    return any(shape_of(headers, member, members) != "plain" for member in members)
+
+
+def render(headers: Headers, output: Path) -> None:
+    templates = Path(__file__).with_name("templates")
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(templates),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    recorded = (Kind.COMMAND, Kind.WRITING_COMMAND, Kind.PASS_BOUNDARY)
+    structs = {
+        name: members
+        for name, members in headers.structs.items()
+        if name not in (*CHAIN_LINKS, "WGPUStringView")
+    }
+    environment.filters["short"] = lambda name: name.removeprefix("WGPU")
+    environment.globals.update(
+        handles=headers.handles,
+        structs=structs,
+        chained=[name for name in structs if f"WGPUSType_{name[4:]}" in headers.enumerators],
+        functions=headers.functions,
+        commands=[f for f in headers.functions if classify(f.name) in recorded],
+        Kind=Kind,
+        classify=classify,
+        count_of=count_of,
+        shape_of=lambda member, siblings: shape_of(headers, member, siblings),
+    )
+    output.mkdir(parents=True, exist_ok=True)
+    for template in templates.glob("*.[ch].jinja"):
+        (output / template.stem).write_text(environment.get_template(template.name).render())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--compiler", required=True, help="a C compiler, to preprocess with")
+    parser.add_argument("header", type=Path, help="wgpu.h")
+    parser.add_argument("output", type=Path, help="the folder to write into")
+    args = parser.parse_args()
+
+    headers = read_headers(args.compiler, args.header)
+    unknown = [f"wgpu{f.name}" for f in headers.functions if not classify(f.name)]
+    if unknown:
+        sys.exit(f"{args.header}: not classified in codegen/table.py: {', '.join(unknown)}")
+    render(headers, args.output)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""What the layer does with each function of either header. One that is missing fails the build."""
+
+from enum import Enum, auto
+
+
+class Kind(Enum):
+    ADD_REF = auto()
+    RELEASE = auto()
+    SET_LABEL = auto()
+    FORWARD = auto()  # Takes no handle, and goes straight to the backend.
+    ON_TWIN = auto()  # Changes nothing that must be restored; called on the handle's twin.
+    COMMAND = auto()  # Recorded. Any buffer that it names is only read.
+    WRITING_COMMAND = auto()  # Recorded, and analysed by hand in commands/uses.c.
+    PASS_BOUNDARY = auto()  # The same, with a hand-written entry point.
+    BY_HAND = auto()  # Written in api/.
+
+
+SUFFIXES = {"AddRef": Kind.ADD_REF, "Release": Kind.RELEASE, "SetLabel": Kind.SET_LABEL}
+
+DEBUG = "InsertDebugMarker PopDebugGroup PushDebugGroup"
+BINDING = "SetBindGroup SetPipeline SetPushConstants SetImmediates"
+DRAWING = "Draw DrawIndexed DrawIndirect DrawIndexedIndirect SetIndexBuffer SetVertexBuffer"
+QUERIES = "BeginPipelineStatisticsQuery WriteTimestamp"
+
+# Kind -> the object's name -> its methods.
+TABLE = {
+    Kind.FORWARD: {
+        "": """GetVersion SetLogLevel GetInstanceCapabilities GetInstanceFeatures GetInstanceLimits
+            HasInstanceFeature AdapterInfoFreeMembers SurfaceCapabilitiesFreeMembers
+            SupportedInstanceFeaturesFreeMembers SupportedWGSLLanguageFeaturesFreeMembers""",
+    },
+    Kind.ON_TWIN: {
+        "Device": "GetNativeMetalDevice StartGraphicsDebuggerCapture StopGraphicsDebuggerCapture",
+        "Queue": "GetNativeMetalCommandQueue GetTimestampPeriod",
+        "Texture": "GetNativeMetalTexture GetTextureBindingViewDimension",
+    },
+    Kind.COMMAND: {
+        "CommandEncoder": DEBUG,
+        "ComputePassEncoder": f"""{DEBUG} {BINDING} DispatchWorkgroups DispatchWorkgroupsIndirect
+            EndPipelineStatisticsQuery""",
+        "RenderBundleEncoder": f"{DEBUG} {BINDING} {DRAWING}",
+        "RenderPassEncoder": f"""{DEBUG} {BINDING} {DRAWING} ExecuteBundles SetBlendConstant
+            SetScissorRect SetStencilReference SetViewport MultiDrawIndirect MultiDrawIndirectCount
+            MultiDrawIndexedIndirect MultiDrawIndexedIndirectCount EndOcclusionQuery
+            EndPipelineStatisticsQuery""",
+    },
+    Kind.WRITING_COMMAND: {
+        "CommandEncoder": """ClearBuffer ClearTexture CopyBufferToBuffer CopyBufferToTexture
+            CopyTextureToBuffer CopyTextureToTexture ResolveQuerySet WriteTimestamp""",
+        "ComputePassEncoder": QUERIES,
+        "RenderPassEncoder": f"{QUERIES} BeginOcclusionQuery",
+    },
+    Kind.PASS_BOUNDARY: {
+        "CommandEncoder": "BeginComputePass BeginRenderPass",
+        "ComputePassEncoder": "End",
+        "RenderPassEncoder": "End",
+    },
+    Kind.BY_HAND: {
+        "": """CreateInstance GenerateReport GetProcAddress SetLogCallback
+            SupportedFeaturesFreeMembers""",
+        "Adapter": "GetFeatures GetInfo GetLimits HasFeature RequestDevice",
+        "Buffer": """Destroy GetConstMappedRange GetMappedRange GetMapState GetSize GetUsage
+            MapAsync ReadMappedRange Unmap WriteMappedRange""",
+        "CommandEncoder": "Finish",
+        "ComputePipeline": "GetBindGroupLayout",
+        "Device": """CreateBindGroup CreateBindGroupLayout CreateBuffer CreateCommandEncoder
+            CreateComputePipeline CreateComputePipelineAsync CreatePipelineLayout CreateQuerySet
+            CreateRenderBundleEncoder CreateRenderPipeline CreateRenderPipelineAsync CreateSampler
+            CreateShaderModule CreateShaderModuleSpirV CreateShaderModuleTrusted CreateTexture
+            Destroy GetAdapterInfo GetFeatures GetLimits GetLostFuture GetQueue HasFeature Poll
+            PopErrorScope PushErrorScope""",
+        "Instance": """CreateSurface EnumerateAdapters GetWGSLLanguageFeatures
+            HasWGSLLanguageFeature ProcessEvents RequestAdapter WaitAny""",
+        "QuerySet": "Destroy GetCount GetType",
+        "Queue": "OnSubmittedWorkDone Submit SubmitForIndex WriteBuffer WriteTexture",
+        "RenderBundleEncoder": "Finish",
+        "RenderPipeline": "GetBindGroupLayout",
+        "ShaderModule": "GetCompilationInfo",
+        "Surface": "Configure GetCapabilities GetCurrentTexture Present Unconfigure",
+        "Texture": """CreateView Destroy GetDepthOrArrayLayers GetDimension GetFormat GetHeight
+            GetMipLevelCount GetSampleCount GetUsage GetWidth""",
+    },
+}
+
+KINDS = {
+    owner + method: kind
+    for kind, owners in TABLE.items()
+    for owner, methods in owners.items()
+    for method in methods.split()
+}
+
+
+def classify(name: str) -> Kind | None:
+    by_suffix = (kind for suffix, kind in SUFFIXES.items() if name.endswith(suffix))
+    return KINDS.get(name) or next(by_suffix, None)

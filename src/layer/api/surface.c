@@ -1,0 +1,94 @@
+#include "layer/objects/surface.h"
+#include "layer/api/call.h"
+#include "layer/journal/upkeep.h"
+
+WGPUSurface wgpuInstanceCreateSurface(WGPUInstance instance,
+                                      const WGPUSurfaceDescriptor *descriptor)
+{
+    ul_surface *surface = instance ? ul_surface_new((ul_instance *)instance, descriptor) : NULL;
+    return surface ? (WGPUSurface)surface : ul_void_object();
+}
+
+WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
+                                      WGPUSurfaceCapabilities *capabilities)
+{
+    ul_surface *self = (ul_surface *)surface;
+    WGPUStatus status = WGPUStatus_Error;
+    if (ul_object_is_void(&self->base))
+        return status;
+    ul_call call = ul_call_begin(self->device);
+    if (self->device)
+        ul_recovery_run(self->device);
+    ul_seat seat;
+    if (ul_adapter_borrow((ul_adapter *)adapter, self->device ? self->home : NULL, &seat)) {
+        status = ul_gpu.SurfaceGetCapabilities(ul_surface_twin_on(self, seat.instance),
+                                               seat.adapter, capabilities);
+        ul_seat_release(&seat);
+    }
+    ul_call_end(&call);
+    return status;
+}
+
+void wgpuSurfaceConfigure(WGPUSurface surface, const WGPUSurfaceConfiguration *config)
+{
+    ul_surface *self = (ul_surface *)surface;
+    ul_device *device = (ul_device *)config->device;
+    if (ul_object_is_void(&self->base)) {
+        ul_out_of_memory(device);
+        return;
+    }
+    if (self->device != device)
+        wgpuSurfaceUnconfigure(surface);
+    ul_call call = ul_call_begin(device);
+    /* First, so that a recovery does not apply the old size to the new window. */
+    ul_surface_set_config(self, device, config);
+    while (ul_call_attempt(&call))
+        ul_surface_apply_config(self, device->counters.recoveries > 0);
+    ul_call_end(&call);
+}
+
+void wgpuSurfaceUnconfigure(WGPUSurface surface)
+{
+    ul_surface *self = (ul_surface *)surface;
+    ul_call call = ul_call_begin(self->device);
+    if (call.device)
+        ul_surface_unconfigure(self);
+    ul_call_end(&call);
+}
+
+void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture *surfaceTexture)
+{
+    ul_surface *self = (ul_surface *)surface;
+    surfaceTexture->texture = NULL;
+    ul_call call = ul_call_begin(self->device);
+    while (ul_call_attempt(&call)) {
+        ul_surface_acquire(self, surfaceTexture);
+        call.done = surfaceTexture->texture != NULL;
+    }
+    if (!call.done)
+        surfaceTexture->status =
+            call.device ? UL_FRAME_OF_LOST_DEVICE : WGPUSurfaceGetCurrentTextureStatus_Error;
+    ul_call_end(&call);
+}
+
+WGPUStatus wgpuSurfacePresent(WGPUSurface surface)
+{
+    ul_surface *self = (ul_surface *)surface;
+    WGPUStatus status = WGPUStatus_Error;
+    ul_call call = ul_call_begin(self->device);
+    /* The frame stays open through a loss here, so that it is drawn again and does get shown. */
+    while (ul_call_attempt(&call)) {
+        status = ul_surface_present(self);
+        call.done = !ul_device_is_troubled(call.device);
+        if (call.done) {
+            ul_surface_close_frame(self);
+            ul_journal_upkeep(call.device);
+        }
+    }
+    if (!call.done && call.device) {
+        ul_surface_close_frame(self);
+        status = WGPUStatus_Error;
+    }
+    ul_call_end(&call);
+    return status;
+}

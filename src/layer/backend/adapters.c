@@ -1,0 +1,62 @@
+#include "layer/backend/adapters.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The backend takes no capacity, and adapters come and go during a reset, so counting them first
+ * would not make a smaller array safe. */
+enum {
+    MOST_ADAPTERS = 1024
+};
+
+ul_identity ul_identify(WGPUAdapter adapter)
+{
+    WGPUAdapterInfo info = {0};
+    if (ul_gpu.AdapterGetInfo(adapter, &info) != WGPUStatus_Success)
+        return (ul_identity){0};
+    ul_identity identity = {.backend = info.backendType,
+                            .type = info.adapterType,
+                            .vendor = info.vendorID,
+                            .device = info.deviceID};
+    (void)snprintf(identity.name, sizeof identity.name, "%.*s", UL_PRINT_TEXT(info.device));
+    ul_gpu.AdapterInfoFreeMembers(info);
+    return identity;
+}
+
+bool ul_identity_equals(const ul_identity *a, const ul_identity *b)
+{
+    return a->backend == b->backend && a->type == b->type && a->vendor == b->vendor &&
+           a->device == b->device && strcmp(a->name, b->name) == 0;
+}
+
+ul_adapter_list ul_list_adapters(WGPUInstance instance,
+                                 const WGPUInstanceEnumerateAdapterOptions *options)
+{
+    ul_adapter_list list = {.adapters = (WGPUAdapter *)malloc(MOST_ADAPTERS * sizeof(WGPUAdapter))};
+    if (list.adapters)
+        list.count = ul_gpu.InstanceEnumerateAdapters(instance, options, list.adapters);
+    return list;
+}
+
+void ul_adapter_list_free(ul_adapter_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        ul_backend_release(UL_Adapter, list->adapters[i]);
+    free((void *)list->adapters);
+    *list = (ul_adapter_list){0};
+}
+
+WGPUAdapter ul_find_adapter(WGPUInstance instance, const ul_identity *identity)
+{
+    WGPUAdapter found = NULL;
+    ul_adapter_list list = ul_list_adapters(instance, NULL);
+    for (size_t i = 0; i < list.count && !found; i++) {
+        ul_identity candidate = ul_identify(list.adapters[i]);
+        if (ul_identity_equals(&candidate, identity)) {
+            found = list.adapters[i];
+            list.adapters[i] = NULL;
+        }
+    }
+    ul_adapter_list_free(&list);
+    return found;
+}

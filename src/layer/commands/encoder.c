@@ -1,0 +1,178 @@
+#include "layer/commands/encoder.h"
+
+#include "layer/commands/play.h"
+#include "layer/objects/device.h"
+
+static void dispose_encoder(ul_object *object)
+{
+    ul_recording_free(((ul_encoder *)object)->open);
+}
+
+static void retire_pass(ul_object *object)
+{
+    ul_encoder *pass = (ul_encoder *)object;
+    if (pass->open)
+        pass->parent->pass = NULL;
+    ul_object_unuse(&pass->parent->base);
+}
+
+#define ENCODER_CLASS(text, Type) .name = (text), .type = UL_##Type, .size = sizeof(ul_encoder)
+
+static const ul_class command_encoder_class = {ENCODER_CLASS("command encoder", CommandEncoder),
+                                               .dispose = dispose_encoder};
+static const ul_class bundle_encoder_class = {ENCODER_CLASS("bundle encoder", RenderBundleEncoder),
+                                              .dispose = dispose_encoder};
+static const ul_class compute_pass_class = {ENCODER_CLASS("compute pass", ComputePassEncoder),
+                                            .retire = retire_pass};
+static const ul_class render_pass_class = {ENCODER_CLASS("render pass", RenderPassEncoder),
+                                           .retire = retire_pass};
+
+ul_encoder *ul_encoder_new(ul_device *device, ul_type type, const void *descriptor)
+{
+    bool bundle = type == UL_RenderBundleEncoder;
+    ul_recording *recording = ul_recording_new(device);
+    ul_encoder *encoder =
+        recording
+            ? ul_object_new(bundle ? &bundle_encoder_class : &command_encoder_class, device, NULL)
+            : NULL;
+    if (!encoder) {
+        ul_recording_free(recording);
+        return NULL;
+    }
+    recording->descriptor = ul_copy_struct(&recording->copier, descriptor,
+                                           bundle ? &ul_layout_RenderBundleEncoderDescriptor
+                                                  : &ul_layout_CommandEncoderDescriptor);
+    if (!bundle && recording->descriptor)
+        recording->name = ((const WGPUCommandEncoderDescriptor *)recording->descriptor)->label;
+    encoder->open = recording;
+    encoder->base.made_from = &recording->copier;
+    return encoder;
+}
+
+ul_encoder *ul_pass_new(ul_encoder *parent, ul_type type)
+{
+    ul_encoder *pass =
+        ul_object_new(type == UL_ComputePassEncoder ? &compute_pass_class : &render_pass_class,
+                      parent->base.device, NULL);
+    if (!pass)
+        return NULL;
+    pass->parent = parent;
+    ul_object_use(&parent->base);
+    if (parent->open && !parent->locked) {
+        pass->open = parent->open;
+        parent->pass = pass;
+        parent->locked = true;
+    }
+    return pass;
+}
+
+void ul_pass_end(ul_encoder *pass)
+{
+    if (pass->open) {
+        pass->parent->pass = NULL;
+        pass->parent->locked = false;
+    }
+    pass->open = NULL;
+    pass->ended = true;
+}
+
+static void *build_command_buffer(ul_object *object, ul_lookup *lookup)
+{
+    const ul_recording *recording = ((ul_finished *)object)->recording;
+    if (recording)
+        return ul_play_encoder(recording, lookup, object->recipe, false);
+    WGPUCommandEncoder spent = ul_spent_encoder(object->device);
+    WGPUCommandBuffer invalid = ul_gpu.CommandEncoderFinish(spent, object->recipe);
+    ul_gpu.CommandEncoderRelease(spent);
+    return invalid;
+}
+
+static void *build_bundle(ul_object *object, ul_lookup *lookup)
+{
+    return ul_play_bundle(((ul_finished *)object)->recording, lookup, object->recipe);
+}
+
+static bool gather_bundle_uses(ul_object *bundle)
+{
+    const ul_array *parts = &bundle->made_from->parts;
+    size_t count = 0;
+    UL_ARRAY_EACH (ul_object *, part, parts)
+        count += (*part)->use_count;
+    ul_use *uses = ul_arena_take(&bundle->kept.arena, count * sizeof *uses);
+    if (!uses)
+        return false;
+    UL_ARRAY_EACH (ul_object *, part, parts)
+        for (size_t i = 0; i < (*part)->use_count; i++)
+            uses[bundle->use_count++] = (*part)->uses[i];
+    bundle->uses = uses;
+    return true;
+}
+
+static void dispose_finished(ul_object *object)
+{
+    ul_recording_free(((ul_finished *)object)->recording);
+}
+
+static const ul_class command_buffer_class = {
+    .name = "command buffer",
+    .type = UL_CommandBuffer,
+    .size = sizeof(ul_finished),
+    .layout = &ul_layout_CommandBufferDescriptor,
+    .slow = true,
+    .build = build_command_buffer,
+    .dispose = dispose_finished,
+};
+
+static const ul_class bundle_class = {
+    .name = "render bundle",
+    .type = UL_RenderBundle,
+    .size = sizeof(ul_finished),
+    .layout = &ul_layout_RenderBundleDescriptor,
+    .build = build_bundle,
+    .accept = gather_bundle_uses,
+    .dispose = dispose_finished,
+};
+
+ul_finished *ul_encoder_finish(ul_encoder *encoder, const void *descriptor)
+{
+    bool bundle = encoder->base.class == &bundle_encoder_class;
+    ul_finished *finished = ul_object_new(bundle ? &bundle_class : &command_buffer_class,
+                                          encoder->base.device, descriptor);
+    if (!finished)
+        return NULL;
+    if (!encoder->open) {
+        finished->base.kept.foreign = bundle; /* The backend has no invalid bundles. */
+        return finished;
+    }
+    finished->recording = encoder->open;
+    finished->base.made_from = &encoder->open->copier;
+    finished->base.unmasked = encoder->open->masked;
+    encoder->base.made_from = &encoder->base.kept;
+    encoder->open = NULL;
+    if (encoder->pass)
+        encoder->pass->open = NULL;
+    encoder->pass = NULL;
+    if (encoder->base.new_label)
+        finished->recording->name =
+            ul_copy_string(&finished->recording->copier, UL_TEXT(encoder->base.new_label));
+    return finished;
+}
+
+WGPUStringView ul_finished_name(const ul_finished *commands)
+{
+    WGPUStringView label = ul_object_label(&commands->base);
+    return ul_text_length(label) || !commands->recording ? label : commands->recording->name;
+}
+
+ul_recording *ul_finished_hand_over(ul_finished *commands)
+{
+    ul_recording *recording = commands->recording;
+    WGPUStringView label = ul_object_label(&commands->base);
+    if (ul_text_length(label))
+        recording->name = ul_copy_string(&recording->copier, label);
+    commands->recording = NULL;
+    commands->base.made_from = &commands->base.kept;
+    ul_object_drop_twin(&commands->base);
+    ul_parts_unuse(&recording->copier);
+    return recording;
+}

@@ -1,0 +1,34 @@
+/* Encoders and passes, which have no twins, and the command buffers and bundles that they make. */
+#pragma once
+
+#include "layer/commands/recording.h"
+
+typedef struct ul_encoder {
+    ul_object base;
+    ul_recording *open; /* Where commands go. NULL once they have nowhere to. */
+
+    /* A command encoder's: */
+    struct ul_encoder *pass;
+    bool locked;
+
+    /* A pass's: */
+    struct ul_encoder *parent;
+    bool ended;
+} ul_encoder;
+
+/* A command buffer or a bundle. */
+typedef struct ul_finished {
+    ul_object base;
+    ul_recording *recording; /* NULL once submitted, or if the encoder was finished before. */
+} ul_finished;
+
+/* `type` is UL_CommandEncoder or UL_RenderBundleEncoder. Each returns NULL when memory is short. */
+ul_encoder *ul_encoder_new(ul_device *device, ul_type type, const void *descriptor);
+ul_encoder *ul_pass_new(ul_encoder *parent, ul_type type);
+ul_finished *ul_encoder_finish(ul_encoder *encoder, const void *descriptor);
+
+void ul_pass_end(ul_encoder *pass);
+
+/* Takes the recording of a command buffer that has been submitted. Its parts are then only held. */
+ul_recording *ul_finished_hand_over(ul_finished *commands);
+WGPUStringView ul_finished_name(const ul_finished *commands);

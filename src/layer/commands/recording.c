@@ -1,0 +1,62 @@
+#include "layer/commands/recording.h"
+
+#include <stdlib.h>
+
+ul_recording *ul_recording_new(ul_device *device)
+{
+    ul_recording *recording = calloc(1, sizeof *recording);
+    if (recording)
+        recording->copier = ul_keeper(device);
+    return recording;
+}
+
+void ul_recording_free(ul_recording *recording)
+{
+    if (!recording)
+        return;
+    ul_parts_free(&recording->copier);
+    ul_array_free(&recording->steps);
+    ul_array_free(&recording->uses);
+    free(recording);
+}
+
+size_t ul_recording_bytes(const ul_recording *recording)
+{
+    return sizeof *recording + recording->copier.arena.bytes +
+           recording->copier.parts.capacity * sizeof(ul_object *) +
+           recording->steps.capacity * sizeof(ul_step) + recording->uses.capacity * sizeof(ul_use);
+}
+
+void ul_step_begin(ul_recording *recording)
+{
+    ul_step *step = ul_array_push(&recording->steps, sizeof *step);
+    if (!step) {
+        recording->copier.failed = true;
+        return;
+    }
+    *step = (ul_step){
+        .first = recording->last,
+        .first_use = (uint32_t)recording->uses.count,
+        .first_part = (uint32_t)recording->last_command_part,
+        .first_bound = (uint32_t)recording->copier.parts.count,
+    };
+}
+
+void ul_step_add_use(ul_recording *recording, ul_use use)
+{
+    ul_use *slot = ul_array_push(&recording->uses, sizeof *slot);
+    if (slot)
+        *slot = use;
+    else
+        recording->copier.failed = true;
+}
+
+void ul_step_end(ul_recording *recording)
+{
+    if (!recording->steps.count)
+        return;
+    ul_step *step = &UL_ARRAY_AT(ul_step, &recording->steps, recording->steps.count - 1);
+    step->last = recording->last;
+    step->end_use = (uint32_t)recording->uses.count;
+    step->end_part = (uint32_t)recording->copier.parts.count;
+}

@@ -1,0 +1,92 @@
+/* What an encoder was told, kept so that it can be played at Finish and again after a loss.
+ * Recording takes no lock and makes no backend call. */
+#pragma once
+
+#include "layer/objects/resource.h"
+
+typedef struct ul_command {
+    struct ul_command *next;
+    uint16_t op;
+    bool in_pass;
+} ul_command;
+
+/* One pass, or one command outside a pass: the unit in which the journal keeps work. */
+typedef struct ul_step {
+    const ul_command *first, *last;
+    uint32_t first_use, end_use;
+    /* The parts that it names. Those from `first_bound` on bring their own uses. */
+    uint32_t first_part, first_bound, end_part;
+    bool live, dropped; /* The journal's. */
+} ul_step;
+
+typedef struct ul_recording {
+    ul_copier copier;
+    const void *descriptor; /* The encoder's. */
+    ul_command *first, *last;
+    ul_array steps, uses;
+    size_t last_command_part;
+    struct ul_query_set *occlusion_set; /* Of the open pass. */
+    bool masked;                        /* A command relies on a usage bit that we added. */
+    WGPUStringView name;                /* The best label to report it by. */
+} ul_recording;
+
+ul_recording *ul_recording_new(ul_device *device);
+/* Its parts must no longer be used. Accepts NULL. */
+void ul_recording_free(ul_recording *recording);
+size_t ul_recording_bytes(const ul_recording *recording);
+
+static inline bool ul_recording_is_whole(const ul_recording *recording)
+{
+    return !recording->copier.failed && !recording->copier.foreign;
+}
+
+static inline void *ul_recording_append(ul_recording *recording, uint16_t op, bool in_pass,
+                                        size_t size)
+{
+    ul_command *command = ul_arena_take(&recording->copier.arena, size);
+    if (!command) {
+        recording->copier.failed = true;
+        return NULL;
+    }
+    *command = (ul_command){.op = op, .in_pass = in_pass};
+    *(recording->last ? &recording->last->next : &recording->first) = command;
+    recording->last = command;
+    recording->last_command_part = recording->copier.parts.count;
+    return command;
+}
+
+/* Each acts at the command that was appended last. */
+void ul_step_begin(ul_recording *recording);
+void ul_step_add_use(ul_recording *recording, ul_use use);
+void ul_step_end(ul_recording *recording);
+
+typedef struct ul_use_cursor {
+    const ul_use *uses;
+    size_t next, end;
+    const ul_array *parts;
+    size_t next_part, end_part;
+} ul_use_cursor;
+
+static inline ul_use_cursor ul_uses_of(const ul_recording *recording, const ul_step *step)
+{
+    return (ul_use_cursor){recording->uses.items,    step->first_use,   step->end_use,
+                           &recording->copier.parts, step->first_bound, step->end_part};
+}
+
+static inline const ul_use *ul_next_use(ul_use_cursor *cursor)
+{
+    while (cursor->next == cursor->end) {
+        if (cursor->next_part == cursor->end_part)
+            return NULL;
+        const ul_object *part = UL_ARRAY_AT(ul_object *, cursor->parts, cursor->next_part++);
+        cursor->uses = part->uses;
+        cursor->next = 0;
+        cursor->end = part->use_count;
+    }
+    return &cursor->uses[cursor->next++];
+}
+
+#define UL_EACH_USE(use, recording, step)                                                          \
+    for (ul_use_cursor use##_cursor = ul_uses_of(recording, step); use##_cursor.parts;             \
+         use##_cursor.parts = NULL)                                                                \
+        for (const ul_use *use; ((use) = ul_next_use(&use##_cursor));)

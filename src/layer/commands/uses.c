@@ -1,0 +1,240 @@
+/* What each writing command reads, writes and overwrites. It runs before the backend has validated
+ * the command; if that fails, the answers here are never used. */
+#include "generated/commands.h"
+#include "layer/objects/buffer.h"
+#include "layer/objects/query_set.h"
+#include "layer/objects/texture.h"
+
+enum {
+    CLEARS = UL_WRITES | UL_OVERWRITES,
+    ZEROES = CLEARS | UL_ZEROES
+};
+
+static void use_bytes(ul_recording *recording, WGPUBuffer handle, uint64_t size, uint8_t access)
+{
+    ul_buffer *buffer = (ul_buffer *)handle;
+    ul_box box = ul_byte_range(0, size);
+    ul_use use = ul_box_use(&buffer->resource, &box, access);
+    if (!(use.access & UL_OVERWRITES))
+        use.access &= ~UL_ZEROES;
+    ul_step_add_use(recording, use);
+}
+
+static void copy_bytes(ul_recording *recording, WGPUBuffer handle, uint64_t size, uint8_t access)
+{
+    WGPUBufferUsage needed = access & UL_WRITES ? WGPUBufferUsage_CopyDst : WGPUBufferUsage_CopySrc;
+    recording->masked |= !(((ul_buffer *)handle)->usage & needed);
+    use_bytes(recording, handle, size, access);
+}
+
+/* Returns the number of bytes copied. */
+static uint64_t copy_texels(ul_recording *recording, const WGPUTexelCopyTextureInfo *place,
+                            const WGPUExtent3D *size, uint8_t access)
+{
+    ul_resource *texture = (ul_resource *)place->texture;
+    recording->masked |= ul_texture_masks(texture, access & UL_WRITES ? WGPUTextureUsage_CopyDst
+                                                                      : WGPUTextureUsage_CopySrc);
+    ul_box box;
+    if (!ul_texture_box(place, size, &box)) {
+        /* Even a copy of nothing needs the texture to be there. */
+        ul_step_add_use(recording, (ul_use){.resource = texture, .access = UL_READS});
+        return 0;
+    }
+    ul_use use = ul_box_use(texture, &box, access);
+    use.planes = ul_format_planes(&texture->format, place->aspect);
+    ul_step_add_use(recording, use);
+    return ul_shape_bytes(box.shape);
+}
+
+void ul_analyse_CommandEncoderClearBuffer(ul_recording *recording,
+                                          ul_CommandEncoderClearBuffer *command)
+{
+    uint64_t size = command->size == WGPU_WHOLE_SIZE
+                        ? ((ul_buffer *)command->buffer)->size - command->offset
+                        : command->size;
+    ul_step_begin(recording);
+    copy_bytes(recording, command->buffer, size, UL_WRITES | UL_ZEROES);
+    ul_step_end(recording);
+}
+
+void ul_analyse_CommandEncoderCopyBufferToBuffer(ul_recording *recording,
+                                                 ul_CommandEncoderCopyBufferToBuffer *command)
+{
+    ul_step_begin(recording);
+    copy_bytes(recording, command->source, command->size, UL_READS);
+    copy_bytes(recording, command->destination, command->size, UL_WRITES);
+    ul_step_end(recording);
+}
+
+void ul_analyse_CommandEncoderCopyBufferToTexture(ul_recording *recording,
+                                                  ul_CommandEncoderCopyBufferToTexture *command)
+{
+    ul_step_begin(recording);
+    uint64_t size = copy_texels(recording, command->destination, command->copySize, UL_WRITES);
+    copy_bytes(recording, command->source->buffer, size, UL_READS);
+    ul_step_end(recording);
+}
+
+void ul_analyse_CommandEncoderCopyTextureToBuffer(ul_recording *recording,
+                                                  ul_CommandEncoderCopyTextureToBuffer *command)
+{
+    ul_step_begin(recording);
+    uint64_t size = copy_texels(recording, command->source, command->copySize, UL_READS);
+    copy_bytes(recording, command->destination->buffer, size, UL_WRITES);
+    ul_step_end(recording);
+}
+
+void ul_analyse_CommandEncoderCopyTextureToTexture(ul_recording *recording,
+                                                   ul_CommandEncoderCopyTextureToTexture *command)
+{
+    ul_step_begin(recording);
+    copy_texels(recording, command->source, command->copySize, UL_READS);
+    copy_texels(recording, command->destination, command->copySize, UL_WRITES);
+    ul_step_end(recording);
+}
+
+#ifdef UL_HAS_CommandEncoderClearTexture
+void ul_analyse_CommandEncoderClearTexture(ul_recording *recording,
+                                           ul_CommandEncoderClearTexture *command)
+{
+    WGPUTextureViewDescriptor as_view = UL_WHOLE_VIEW;
+    if (command->range) {
+        as_view.baseMipLevel = command->range->baseMipLevel;
+        as_view.mipLevelCount = command->range->mipLevelCount;
+        as_view.baseArrayLayer = command->range->baseArrayLayer;
+        as_view.arrayLayerCount = command->range->arrayLayerCount;
+        as_view.aspect = command->range->aspect;
+    }
+    ul_use use = ul_view_range((ul_resource *)command->texture, &as_view);
+    use.access = ZEROES;
+    ul_step_begin(recording);
+    ul_step_add_use(recording, use);
+    ul_step_end(recording);
+}
+#endif
+
+static void write_query(ul_recording *recording, WGPUQuerySet set, uint32_t index)
+{
+    if (set && index != WGPU_QUERY_SET_INDEX_UNDEFINED)
+        ul_step_add_use(recording, ul_query_use((ul_query_set *)set, index, 1, UL_WRITES));
+}
+
+void ul_analyse_CommandEncoderResolveQuerySet(ul_recording *recording,
+                                              ul_CommandEncoderResolveQuerySet *command)
+{
+    ul_query_set *set = (ul_query_set *)command->querySet;
+    ul_step_begin(recording);
+    ul_step_add_use(recording,
+                    ul_query_use(set, command->firstQuery, command->queryCount, UL_READS));
+    use_bytes(recording, command->destination, command->queryCount * set->resource.width,
+              UL_WRITES);
+    ul_step_end(recording);
+}
+
+void ul_analyse_CommandEncoderWriteTimestamp(ul_recording *recording,
+                                             ul_CommandEncoderWriteTimestamp *command)
+{
+    ul_step_begin(recording);
+    write_query(recording, command->querySet, command->queryIndex);
+    ul_step_end(recording);
+}
+
+#define WRITES_A_QUERY(name)                                                                       \
+    void ul_analyse_##name(ul_recording *recording, ul_##name *command)                            \
+    {                                                                                              \
+        write_query(recording, command->querySet, command->queryIndex);                            \
+    }
+
+WRITES_A_QUERY(ComputePassEncoderBeginPipelineStatisticsQuery)
+WRITES_A_QUERY(ComputePassEncoderWriteTimestamp)
+WRITES_A_QUERY(RenderPassEncoderBeginPipelineStatisticsQuery)
+WRITES_A_QUERY(RenderPassEncoderWriteTimestamp)
+
+void ul_analyse_RenderPassEncoderBeginOcclusionQuery(
+    ul_recording *recording, ul_RenderPassEncoderBeginOcclusionQuery *command)
+{
+    write_query(recording, (WGPUQuerySet)recording->occlusion_set, command->queryIndex);
+}
+
+static void begin_pass(ul_recording *recording, WGPUStringView label)
+{
+    ul_step_begin(recording);
+    if (!ul_text_length(recording->name))
+        recording->name = label;
+}
+
+/* A macro, since the two kinds of pass have a struct each in the older header. */
+#define WRITE_TIMESTAMPS(recording, writes)                                                        \
+    do {                                                                                           \
+        if (writes) {                                                                              \
+            write_query(recording, (writes)->querySet, (writes)->beginningOfPassWriteIndex);       \
+            write_query(recording, (writes)->querySet, (writes)->endOfPassWriteIndex);             \
+        }                                                                                          \
+    } while (0)
+
+void ul_analyse_CommandEncoderBeginComputePass(ul_recording *recording,
+                                               ul_CommandEncoderBeginComputePass *command)
+{
+    const WGPUComputePassDescriptor *pass = command->descriptor;
+    begin_pass(recording, pass ? pass->label : (WGPUStringView){0});
+    if (pass)
+        WRITE_TIMESTAMPS(recording, pass->timestampWrites);
+}
+
+static uint8_t attachment_access(WGPULoadOp load, WGPUStoreOp store)
+{
+    uint8_t access = load == WGPULoadOp_Clear ? CLEARS : UL_READS | UL_WRITES;
+    return store == WGPUStoreOp_Discard ? access | ZEROES : access;
+}
+
+static void attach(ul_recording *recording, WGPUTextureView view, WGPUTextureAspect aspect,
+                   uint8_t access)
+{
+    if (!view)
+        return;
+    ul_use use = ((ul_view *)view)->range;
+    recording->masked |= ul_texture_masks(use.resource, WGPUTextureUsage_RenderAttachment);
+    use.planes &= ul_format_planes(&use.resource->format, aspect);
+    /* A pass draws to one slice of a 3D texture, and so to part of a cell. */
+    use.access = use.resource->depth > 1 ? UL_READS | UL_WRITES : access;
+    ul_step_add_use(recording, use);
+}
+
+void ul_analyse_CommandEncoderBeginRenderPass(ul_recording *recording,
+                                              ul_CommandEncoderBeginRenderPass *command)
+{
+    const WGPURenderPassDescriptor *pass = command->descriptor;
+    begin_pass(recording, pass->label);
+    recording->occlusion_set = (ul_query_set *)pass->occlusionQuerySet;
+    WRITE_TIMESTAMPS(recording, pass->timestampWrites);
+
+    for (size_t i = 0; i < pass->colorAttachmentCount; i++) {
+        const WGPURenderPassColorAttachment *colour = &pass->colorAttachments[i];
+        attach(recording, colour->view, WGPUTextureAspect_All,
+               attachment_access(colour->loadOp, colour->storeOp));
+        if (colour->view)
+            attach(recording, colour->resolveTarget, WGPUTextureAspect_All, CLEARS);
+    }
+    const WGPURenderPassDepthStencilAttachment *both = pass->depthStencilAttachment;
+    if (both) {
+        attach(recording, both->view, WGPUTextureAspect_DepthOnly,
+               both->depthReadOnly ? UL_READS
+                                   : attachment_access(both->depthLoadOp, both->depthStoreOp));
+        attach(recording, both->view, WGPUTextureAspect_StencilOnly,
+               both->stencilReadOnly
+                   ? UL_READS
+                   : attachment_access(both->stencilLoadOp, both->stencilStoreOp));
+    }
+}
+
+void ul_analyse_ComputePassEncoderEnd(ul_recording *recording, ul_ComputePassEncoderEnd *command)
+{
+    (void)command;
+    ul_step_end(recording);
+}
+
+void ul_analyse_RenderPassEncoderEnd(ul_recording *recording, ul_RenderPassEncoderEnd *command)
+{
+    (void)command;
+    ul_step_end(recording);
+}

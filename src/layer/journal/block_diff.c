@@ -1,0 +1,294 @@
+#include "layer/journal/block_diff.h"
+
+#include "layer/objects/connection.h"
+#include "layer/objects/contents/saved.h"
+#include "layer/support/numbers.h"
+
+#include <stdlib.h>
+
+enum {
+    SMALLEST_BUFFER = 1 << 20,
+    WINDOW_BLOCKS = 1024, /* Bound at once. */
+    WINDOW_BYTES = WINDOW_BLOCKS * UL_BLOCK_BYTES,
+    LANES = 4
+};
+
+/* Sent to the GPU with the saved hashes, and read back with the present ones. */
+typedef struct table {
+    uint32_t changed, room;
+    uint32_t padding[62]; /* So that the rows can be bound apart. */
+    struct row {
+        uint32_t hash[LANES];
+        uint32_t slot; /* Where the block was packed, plus one; 0 if it is unchanged. */
+        uint32_t padding[3];
+    } rows[];
+} table;
+
+struct ul_diff {
+    ul_resource *buffer;
+    size_t blocks, table_bytes;
+    bool whole; /* So much changes that the buffer is simply copied. */
+    table *table;
+    uint64_t data_bytes;
+    ul_blob *data;
+};
+
+/* Each lane sums a different one-to-one mix of every word and its position. So a change to one word
+ * always shows, and any other escapes only by agreeing in all 128 bits. hash_words must match. */
+static const char SHADER[] =
+    "struct Tally { changed: atomic<u32>, room: u32 }\n"
+    "struct Row { hash: vec4u, slot: u32 }\n"
+    "@group(0) @binding(0) var<storage, read> words: array<u32>;\n"
+    "@group(0) @binding(1) var<storage, read_write> tally: Tally;\n"
+    "@group(0) @binding(2) var<storage, read_write> rows: array<Row>;\n"
+    "@group(0) @binding(3) var<storage, read_write> packed: array<u32>;\n"
+    "const BLOCK = 16384u;\n"
+    "var<workgroup> sums: array<vec4u, 64>;\n"
+    "var<workgroup> slot: u32;\n"
+    "@compute @workgroup_size(64)\n"
+    "fn main(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_index) thread: u32) {\n"
+    "  let first = block.x * BLOCK;\n"
+    "  let count = min(BLOCK, arrayLength(&words) - first);\n"
+    "  var sum = vec4u();\n"
+    "  for (var i = thread; i < count; i += 64u) {\n"
+    "    var x = words[first + i] + (i + 1u) * vec4u(0x6A09E667u, 0xBB67AE85u, 0x3C6EF373u, "
+    "0xA54FF539u);\n"
+    "    x = (x ^ (x >> vec4u(16u))) * vec4u(0x510E527Fu, 0x9B05688Du, 0x1F83D9ABu, 0x5BE0CD19u);\n"
+    "    x = (x ^ (x >> vec4u(15u))) * 0x9E3779B9u;\n"
+    "    sum += x ^ (x >> vec4u(16u));\n"
+    "  }\n"
+    "  sums[thread] = sum;\n"
+    "  workgroupBarrier();\n"
+    "  if thread == 0u {\n"
+    "    for (var i = 1u; i < 64u; i++) { sum += sums[i]; }\n"
+    "    if any(sum != rows[block.x].hash) { slot = atomicAdd(&tally.changed, 1u) + 1u; }\n"
+    "    rows[block.x] = Row(sum, slot);\n"
+    "  }\n"
+    "  workgroupBarrier();\n"
+    "  if slot != 0u && slot <= tally.room {\n"
+    "    for (var i = thread; i < count; i += 64u) { packed[(slot - 1u) * BLOCK + i] = words[first "
+    "+ i]; }\n"
+    "  }\n"
+    "}\n";
+
+/* `words` is NULL for zeros. */
+static void hash_words(const uint32_t *words, uint32_t count, uint32_t hash[LANES])
+{
+    static const uint32_t strides[LANES] = {0x6A09E667U, 0xBB67AE85U, 0x3C6EF373U, 0xA54FF539U};
+    static const uint32_t factors[LANES] = {0x510E527FU, 0x9B05688DU, 0x1F83D9ABU, 0x5BE0CD19U};
+    uint32_t sums[LANES] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t word = words ? words[i] : 0;
+        for (int lane = 0; lane < LANES; lane++) {
+            uint32_t x = word + (i + 1) * strides[lane];
+            x = (x ^ x >> 16) * factors[lane];
+            x = (x ^ x >> 15) * 0x9E3779B9U;
+            sums[lane] += x ^ x >> 16;
+        }
+    }
+    memcpy(hash, sums, sizeof sums);
+}
+
+bool ul_diff_suits(const ul_resource *resource)
+{
+    const WGPULimits *limits = &resource->base.device->limits;
+    return resource->base.class->type == UL_Buffer &&
+           ((const ul_buffer *)resource)->usage & WGPUBufferUsage_Storage &&
+           resource->width >= SMALLEST_BUFFER && resource->width % 4 == 0 &&
+           limits->maxStorageBufferBindingSize >= WINDOW_BYTES &&
+           limits->maxStorageBuffersPerShaderStage >= 4 &&
+           limits->maxComputeInvocationsPerWorkgroup >= 64;
+}
+
+static uint32_t block_bytes(const ul_diff *diff, size_t block)
+{
+    return (uint32_t)ul_min(diff->buffer->width - block * UL_BLOCK_BYTES, UL_BLOCK_BYTES);
+}
+
+static bool fill_saved_hashes(ul_diff *diff)
+{
+    const ul_blob *saved = diff->buffer->cells[0].saved;
+    struct row *rows = diff->table->rows;
+    void *scratch = NULL;
+    size_t i = 0;
+    for (; i < diff->blocks; i++) {
+        struct ul_block *block = &diff->buffer->blocks->blocks[i];
+        uint32_t size = block_bytes(diff, i);
+        if (!block->known && !saved && i > 0 && size == UL_BLOCK_BYTES) {
+            *block = block[-1];
+        } else if (!block->known) {
+            const void *words =
+                saved ? ul_blob_view(saved, i * UL_BLOCK_BYTES, size, &scratch) : NULL;
+            if (saved && !words)
+                break;
+            hash_words(words, size / 4, block->hash);
+            block->known = true;
+        }
+        memcpy(rows[i].hash, block->hash, sizeof block->hash);
+    }
+    free(scratch);
+    return i == diff->blocks;
+}
+
+static ul_diff *plan(ul_resource *buffer)
+{
+    size_t blocks = ul_divide_up(buffer->width, UL_BLOCK_BYTES);
+    if (!buffer->blocks) {
+        buffer->blocks = calloc(1, sizeof *buffer->blocks + blocks * sizeof(struct ul_block));
+        if (!buffer->blocks)
+            return NULL;
+        /* What the host filled is likely to be weights; what it did not, to be state. */
+        buffer->blocks->expected_changes = buffer->cells[0].saved ? blocks / 64 : blocks;
+    }
+    ul_diff *diff = calloc(1, sizeof *diff);
+    if (!diff)
+        return NULL;
+    const WGPULimits *limits = &buffer->base.device->limits;
+    uint64_t room = 2 * buffer->blocks->expected_changes + 1;
+    *diff = (ul_diff){
+        .buffer = buffer,
+        .blocks = blocks,
+        .table_bytes = sizeof(table) + blocks * sizeof(struct row),
+        .whole = 2 * room > blocks || room * UL_BLOCK_BYTES > limits->maxStorageBufferBindingSize,
+    };
+    diff->data_bytes = diff->whole ? buffer->width : room * UL_BLOCK_BYTES;
+    diff->table = calloc(1, diff->table_bytes);
+    if (!diff->table || !fill_saved_hashes(diff)) {
+        ul_diff_free(diff);
+        return NULL;
+    }
+    diff->table->room = diff->whole ? 0 : (uint32_t)room;
+    return diff;
+}
+
+static WGPUComputePipeline diff_pipeline(ul_device *device)
+{
+    ul_tool_key key = {.kind = UL_TOOL_BLOCK_DIFF};
+    WGPUComputePipeline pipeline = ul_tool_find(device, key);
+    if (pipeline)
+        return pipeline;
+    WGPUComputePipelineDescriptor descriptor = {
+        .label = UL_TEXT("unlost diff"),
+        .compute = {.module = ul_compile(device, SHADER), .entryPoint = UL_TEXT("main")}};
+    pipeline = ul_trap_sprung()
+                   ? NULL
+                   : ul_gpu.DeviceCreateComputePipeline(device->base.twin, &descriptor);
+    ul_gpu.ShaderModuleRelease(descriptor.compute.module);
+    return ul_tool_add(device, key, UL_ComputePipeline, pipeline);
+}
+
+static void encode(const ul_diff *diff, ul_readback *readback, WGPUComputePipeline pipeline,
+                   WGPUBuffer rows, WGPUBuffer packed)
+{
+    WGPUBindGroupLayout layout = ul_gpu.ComputePipelineGetBindGroupLayout(pipeline, 0);
+    WGPUComputePassEncoder pass = ul_gpu.CommandEncoderBeginComputePass(readback->encoder, NULL);
+    ul_gpu.ComputePassEncoderSetPipeline(pass, pipeline);
+    for (uint64_t first = 0; first < diff->blocks; first += WINDOW_BLOCKS) {
+        uint64_t blocks = ul_min(diff->blocks - first, WINDOW_BLOCKS);
+        uint64_t offset = first * UL_BLOCK_BYTES;
+        WGPUBindGroupEntry entries[] = {
+            {.binding = 0,
+             .buffer = diff->buffer->base.twin,
+             .offset = offset,
+             .size = ul_min(diff->buffer->width - offset, WINDOW_BYTES)},
+            {.binding = 1, .buffer = rows, .size = sizeof(table)},
+            {.binding = 2,
+             .buffer = rows,
+             .offset = sizeof(table) + first * sizeof(struct row),
+             .size = blocks * sizeof(struct row)},
+            {.binding = 3, .buffer = packed, .size = WGPU_WHOLE_SIZE},
+        };
+        WGPUBindGroupDescriptor descriptor = {
+            .layout = layout, .entryCount = UL_COUNT(entries), .entries = entries};
+        WGPUBindGroup group =
+            ul_gpu.DeviceCreateBindGroup(readback->device->base.twin, &descriptor);
+        ul_gpu.ComputePassEncoderSetBindGroup(pass, 0, group, 0, NULL);
+        ul_gpu.ComputePassEncoderDispatchWorkgroups(pass, (uint32_t)blocks, 1, 1);
+        ul_gpu.BindGroupRelease(group);
+    }
+    ul_gpu.ComputePassEncoderEnd(pass);
+    ul_gpu.ComputePassEncoderRelease(pass);
+    ul_gpu.BindGroupLayoutRelease(layout);
+}
+
+ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item)
+{
+    ul_device *device = readback->device;
+    WGPUComputePipeline pipeline = diff_pipeline(device);
+    ul_diff *diff = pipeline ? plan(buffer) : NULL;
+    if (!diff) {
+        ul_raise_out_of_memory();
+        return NULL;
+    }
+    WGPUBufferUsage usage =
+        WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
+    WGPUBuffer rows = ul_make_buffer(device, "unlost hashes", usage, diff->table_bytes);
+    WGPUBuffer packed =
+        ul_make_buffer(device, "unlost changes", usage, diff->whole ? 4 : diff->data_bytes);
+    ul_gpu.QueueWriteBuffer(device->gpu.queue, rows, 0, diff->table, diff->table_bytes);
+    encode(diff, readback, pipeline, rows, packed);
+    ul_readback_add_buffer(readback, rows, 0, diff->table_bytes, (ul_address){item, 0});
+    ul_readback_add_buffer(readback, diff->whole ? buffer->base.twin : packed, 0, diff->data_bytes,
+                           (ul_address){item, diff->table_bytes});
+    ul_gpu.BufferRelease(rows);
+    ul_gpu.BufferRelease(packed);
+    return diff;
+}
+
+bool ul_diff_receive(ul_diff *diff, uint64_t offset, const void *bytes, size_t size)
+{
+    if (offset < diff->table_bytes)
+        return ul_sink_to_memory(diff->table, (ul_address){.offset = offset}, bytes, size);
+    if (!diff->data)
+        diff->data = ul_blob_new(&diff->buffer->base.device->store, diff->data_bytes);
+    return diff->data && ul_blob_write(diff->data, offset - diff->table_bytes, bytes, size);
+}
+
+bool ul_diff_is_whole(ul_diff *diff)
+{
+    size_t changed = diff->table->changed;
+    bool whole = diff->whole || changed <= diff->table->room;
+    diff->buffer->blocks->expected_changes = whole ? changed : 2 * changed;
+    return whole;
+}
+
+static bool patch_saved(ul_diff *diff)
+{
+    ul_resource *buffer = diff->buffer;
+    ul_cell *cell = &buffer->cells[0];
+    for (size_t i = 0; i < diff->blocks; i++) {
+        uint64_t slot = diff->table->rows[i].slot;
+        if (slot && !cell->saved)
+            ul_saved_replace(buffer, cell, ul_blob_new(&buffer->base.device->store, buffer->width));
+        if (slot &&
+            !(cell->saved && ul_blob_copy(cell->saved, i * UL_BLOCK_BYTES, diff->data,
+                                          (slot - 1) * UL_BLOCK_BYTES, block_bytes(diff, i))))
+            return false;
+    }
+    return true;
+}
+
+bool ul_diff_commit(ul_diff *diff)
+{
+    if (diff->whole) {
+        ul_saved_replace(diff->buffer, &diff->buffer->cells[0], diff->data);
+        diff->data = NULL;
+    } else if (!patch_saved(diff)) {
+        return false;
+    }
+    for (size_t i = 0; i < diff->blocks; i++) {
+        struct ul_block *block = &diff->buffer->blocks->blocks[i];
+        memcpy(block->hash, diff->table->rows[i].hash, sizeof block->hash);
+        block->known = true;
+    }
+    return true;
+}
+
+void ul_diff_free(ul_diff *diff)
+{
+    if (!diff)
+        return;
+    ul_blob_free(diff->data);
+    free(diff->table);
+    free(diff);
+}

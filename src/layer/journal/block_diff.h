@@ -1,0 +1,20 @@
+/* Saves only the changed blocks of a large storage buffer. A shader hashes each block, compares
+ * that with the hash of the saved block, and packs those that differ into room whose size is a
+ * guess from last time. If the room is too small, the checkpoint is void and the next guess is
+ * larger. */
+#pragma once
+
+#include "layer/objects/buffer.h"
+#include "layer/objects/contents/readback.h"
+
+typedef struct ul_diff ul_diff;
+
+bool ul_diff_suits(const ul_resource *resource);
+/* Adds its work to the readback, addressed to `item`. Failures land in the trap. */
+ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item);
+bool ul_diff_receive(ul_diff *diff, uint64_t offset, const void *bytes, size_t size);
+/* Once all is received and proven: whether the room sufficed. */
+bool ul_diff_is_whole(ul_diff *diff);
+bool ul_diff_commit(ul_diff *diff);
+/* Accepts NULL. */
+void ul_diff_free(ul_diff *diff);

@@ -1,0 +1,163 @@
+#include "layer/journal/checkpoint.h"
+
+#include "layer/journal/block_diff.h"
+#include "layer/journal/prune.h"
+#include "layer/objects/contents/download.h"
+#include "layer/support/clock.h"
+#include "layer/support/numbers.h"
+
+#include <stdlib.h>
+
+/* The future contents of one cell. With neither a blob nor a diff, it is zero. */
+typedef struct item {
+    ul_resource *resource;
+    ul_cell *cell;
+    ul_blob *blob;
+    ul_diff *diff;
+} item;
+
+static bool is_gpu_written(const ul_resource *resource)
+{
+    for (size_t i = 0; i < resource->cell_count; i++)
+        if (resource->cells[i].marks & UL_GPU_WRITTEN)
+            return true;
+    return false;
+}
+
+/* Cells that only the host wrote come along, so that no entry about the resource has to stay. */
+static void add_resource(ul_checkpoint *checkpoint, ul_resource *resource)
+{
+    for (size_t i = 0; i < resource->cell_count && !ul_trap_sprung(); i++) {
+        ul_cell *cell = &resource->cells[i];
+        if (!(cell->marks & (UL_GPU_WRITTEN | UL_HOST_WRITTEN)))
+            continue;
+        size_t index = checkpoint->items.count;
+        item *added = ul_array_push(&checkpoint->items, sizeof *added);
+        if (!added) {
+            ul_raise_out_of_memory();
+            return;
+        }
+        *added = (item){.resource = resource, .cell = cell};
+        resource->checkpointing = true;
+        if (cell->marks & UL_ENDS_ZERO)
+            continue;
+        if (ul_diff_suits(resource))
+            added->diff = ul_diff_begin(&checkpoint->readback, resource, index);
+        else
+            ul_download_cell(&checkpoint->readback, resource, cell, index);
+    }
+}
+
+static bool send(ul_device *device, ul_checkpoint *checkpoint)
+{
+    ul_readback_begin(&checkpoint->readback, device);
+    UL_LIST_EACH (link, &device->pinned) {
+        ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
+        if (ul_resource_is_alive(resource) && is_gpu_written(resource))
+            add_resource(checkpoint, resource);
+    }
+    return ul_readback_submit(&checkpoint->readback);
+}
+
+bool ul_checkpoint_begin(ul_device *device)
+{
+    ul_journal *journal = device->journal;
+    uint64_t start = ul_now();
+    ul_trap trap;
+    ul_trap_open(&trap);
+    ul_checkpoint *checkpoint = journal->checkpoint = calloc(1, sizeof *checkpoint);
+    bool sent = checkpoint && send(device, checkpoint);
+    if (sent) {
+        checkpoint->sequence = journal->sequence;
+        checkpoint->journal_bytes = ul_journal_bytes(device);
+        checkpoint->cost = ul_now() - start;
+    } else {
+        ul_trap_summary(journal->pace.failure, sizeof journal->pace.failure);
+        ul_checkpoint_abandon(device);
+    }
+    ul_trap_close(&trap);
+    return sent;
+}
+
+static bool receive(void *context, ul_address to, const void *bytes, size_t size)
+{
+    ul_checkpoint *checkpoint = context;
+    item *target = &UL_ARRAY_AT(item, &checkpoint->items, to.item);
+    if (target->diff)
+        return ul_diff_receive(target->diff, to.offset, bytes, size);
+    if (!target->blob) {
+        ul_cell_place place = ul_cell_place_of(target->resource, target->cell);
+        target->blob =
+            ul_blob_new(&checkpoint->readback.device->store,
+                        ul_shape_bytes(ul_cell_shape(target->resource, place.plane, place.mip)));
+    }
+    return target->blob && ul_blob_write(target->blob, to.offset, bytes, size);
+}
+
+static bool is_whole(const ul_checkpoint *checkpoint)
+{
+    bool whole = true;
+    UL_ARRAY_EACH (item, saved, &checkpoint->items)
+        if (saved->diff)
+            whole &= ul_diff_is_whole(saved->diff);
+    return whole;
+}
+
+static void commit(ul_device *device, ul_checkpoint *checkpoint)
+{
+    UL_ARRAY_EACH (item, saved, &checkpoint->items) {
+        if (!saved->diff)
+            ul_saved_replace(saved->resource, saved->cell, saved->blob);
+        else if (!ul_diff_commit(saved->diff))
+            ul_device_unprotect_for_storage(device);
+        saved->blob = NULL;
+    }
+    /* Writes to other resources stay, to be folded by the next pruning. */
+    UL_LIST_EACH (link, &device->journal->entries) {
+        ul_entry *entry = UL_ENTRY(link);
+        if (entry->sequence > checkpoint->sequence)
+            break;
+        if (entry->kind != UL_HOST_WRITE || entry->use.resource->checkpointing)
+            ul_journal_drop(device, entry);
+    }
+    UL_TALLY(device, checkpoints, 1);
+}
+
+void ul_checkpoint_finish(ul_device *device)
+{
+    ul_journal *journal = device->journal;
+    ul_checkpoint *checkpoint = journal->checkpoint;
+    uint64_t start = ul_now();
+    if (!ul_readback_collect(&checkpoint->readback, receive, checkpoint)) {
+        if (ul_device_is_troubled(device))
+            return; /* The recovery abandons it. */
+        ul_device_unprotect_for_storage(device);
+    } else if (is_whole(checkpoint)) {
+        commit(device, checkpoint);
+    }
+    UL_TALLY(device, checkpoint_bytes, checkpoint->readback.bytes);
+
+    /* The smaller of the last two, so that compiling a shader once does not count. */
+    uint64_t cost = checkpoint->cost + ul_now() - start;
+    journal->pace.cost = ul_min(cost, journal->pace.last_cost);
+    journal->pace.last_cost = cost;
+    ul_checkpoint_abandon(device);
+    if (!device->unprotected[0])
+        ul_journal_prune(device);
+}
+
+void ul_checkpoint_abandon(ul_device *device)
+{
+    ul_checkpoint *checkpoint = device->journal->checkpoint;
+    if (!checkpoint)
+        return;
+    UL_ARRAY_EACH (item, unsaved, &checkpoint->items) {
+        unsaved->resource->checkpointing = false;
+        ul_blob_free(unsaved->blob);
+        ul_diff_free(unsaved->diff);
+    }
+    ul_readback_end(&checkpoint->readback);
+    ul_array_free(&checkpoint->items);
+    free(checkpoint);
+    device->journal->checkpoint = NULL;
+}

@@ -1,0 +1,21 @@
+/* A checkpoint saves what the GPU has written, as of one point of the queue, so that the journal
+ * before that point can go. Nothing changes until all of it has arrived and is proven. */
+#pragma once
+
+#include "layer/journal/journal.h"
+#include "layer/objects/contents/readback.h"
+
+typedef struct ul_checkpoint {
+    ul_readback readback;
+    ul_array items;
+    uint64_t sequence; /* The last entry that it covers. */
+    uint64_t journal_bytes;
+    uint64_t cost; /* Nanoseconds of the program's time. */
+} ul_checkpoint;
+
+/* The journal must just have been pruned. On false, `pace.failure` says why. */
+bool ul_checkpoint_begin(ul_device *device);
+/* The readback must have arrived. Commits it if it is good, and ends it either way. */
+void ul_checkpoint_finish(ul_device *device);
+/* Harmless if none is in flight. */
+void ul_checkpoint_abandon(ul_device *device);

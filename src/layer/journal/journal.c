@@ -1,0 +1,181 @@
+#include "layer/journal/journal.h"
+
+#include "layer/support/hash.h"
+
+#include <stdlib.h>
+
+ul_journal *ul_journal_new(void)
+{
+    ul_journal *journal = calloc(1, sizeof *journal);
+    if (journal)
+        ul_list_init(&journal->entries);
+    return journal;
+}
+
+static ul_entry *append(ul_device *device, ul_entry_kind kind, size_t recordings)
+{
+    ul_journal *journal = device->journal;
+    size_t size = sizeof(ul_entry) + recordings * sizeof(ul_recording *);
+    ul_entry *entry = device->unprotected[0] ? NULL : calloc(1, size);
+    if (!entry) {
+        ul_device_unprotect(device, "the host is out of memory to keep its history");
+        return NULL;
+    }
+    entry->kind = kind;
+    entry->sequence = ++journal->sequence;
+    entry->bytes = size;
+    journal->entry_bytes += size;
+    journal->weight++;
+    journal->submissions += kind == UL_SUBMISSION;
+    journal->witnesses += kind == UL_WITNESS;
+    ul_list_append(&journal->entries, &entry->link);
+    return entry;
+}
+
+static void charge(ul_device *device, ul_entry *entry, uint64_t bytes)
+{
+    entry->bytes += bytes;
+    device->journal->entry_bytes += bytes;
+}
+
+static void pin(ul_resource *resource)
+{
+    if (ul_resource_is_pinned(resource))
+        return;
+    ul_object_hold(&resource->base);
+    ul_list_append(&resource->base.device->pinned, &resource->pinned);
+}
+
+void ul_journal_unpin(ul_resource *resource)
+{
+    ul_link_remove(&resource->pinned);
+    if (!ul_resource_is_alive(resource))
+        ul_saved_clear(resource);
+    ul_object_let_go(&resource->base);
+}
+
+/* No replay gives the same timestamps, so nothing computed from one can be a witness. */
+static void follow_timestamps(const ul_recording *recording, const ul_step *step)
+{
+    bool timed = false;
+    UL_EACH_USE (use, recording, step)
+        timed |= use->access & UL_READS && use->resource->holds_timestamps;
+    UL_EACH_USE (use, recording, step) {
+        ul_resource *resource = use->resource;
+        bool replaced = use->access & UL_OVERWRITES && resource->base.class->type == UL_Buffer;
+        if (use->access & UL_WRITES && (timed || replaced))
+            resource->holds_timestamps = timed;
+    }
+}
+
+static void note_uses(ul_device *device, const ul_recording *recording, uint64_t serial, bool kept)
+{
+    UL_ARRAY_EACH (ul_step, step, &recording->steps) {
+        UL_EACH_USE (use, recording, step) {
+            use->resource->last_serial = serial;
+            if (kept)
+                pin(use->resource);
+        }
+        if (device->has_timestamps)
+            follow_timestamps(recording, step);
+        device->journal->weight += ul_step_weight(step);
+    }
+}
+
+void ul_journal_add_submission(ul_device *device, uint64_t serial, size_t count,
+                               ul_finished *const *commands)
+{
+    ul_entry *entry = count ? append(device, UL_SUBMISSION, count) : NULL;
+    /* All are pinned before any is handed over, which may retire resources. */
+    for (size_t i = 0; i < count; i++)
+        note_uses(device, commands[i]->recording, serial, entry != NULL);
+
+    for (size_t i = 0; i < count; i++) {
+        ul_recording *recording = ul_finished_hand_over(commands[i]);
+        if (!entry) {
+            ul_recording_free(recording);
+            continue;
+        }
+        entry->recordings[entry->count++] = recording;
+        charge(device, entry, ul_recording_bytes(recording));
+    }
+    if (entry) {
+        entry->serial = serial;
+        entry->work_time = device->timeline.work_time;
+    }
+}
+
+void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_source *source)
+{
+    ul_device *device = resource->base.device;
+    if (device->unprotected[0])
+        return;
+    if (!ul_resource_is_pinned(resource)) {
+        ul_saved_write(resource, box, source);
+        return;
+    }
+    ul_blob *data = ul_pack(device, box->shape, source);
+    ul_entry *entry = append(device, UL_HOST_WRITE, 0);
+    if (!entry) {
+        ul_blob_free(data);
+        return;
+    }
+    entry->box = *box;
+    entry->use = ul_box_use(resource, box, UL_WRITES);
+    entry->data = data;
+    charge(device, entry, sizeof *data + data->size);
+}
+
+void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *bytes, size_t size)
+{
+    ul_resource *resource = &buffer->resource;
+    ul_device *device = resource->base.device;
+    if (!size || !ul_resource_is_pinned(resource) || resource->holds_timestamps ||
+        device->settings->accept_divergence)
+        return;
+    ul_entry *entry = append(device, UL_WITNESS, 0);
+    if (!entry)
+        return;
+    entry->box = ul_byte_range(offset, size);
+    entry->use = buffer->read_whole;
+    entry->hash = ul_hash(bytes, size);
+}
+
+void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index)
+{
+    ul_recording *recording = entry->recordings[index];
+    if (!recording)
+        return;
+    charge(device, entry, -(uint64_t)ul_recording_bytes(recording));
+    ul_recording_free(recording);
+    entry->recordings[index] = NULL;
+}
+
+void ul_journal_drop(ul_device *device, ul_entry *entry)
+{
+    ul_journal *journal = device->journal;
+    for (size_t i = 0; i < entry->count; i++)
+        ul_journal_drop_recording(device, entry, i);
+    journal->entry_bytes -= entry->bytes;
+    journal->submissions -= entry->kind == UL_SUBMISSION;
+    journal->witnesses -= entry->kind == UL_WITNESS;
+    ul_link_remove(&entry->link);
+    ul_blob_free(entry->data);
+    free(entry);
+}
+
+void ul_journal_clear(ul_device *device)
+{
+    UL_LIST_EACH (link, &device->journal->entries)
+        ul_journal_drop(device, UL_ENTRY(link));
+    UL_LIST_EACH (link, &device->pinned)
+        ul_journal_unpin(UL_CONTAINER(link, ul_resource, pinned));
+}
+
+WGPUStringView ul_entry_name(const ul_entry *submission)
+{
+    for (size_t i = 0; i < submission->count; i++)
+        if (submission->recordings[i] && ul_text_length(submission->recordings[i]->name))
+            return submission->recordings[i]->name;
+    return (WGPUStringView){0};
+}

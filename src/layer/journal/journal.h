@@ -1,0 +1,82 @@
+/* The queue's history since the saved contents. The invariant: saved contents, with the journal
+ * replayed over them, are what the GPU would hold. All of this needs the device's lock. */
+#pragma once
+
+#include "layer/commands/encoder.h"
+#include "layer/objects/buffer.h"
+#include "layer/objects/contents/saved.h"
+#include "layer/objects/device.h"
+
+typedef enum ul_entry_kind {
+    UL_SUBMISSION,
+    UL_HOST_WRITE,
+    UL_WITNESS /* The hash of bytes that the program has read, which a replay must match. */
+} ul_entry_kind;
+
+typedef struct ul_entry {
+    ul_link link;
+    ul_entry_kind kind;
+    bool live;
+    uint64_t sequence;
+    uint64_t bytes;
+
+    /* A write or a witness: */
+    ul_use use;
+    ul_box box;
+    ul_blob *data;
+    uint64_t hash;
+
+    /* A submission: */
+    uint64_t serial, work_time;
+    size_t count;
+    ul_recording *recordings[]; /* NULL once all of one's steps are dropped. */
+} ul_entry;
+
+typedef struct ul_journal {
+    ul_link entries;
+    uint64_t sequence;
+    uint64_t entry_bytes;
+    size_t submissions, witnesses;
+    bool given_up;
+
+    /* Pruning is paced by `weight`, a measure of what it costs to walk the journal. */
+    uint64_t weight, weight_after_pruning, bytes_after_pruning;
+
+    uint64_t dirty_bytes; /* What a checkpoint would have read back at the last pruning. */
+
+    struct ul_checkpoint *checkpoint; /* In flight. */
+    struct {
+        uint64_t cost, last_cost;
+        uint64_t put_off_since; /* A serial, plus one; 0 if not put off. */
+        uint64_t retry_after;   /* A sequence. */
+        bool interrupted;
+        char failure[256];
+    } pace;
+} ul_journal;
+
+#define UL_ENTRY(link_) UL_CONTAINER(link_, ul_entry, link)
+
+ul_journal *ul_journal_new(void);
+/* Forgets every entry. No checkpoint may be in flight. */
+void ul_journal_clear(ul_device *device);
+
+static inline uint64_t ul_journal_bytes(const ul_device *device)
+{
+    return device->journal->entry_bytes + device->orphaned_bytes;
+}
+
+/* Each records what the backend has accepted. If it cannot, the device becomes unprotected. */
+void ul_journal_add_submission(ul_device *device, uint64_t serial, size_t count,
+                               ul_finished *const *commands);
+void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_source *source);
+void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *bytes, size_t size);
+
+void ul_journal_drop(ul_device *device, ul_entry *entry);
+void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index);
+void ul_journal_unpin(ul_resource *resource);
+WGPUStringView ul_entry_name(const ul_entry *submission);
+
+static inline uint64_t ul_step_weight(const ul_step *step)
+{
+    return 1 + step->end_part - step->first_part;
+}

@@ -1,0 +1,205 @@
+#include "layer/journal/prune.h"
+
+static bool any_marked(const ul_use *use, uint8_t mark)
+{
+    UL_EACH_CELL (cell, use)
+        if (cell->marks & mark)
+            return true;
+    return false;
+}
+
+static void change_marks(const ul_use *use, uint8_t set, uint8_t clear)
+{
+    UL_EACH_CELL (cell, use)
+        cell->marks = (cell->marks & ~clear) | set;
+}
+
+static bool mark_step(const ul_recording *recording, const ul_step *step)
+{
+    bool live = false;
+    UL_EACH_USE (use, recording, step) {
+        live = use->access & UL_WRITES && any_marked(use, UL_NEEDED);
+        if (live)
+            break;
+    }
+    if (!live)
+        return false;
+    /* Only a step's own uses overwrite, never those of what it binds. */
+    for (size_t i = step->first_use; i < step->end_use; i++) {
+        const ul_use *use = &UL_ARRAY_AT(ul_use, &recording->uses, i);
+        if (use->access & UL_OVERWRITES)
+            change_marks(use, 0, UL_NEEDED);
+    }
+    UL_EACH_USE (use, recording, step)
+        if (use->access & UL_READS)
+            change_marks(use, UL_NEEDED, 0);
+    return true;
+}
+
+static void mark_submission(ul_entry *entry)
+{
+    for (size_t i = entry->count; i-- > 0;) {
+        ul_recording *recording = entry->recordings[i];
+        for (size_t s = recording ? recording->steps.count : 0; s-- > 0;) {
+            ul_step *step = &UL_ARRAY_AT(ul_step, &recording->steps, s);
+            step->live = !step->dropped && mark_step(recording, step);
+        }
+    }
+}
+
+/* Walks backwards from what is alive now. An entry is live if it writes a cell that is needed at
+ * that point; then what it reads is needed before it, and what it overwrites is not. */
+static void mark_live(ul_device *device, bool with_witnesses)
+{
+    UL_LIST_EACH (link, &device->pinned) {
+        ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
+        uint8_t marks = ul_resource_is_alive(resource) ? UL_NEEDED : 0;
+        for (size_t i = 0; i < resource->cell_count; i++)
+            resource->cells[i].marks = marks;
+        resource->mentioned = false;
+    }
+    const ul_link *entries = &device->journal->entries;
+    for (ul_link *link = entries->previous; link != entries; link = link->previous) {
+        ul_entry *entry = UL_ENTRY(link);
+        if (entry->kind == UL_SUBMISSION) {
+            mark_submission(entry);
+        } else if (entry->kind == UL_HOST_WRITE) {
+            entry->live = any_marked(&entry->use, UL_NEEDED);
+            if (entry->use.access & UL_OVERWRITES)
+                change_marks(&entry->use, 0, UL_NEEDED);
+        } else if (with_witnesses && entry->live) {
+            change_marks(&entry->use, UL_NEEDED, 0);
+        }
+    }
+}
+
+static void follow_regeneration(const ul_recording *recording)
+{
+    UL_ARRAY_EACH (ul_step, step, &recording->steps) {
+        if (step->dropped)
+            continue;
+        bool regenerated = step->live;
+        UL_EACH_USE (use, recording, step)
+            regenerated =
+                regenerated || (use->access & UL_READS && any_marked(use, UL_REGENERATED));
+        UL_EACH_USE (use, recording, step) {
+            if (regenerated && use->access & UL_WRITES)
+                change_marks(use, UL_REGENERATED, 0);
+            else if (use->access & UL_OVERWRITES)
+                change_marks(use, 0, UL_REGENERATED);
+        }
+    }
+}
+
+/* A witness is worth keeping only if it saw the result of work that is replayed in any case. */
+static bool choose_witnesses(ul_journal *journal)
+{
+    bool any = false;
+    UL_LIST_EACH (link, &journal->entries) {
+        ul_entry *entry = UL_ENTRY(link);
+        for (size_t i = 0; i < entry->count; i++)
+            if (entry->recordings[i])
+                follow_regeneration(entry->recordings[i]);
+        if (entry->kind == UL_HOST_WRITE && entry->use.access & UL_OVERWRITES)
+            change_marks(&entry->use, 0, UL_REGENERATED);
+        if (entry->kind == UL_WITNESS) {
+            entry->live = any_marked(&entry->use, UL_REGENERATED);
+            any |= entry->live;
+        }
+    }
+    return any;
+}
+
+static void mention(const ul_use *use, const ul_entry *entry)
+{
+    use->resource->mentioned = true;
+    use->resource->last_entry = entry->sequence;
+    if (!(use->access & UL_WRITES))
+        return;
+    uint8_t writer = entry->kind == UL_SUBMISSION ? UL_GPU_WRITTEN : UL_HOST_WRITTEN;
+    change_marks(use, use->access & UL_ZEROES ? writer | UL_ENDS_ZERO : writer, UL_ENDS_ZERO);
+}
+
+static bool sweep_recording(ul_journal *journal, const ul_entry *entry,
+                            const ul_recording *recording)
+{
+    bool kept = false;
+    UL_ARRAY_EACH (ul_step, step, &recording->steps) {
+        step->dropped = !step->live;
+        if (step->dropped)
+            continue;
+        kept = true;
+        journal->weight += ul_step_weight(step);
+        UL_EACH_USE (use, recording, step)
+            mention(use, entry);
+    }
+    return kept;
+}
+
+/* Returns whether the entry stays. */
+static bool sweep_entry(ul_device *device, ul_entry *entry)
+{
+    if (entry->kind == UL_SUBMISSION) {
+        bool kept = false;
+        for (size_t i = 0; i < entry->count; i++) {
+            if (entry->recordings[i] &&
+                sweep_recording(device->journal, entry, entry->recordings[i]))
+                kept = true;
+            else
+                ul_journal_drop_recording(device, entry, i);
+        }
+        return kept;
+    }
+    if (!entry->live)
+        return false;
+
+    /* No earlier entry needs the old bytes. A checkpoint in flight would undo the fold. */
+    ul_resource *resource = entry->use.resource;
+    if (entry->kind == UL_HOST_WRITE && !resource->mentioned && !resource->checkpointing) {
+        ul_source source = ul_source_of_blob(entry->data, entry->box.shape);
+        ul_saved_write(resource, &entry->box, &source);
+        change_marks(&entry->use, UL_NEEDED, 0);
+        return false;
+    }
+    mention(&entry->use, entry);
+    return true;
+}
+
+static void tidy_cells(ul_journal *journal, ul_resource *resource)
+{
+    bool alive = ul_resource_is_alive(resource);
+    for (size_t i = 0; i < resource->cell_count; i++) {
+        ul_cell *cell = &resource->cells[i];
+        if (cell->saved && !(cell->marks & UL_NEEDED) && !resource->checkpointing)
+            ul_saved_replace(resource, cell, NULL);
+        if (alive && (cell->marks & (UL_GPU_WRITTEN | UL_ENDS_ZERO)) == UL_GPU_WRITTEN) {
+            ul_cell_place place = ul_cell_place_of(resource, cell);
+            journal->dirty_bytes += ul_shape_bytes(ul_cell_shape(resource, place.plane, place.mip));
+        }
+    }
+}
+
+void ul_journal_prune(ul_device *device)
+{
+    ul_journal *journal = device->journal;
+    mark_live(device, false);
+    if (journal->witnesses && choose_witnesses(journal))
+        mark_live(device, true);
+
+    journal->weight = journal->dirty_bytes = 0;
+    UL_LIST_EACH (link, &journal->entries) {
+        if (sweep_entry(device, UL_ENTRY(link)))
+            journal->weight++;
+        else
+            ul_journal_drop(device, UL_ENTRY(link));
+    }
+    UL_LIST_EACH (link, &device->pinned) {
+        ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
+        if (resource->mentioned || resource->checkpointing)
+            tidy_cells(journal, resource);
+        else
+            ul_journal_unpin(resource);
+    }
+    journal->weight_after_pruning = journal->weight;
+    journal->bytes_after_pruning = ul_journal_bytes(device);
+}

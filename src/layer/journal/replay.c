@@ -1,0 +1,146 @@
+#include "layer/journal/replay.h"
+
+#include "layer/commands/play.h"
+#include "layer/journal/prune.h"
+#include "layer/objects/contents/upload.h"
+#include "layer/objects/twin.h"
+#include "layer/support/hash.h"
+
+#include <stdlib.h>
+
+enum {
+    SLICE_SUBMISSIONS = 128,
+    SLICE_GARBAGE = 32 << 20 /* Bytes of GPU memory that are freed only once the slice has run. */
+};
+
+void ul_replay_begin(ul_replay *replay, ul_device *device, bool careful)
+{
+    ul_journal_prune(device);
+    *replay = (ul_replay){.next = device->journal->entries.next, .careful = careful};
+    device->replaying = true;
+}
+
+static WGPUCommandBuffer replay_recording(ul_device *device, const ul_recording *recording)
+{
+    UL_ARRAY_EACH (ul_step, step, &recording->steps)
+        if (!step->dropped &&
+            !ul_parts_make_current(&recording->copier, step->first_part, step->end_part))
+            return NULL;
+    ul_lookup lookup = ul_lookup_begin(UL_TWINS);
+    WGPUCommandBuffer commands = ul_play_encoder(recording, &lookup, NULL, true);
+    if (!ul_lookup_end(&lookup))
+        ul_device_fail_for_memory(device);
+    return commands;
+}
+
+/* As one submission, as it was: a watchdog may have caused the loss. */
+static void replay_submission(ul_device *device, const ul_entry *entry)
+{
+    WGPUCommandBuffer *commands =
+        (WGPUCommandBuffer *)calloc(entry->count, sizeof(WGPUCommandBuffer));
+    if (!commands) {
+        ul_device_fail_for_memory(device);
+        return;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < entry->count && !ul_device_is_troubled(device); i++)
+        if (entry->recordings[i])
+            commands[count++] = replay_recording(device, entry->recordings[i]);
+    if (!ul_trap_sprung())
+        ul_timeline_submit(device, count, commands, true);
+    UL_TALLY(device, replayed_submissions, 1);
+    while (count)
+        ul_backend_release(UL_CommandBuffer, commands[--count]);
+    free((void *)commands);
+}
+
+static void send_proof(ul_replay *replay, ul_device *device)
+{
+    const ul_entry *witness = replay->witness;
+    if (ul_trap_sprung() || ul_device_is_troubled(device))
+        return;
+    ul_readback_begin(&replay->proof, device);
+    if (witness)
+        ul_readback_add_buffer(&replay->proof, witness->use.resource->base.twin, witness->box.x,
+                               witness->box.shape.row_bytes, (ul_address){0});
+    ul_readback_submit(&replay->proof);
+}
+
+static void play_slice(ul_replay *replay, ul_device *device)
+{
+    size_t submissions = 0;
+    uint64_t garbage = 0;
+    while (replay->next != &device->journal->entries && garbage < SLICE_GARBAGE &&
+           submissions < (replay->careful ? 1 : SLICE_SUBMISSIONS)) {
+        const ul_entry *entry = UL_ENTRY(replay->next);
+        replay->next = replay->next->next;
+        if (entry->kind == UL_SUBMISSION) {
+            replay->latest = entry;
+            replay_submission(device, entry);
+            submissions++;
+        } else if (!ul_object_make_current(&entry->use.resource->base)) {
+            return;
+        } else if (entry->kind == UL_HOST_WRITE) {
+            ul_upload_box(entry->use.resource, &entry->box, entry->data);
+        } else {
+            replay->witness = entry;
+            break;
+        }
+        if (ul_trap_sprung() || ul_device_is_troubled(device))
+            return;
+        garbage += ul_twins_return(device, entry->sequence);
+    }
+    send_proof(replay, device);
+}
+
+static void check_proof(ul_replay *replay, ul_device *device)
+{
+    const ul_entry *witness = replay->witness;
+    size_t size = witness ? witness->box.shape.row_bytes : 0;
+    void *bytes = size ? malloc(size) : NULL;
+    if (size && !bytes) {
+        ul_device_fail_for_memory(device);
+    } else if (ul_readback_collect(&replay->proof, ul_sink_to_memory, bytes) && size &&
+               ul_hash(bytes, size) != witness->hash) {
+        WGPUStringView label = ul_object_label(&witness->use.resource->base);
+        ul_device_fail(device,
+                       "the replay contradicts what the program has read from the buffer '%.*s', "
+                       "so its work is not "
+                       "deterministic; UNLOST_ACCEPT_DIVERGENCE=1 accepts that",
+                       UL_PRINT_TEXT(label));
+    }
+    free(bytes);
+    ul_readback_end(&replay->proof);
+    replay->witness = NULL;
+}
+
+bool ul_replay_advance(ul_replay *replay, ul_device *device)
+{
+    if (replay->proof.index) {
+        if (!ul_readback_has_arrived(&replay->proof))
+            return false;
+        check_proof(replay, device);
+        if (ul_device_is_troubled(device))
+            return false;
+        if (replay->next == &device->journal->entries)
+            return true;
+    }
+    ul_trap trap;
+    ul_trap_open(&trap);
+    play_slice(replay, device);
+    if (ul_trap_sprung() && !ul_device_is_troubled(device)) {
+        char reason[256];
+        ul_trap_summary(reason, sizeof reason);
+        ul_device_fail(device, "its work could not be replayed: %s", reason);
+    }
+    ul_trap_close(&trap);
+    return false;
+}
+
+void ul_replay_end(ul_replay *replay, ul_device *device)
+{
+    device->replaying = false;
+    ul_readback_end(&replay->proof);
+    ul_twins_return(device, UL_PAST_THE_JOURNAL);
+    *replay = (ul_replay){0};
+}

@@ -1,0 +1,20 @@
+/* Plays the journal to a new device, a slice at a time, and never blocks between slices. */
+#pragma once
+
+#include "layer/journal/journal.h"
+#include "layer/objects/contents/readback.h"
+
+typedef struct ul_replay {
+    ul_link *next;
+    ul_readback proof;       /* Ends each slice. */
+    const ul_entry *witness; /* What the proof reads, if anything. */
+    const ul_entry *latest;  /* The submission played last. */
+    bool careful;            /* One submission a slice, so that a loss has one suspect. */
+} ul_replay;
+
+void ul_replay_begin(ul_replay *replay, ul_device *device, bool careful);
+/* Returns true when all is played and proven. Otherwise the device is in trouble, or this is to be
+ * called again once `proof` has arrived. */
+bool ul_replay_advance(ul_replay *replay, ul_device *device);
+/* Harmless if none is under way. */
+void ul_replay_end(ul_replay *replay, ul_device *device);

@@ -1,0 +1,162 @@
+#include "layer/journal/upkeep.h"
+
+#include "layer/journal/checkpoint.h"
+#include "layer/journal/prune.h"
+#include "layer/objects/contents/staging.h"
+#include "layer/objects/surface.h"
+#include "layer/support/clock.h"
+#include "layer/support/numbers.h"
+
+#include <stdio.h>
+
+enum {
+    SMALL_JOURNAL = 1 << 20,
+    LIGHT_JOURNAL = 8,
+    LONGER_THAN_A_FRAME = 16, /* Submissions. */
+    PATIENCE = 64,     /* Submissions to put a checkpoint off for, or entries to retry after. */
+    WORK_PER_COST = 25 /* So checkpoints take at most 4% of the program's time. */
+};
+
+/* Each pruning is paid for by as much new work as the last one left. */
+static bool pruning_is_due(const ul_device *device)
+{
+    const ul_journal *journal = device->journal;
+    return journal->weight >= 2 * journal->weight_after_pruning + LIGHT_JOURNAL ||
+           ul_journal_bytes(device) >= 2 * journal->bytes_after_pruning + SMALL_JOURNAL;
+}
+
+static bool is_nearly_full(const ul_device *device)
+{
+    return ul_journal_bytes(device) > device->settings->journal_bytes / 2;
+}
+
+static bool is_full(const ul_device *device)
+{
+    return ul_journal_bytes(device) > device->settings->journal_bytes;
+}
+
+/* A renderer that clears and draws never gets here: pruning keeps its oldest entry young. */
+static bool checkpoint_is_due(const ul_device *device)
+{
+    const ul_journal *journal = device->journal;
+    if (ul_list_is_empty(&journal->entries) ||
+        (journal->sequence < journal->pace.retry_after && !is_full(device)))
+        return false;
+    const ul_entry *oldest = UL_ENTRY(journal->entries.next);
+    if (!device->settings->checkpoint_ms || is_nearly_full(device) || oldest->kind != UL_SUBMISSION)
+        return true;
+
+    uint64_t interval = ul_max(device->settings->checkpoint_ms * UL_MILLISECOND,
+                               WORK_PER_COST * journal->pace.cost);
+    uint64_t age = device->timeline.work_time - oldest->work_time;
+    uint64_t behind = device->timeline.submitted - oldest->serial;
+    /* The latest submission alone may just be a slow frame, which the next will replace. */
+    if (age / (behind ? 1 : 10) >= interval)
+        return true;
+    return behind >= LONGER_THAN_A_FRAME &&
+           ul_journal_bytes(device) >= ul_max(journal->dirty_bytes, SMALL_JOURNAL);
+}
+
+/* A frame is about to be presented and gone, so it is better not saved; some cannot be. */
+static bool must_wait_for_present(ul_device *device)
+{
+    const WGPUTextureUsage copyable = WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst;
+    ul_journal *journal = device->journal;
+    UL_LIST_EACH (link, &device->surfaces) {
+        const ul_texture *frame = UL_CONTAINER(link, ul_surface, in_device)->frame;
+        if (!frame || !ul_resource_is_pinned(&frame->resource))
+            continue;
+        if (((frame->info.usage | frame->added_usage) & copyable) != copyable) {
+            (void)snprintf(journal->pace.failure, sizeof journal->pace.failure,
+                           "a frame that cannot be copied is never presented");
+            return true;
+        }
+        if (!journal->pace.put_off_since)
+            journal->pace.put_off_since = device->timeline.submitted + 1;
+        if (device->timeline.submitted < journal->pace.put_off_since + PATIENCE &&
+            !is_nearly_full(device))
+            return true;
+    }
+    return false;
+}
+
+static void consider_checkpoint(ul_device *device)
+{
+    ul_journal *journal = device->journal;
+    if (!checkpoint_is_due(device)) {
+        journal->pace.put_off_since = 0;
+        return;
+    }
+    bool waiting = must_wait_for_present(device);
+    if (waiting && !is_full(device))
+        return;
+    ul_journal_prune(device);
+    if (device->unprotected[0] || !checkpoint_is_due(device))
+        return;
+    journal->pace.put_off_since = 0;
+    if ((!waiting && ul_checkpoint_begin(device)) || ul_device_is_troubled(device))
+        return;
+    journal->pace.retry_after = journal->sequence + PATIENCE;
+    if (is_full(device))
+        ul_device_unprotect(device, "its journal is full and no checkpoint can be taken (%s)",
+                            journal->pace.failure);
+}
+
+/* Besides the cap: the program must not run ahead of the GPU by more than it took to get here, and
+ * losses that come faster than checkpoints must not make every replay longer than the last. */
+static bool must_await_checkpoint(const ul_device *device)
+{
+    const ul_journal *journal = device->journal;
+    return is_full(device) || journal->pace.interrupted ||
+           ul_journal_bytes(device) > 2 * ul_max(journal->checkpoint->journal_bytes, SMALL_JOURNAL);
+}
+
+static void tend_checkpoint(ul_device *device)
+{
+    ul_journal *journal = device->journal;
+    if (journal->checkpoint && must_await_checkpoint(device)) {
+        uint64_t index = journal->checkpoint->readback.index;
+        ul_timeline_wait_unlocked(device, index);
+        if (journal->checkpoint && journal->checkpoint->readback.index == index)
+            ul_readback_await(&journal->checkpoint->readback);
+    }
+    if (journal->checkpoint && ul_readback_has_arrived(&journal->checkpoint->readback) &&
+        !ul_device_is_troubled(device)) {
+        journal->pace.interrupted = false;
+        ul_checkpoint_finish(device);
+    }
+}
+
+static bool is_kept(ul_device *device)
+{
+    return !device->unprotected[0] && !ul_device_is_troubled(device);
+}
+
+void ul_journal_upkeep(ul_device *device)
+{
+    ul_journal *journal = device->journal;
+    ul_staging_trim(device, false);
+    if (is_kept(device))
+        tend_checkpoint(device);
+    if (is_kept(device) && pruning_is_due(device))
+        ul_journal_prune(device);
+    if (is_kept(device) && !journal->checkpoint) {
+        consider_checkpoint(device);
+        if (is_kept(device))
+            tend_checkpoint(device);
+    }
+    if (device->unprotected[0] && !journal->given_up)
+        ul_journal_give_up(device, false);
+}
+
+void ul_journal_give_up(ul_device *device, bool all)
+{
+    ul_checkpoint_abandon(device);
+    ul_journal_clear(device);
+    UL_LIST_EACH (link, &device->objects) {
+        ul_resource *resource = ul_as_resource(UL_CONTAINER(link, ul_object, in_device));
+        if (resource && (all || resource->base.twin))
+            ul_saved_clear(resource);
+    }
+    device->journal->given_up = true;
+}

@@ -1,0 +1,10 @@
+/* Keeps the journal bounded: decides when to prune, when to take a checkpoint and when to wait. */
+#pragma once
+
+#include "layer/journal/journal.h"
+
+/* Call after each change to the queue. It may release the lock to wait. */
+void ul_journal_upkeep(ul_device *device);
+
+/* Frees the journal and the saved contents; unless `all`, not those still to be restored. */
+void ul_journal_give_up(ul_device *device, bool all);

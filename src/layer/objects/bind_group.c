@@ -1,0 +1,94 @@
+#include "layer/objects/bind_group.h"
+
+#include "layer/objects/buffer.h"
+#include "layer/objects/device.h"
+#include "layer/objects/lookup.h"
+#include "layer/objects/pipelines.h"
+#include "layer/objects/texture.h"
+
+typedef struct collector {
+    const ul_object *layout;
+    uint32_t binding;
+    ul_use *uses;
+    size_t count;
+} collector;
+
+void ul_bind_group_init(ul_object *group)
+{
+    /* A texture that we made bindable can have no storage usage, so any binding of it is a fault.
+     */
+    UL_ARRAY_EACH (ul_object *, part, &group->kept.parts)
+        if ((*part)->class->type == UL_TextureView)
+            group->unmasked |= ul_texture_masks(((ul_view *)*part)->range.resource,
+                                                WGPUTextureUsage_TextureBinding);
+}
+
+static void collect(collector *into, ul_use use, bool storage)
+{
+    use.access = storage && ul_layout_may_write(into->layout, into->binding) ? UL_READS | UL_WRITES
+                                                                             : UL_READS;
+    into->uses[into->count++] = use;
+}
+
+static void collect_buffers(collector *into, const WGPUBuffer *handles, size_t count)
+{
+    for (size_t i = 0; handles && i < count; i++) {
+        const ul_buffer *buffer = (ul_buffer *)handles[i];
+        if (buffer)
+            collect(into, buffer->read_whole, buffer->usage & WGPUBufferUsage_Storage);
+    }
+}
+
+static void collect_views(collector *into, const WGPUTextureView *handles, size_t count)
+{
+    for (size_t i = 0; handles && i < count; i++) {
+        const ul_view *view = (ul_view *)handles[i];
+        if (view)
+            collect(into, view->range,
+                    ((ul_texture *)view->range.resource)->info.usage &
+                        WGPUTextureUsage_StorageBinding);
+    }
+}
+
+static bool accept(ul_object *group)
+{
+    const WGPUBindGroupDescriptor *descriptor = group->recipe;
+    collector into = {
+        .layout = (ul_object *)descriptor->layout,
+        .uses = ul_arena_take(&group->kept.arena, group->kept.parts.count * sizeof(ul_use))};
+    if (!into.uses)
+        return false;
+    for (size_t i = 0; i < descriptor->entryCount; i++) {
+        const WGPUBindGroupEntry *entry = &descriptor->entries[i];
+        into.binding = entry->binding;
+        collect_buffers(&into, &entry->buffer, 1);
+        collect_views(&into, &entry->textureView, 1);
+        for (const WGPUChainedStruct *link = entry->nextInChain; link; link = link->next) {
+            if ((uint32_t)link->sType != WGPUSType_BindGroupEntryExtras)
+                continue;
+            const WGPUBindGroupEntryExtras *arrays = (const WGPUBindGroupEntryExtras *)link;
+            collect_buffers(&into, arrays->buffers, arrays->bufferCount);
+            collect_views(&into, arrays->textureViews, arrays->textureViewCount);
+        }
+    }
+    group->uses = into.uses;
+    group->use_count = into.count;
+    return true;
+}
+
+static void *build(ul_object *group, ul_lookup *lookup)
+{
+    const WGPUBindGroupDescriptor *descriptor = ul_lookup_recipe(lookup, group);
+    return lookup->copier.failed
+               ? NULL
+               : ul_gpu.DeviceCreateBindGroup(group->device->base.twin, descriptor);
+}
+
+const ul_class ul_bind_group_class = {
+    .name = "bind group",
+    .type = UL_BindGroup,
+    .size = sizeof(ul_object),
+    .layout = &ul_layout_BindGroupDescriptor,
+    .build = build,
+    .accept = accept,
+};

@@ -1,0 +1,244 @@
+#include "layer/objects/contents/shader_copy.h"
+
+#include "layer/objects/connection.h"
+#include "layer/support/numbers.h"
+
+#include <stdio.h>
+
+enum {
+    STENCIL_BITS = 8
+};
+
+/* One triangle over the whole target. The instance names the sample, and for stencil also the bit.
+ */
+#define VERTEX_STAGE                                                                               \
+    "struct Varying { @builtin(position) at: vec4f, @location(0) @interpolate(flat) instance: "    \
+    "u32 }\n"                                                                                      \
+    "@vertex fn vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) instance: "    \
+    "u32) -> Varying {\n"                                                                          \
+    "  return Varying(vec4f(f32(corner & 1u) * 4 - 1, f32(corner >> 1u) * 4 - 1, 0, 1), "          \
+    "instance);\n"                                                                                 \
+    "}\n"
+
+#define SAVE_SHADER                                                                                \
+    VERTEX_STAGE                                                                                   \
+    "alias Texel = vec4<%s>;\n"                                                                    \
+    "@group(0) @binding(0) var source: texture_%s2d<%s>;\n"                                        \
+    "@fragment fn fragment(in: Varying) -> @location(0) Texel {\n"                                 \
+    "  return textureLoad(source, vec2i(in.at.xy), i32(in.instance));\n"                           \
+    "}\n"
+
+#define RESTORE_SHADER                                                                             \
+    VERTEX_STAGE                                                                                   \
+    "alias Texel = vec4<%s>;\n"                                                                    \
+    "@group(0) @binding(0) var source: texture_2d<%s>;\n"                                          \
+    "struct Out { @builtin(sample_mask) mask: u32, %s }\n"                                         \
+    "@fragment fn fragment(in: Varying) -> Out {\n"                                                \
+    "  let texel = textureLoad(source, vec2i(in.at.xy), 0);\n"                                     \
+    "  let mask = 1u << (in.instance >> 3u);\n"                                                    \
+    "  %s\n"                                                                                       \
+    "}\n"
+
+static const struct {
+    const char *scalar, *output, *ending;
+} KINDS[] = {
+    [UL_TEXEL_FLOAT] = {"f32", "@location(0) colour: Texel", "return Out(mask, texel);"},
+    [UL_TEXEL_UINT] = {"u32", "@location(0) colour: Texel", "return Out(mask, texel);"},
+    [UL_TEXEL_SINT] = {"i32", "@location(0) colour: Texel", "return Out(mask, texel);"},
+    [UL_TEXEL_DEPTH] = {"f32", "@builtin(frag_depth) depth: f32", "return Out(mask, texel.x);"},
+    [UL_TEXEL_STENCIL] =
+        {"u32", "",
+         "if ((texel.x >> (in.instance & 7u)) & 1u) == 0u { discard; } return Out(mask);"},
+};
+
+static ul_texel_kind kind_of(const ul_texture *texture, uint32_t plane)
+{
+    return texture->resource.format.planes[plane].kind;
+}
+
+static bool is_colour(ul_texel_kind kind)
+{
+    return kind != UL_TEXEL_DEPTH && kind != UL_TEXEL_STENCIL;
+}
+
+static WGPUTextureFormat carrier_format(const ul_texture *texture, uint32_t plane)
+{
+    ul_texel_kind kind = kind_of(texture, plane);
+    if (is_colour(kind))
+        return texture->info.format;
+    return kind == UL_TEXEL_DEPTH ? WGPUTextureFormat_R32Float : WGPUTextureFormat_R8Uint;
+}
+
+WGPUTexture ul_carrier_new(const ul_texture *texture, ul_cell_place place)
+{
+    WGPUTextureUsage usage = WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst |
+                             WGPUTextureUsage_TextureBinding | WGPUTextureUsage_RenderAttachment;
+    WGPUExtent3D size = texture->info.size;
+    return ul_make_texture(texture->resource.base.device, carrier_format(texture, place.plane),
+                           usage, (uint32_t)ul_max(size.width >> place.mip, 1),
+                           (uint32_t)ul_max(size.height >> place.mip, 1));
+}
+
+static WGPURenderPipeline make_pipeline(ul_device *device, ul_tool_key key, const char *wgsl,
+                                        uint32_t samples, WGPUTextureFormat colour,
+                                        const WGPUDepthStencilState *depth_stencil)
+{
+    WGPUShaderModule module = ul_compile(device, wgsl);
+    WGPUColorTargetState target = {.format = colour, .writeMask = WGPUColorWriteMask_All};
+    WGPURenderPipelineDescriptor descriptor = {
+        .label = UL_TEXT("unlost copy"),
+        .vertex = {.module = module, .entryPoint = UL_TEXT("vertex")},
+        .primitive.topology = WGPUPrimitiveTopology_TriangleList,
+        .depthStencil = depth_stencil,
+        .multisample = {.count = samples, .mask = UINT32_MAX},
+        .fragment = &(WGPUFragmentState){.module = module,
+                                         .entryPoint = UL_TEXT("fragment"),
+                                         .targetCount = depth_stencil ? 0 : 1,
+                                         .targets = &target},
+    };
+    WGPURenderPipeline pipeline =
+        ul_trap_sprung() ? NULL : ul_gpu.DeviceCreateRenderPipeline(device->base.twin, &descriptor);
+    ul_gpu.ShaderModuleRelease(module);
+    return ul_tool_add(device, key, UL_RenderPipeline, pipeline);
+}
+
+static WGPURenderPipeline save_pipeline(const ul_texture *texture, uint32_t plane)
+{
+    ul_device *device = texture->resource.base.device;
+    bool multisampled = texture->resource.samples > 1;
+    ul_tool_key key = {UL_TOOL_SAVE_SHADER, carrier_format(texture, plane), multisampled, 0};
+    WGPURenderPipeline pipeline = ul_tool_find(device, key);
+    if (pipeline)
+        return pipeline;
+
+    char wgsl[1024];
+    const char *scalar = KINDS[kind_of(texture, plane)].scalar;
+    (void)snprintf(wgsl, sizeof wgsl, SAVE_SHADER, scalar, multisampled ? "multisampled_" : "",
+                   scalar);
+    return make_pipeline(device, key, wgsl, 1, key.format, NULL);
+}
+
+/* A shader cannot write stencil, so that takes a pipeline and a draw for each bit. */
+static WGPURenderPipeline restore_pipeline(const ul_texture *texture, uint32_t plane, uint32_t bit)
+{
+    ul_device *device = texture->resource.base.device;
+    ul_tool_key key = {UL_TOOL_RESTORE_SHADER, texture->info.format, texture->resource.samples,
+                       plane * STENCIL_BITS + bit};
+    WGPURenderPipeline pipeline = ul_tool_find(device, key);
+    if (pipeline)
+        return pipeline;
+
+    ul_texel_kind kind = kind_of(texture, plane);
+    char wgsl[1024];
+    (void)snprintf(wgsl, sizeof wgsl, RESTORE_SHADER, KINDS[kind].scalar, KINDS[kind].scalar,
+                   KINDS[kind].output, KINDS[kind].ending);
+    WGPUStencilFaceState face = {
+        .compare = WGPUCompareFunction_Always,
+        .failOp = WGPUStencilOperation_Keep,
+        .depthFailOp = WGPUStencilOperation_Keep,
+        .passOp =
+            kind == UL_TEXEL_STENCIL ? WGPUStencilOperation_Invert : WGPUStencilOperation_Keep,
+    };
+    WGPUDepthStencilState depth_stencil = {
+        .format = texture->info.format,
+        .depthWriteEnabled =
+            kind == UL_TEXEL_DEPTH ? WGPUOptionalBool_True : WGPUOptionalBool_False,
+        .depthCompare = WGPUCompareFunction_Always,
+        .stencilFront = face,
+        .stencilBack = face,
+        .stencilWriteMask = kind == UL_TEXEL_STENCIL ? 1U << bit : 0,
+    };
+    return make_pipeline(device, key, wgsl, key.samples, key.format,
+                         is_colour(kind) ? NULL : &depth_stencil);
+}
+
+static WGPUTextureView view_of_cell(const ul_texture *texture, ul_cell_place place,
+                                    WGPUTextureAspect aspect)
+{
+    WGPUTextureViewDescriptor descriptor = {
+        .dimension = WGPUTextureViewDimension_2D,
+        .baseMipLevel = place.mip,
+        .mipLevelCount = 1,
+        .baseArrayLayer = place.layer,
+        .arrayLayerCount = 1,
+        .aspect = aspect,
+    };
+    return ul_gpu.TextureCreateView(texture->resource.base.twin, &descriptor);
+}
+
+static void draw(ul_device *device, WGPURenderPassEncoder pass, WGPURenderPipeline pipeline,
+                 WGPUTextureView source, uint32_t instance)
+{
+    if (!pipeline)
+        return;
+    WGPUBindGroupLayout layout = ul_gpu.RenderPipelineGetBindGroupLayout(pipeline, 0);
+    WGPUBindGroupDescriptor descriptor = {
+        .layout = layout, .entryCount = 1, .entries = &(WGPUBindGroupEntry){.textureView = source}};
+    WGPUBindGroup group = ul_gpu.DeviceCreateBindGroup(device->base.twin, &descriptor);
+    ul_gpu.RenderPassEncoderSetPipeline(pass, pipeline);
+    ul_gpu.RenderPassEncoderSetBindGroup(pass, 0, group, 0, NULL);
+    ul_gpu.RenderPassEncoderDraw(pass, 3, 1, 0, instance);
+    ul_gpu.BindGroupRelease(group);
+    ul_gpu.BindGroupLayoutRelease(layout);
+}
+
+static WGPURenderPassEncoder begin_colour_pass(WGPUCommandEncoder encoder, WGPUTextureView target)
+{
+    WGPURenderPassColorAttachment colour = {.view = target,
+                                            .depthSlice = WGPU_DEPTH_SLICE_UNDEFINED,
+                                            .loadOp = WGPULoadOp_Load,
+                                            .storeOp = WGPUStoreOp_Store};
+    return ul_gpu.CommandEncoderBeginRenderPass(
+        encoder,
+        &(WGPURenderPassDescriptor){.colorAttachmentCount = 1, .colorAttachments = &colour});
+}
+
+static WGPURenderPassEncoder begin_depth_pass(WGPUCommandEncoder encoder, WGPUTextureView target,
+                                              const ul_format *format)
+{
+    WGPURenderPassDepthStencilAttachment attachment = {.view = target};
+    if (ul_format_planes(format, WGPUTextureAspect_DepthOnly)) {
+        attachment.depthLoadOp = WGPULoadOp_Load;
+        attachment.depthStoreOp = WGPUStoreOp_Store;
+    }
+    if (ul_format_planes(format, WGPUTextureAspect_StencilOnly)) {
+        attachment.stencilLoadOp = WGPULoadOp_Load;
+        attachment.stencilStoreOp = WGPUStoreOp_Store;
+    }
+    return ul_gpu.CommandEncoderBeginRenderPass(
+        encoder, &(WGPURenderPassDescriptor){.depthStencilAttachment = &attachment});
+}
+
+static void end_pass(WGPURenderPassEncoder pass, WGPUTextureView source, WGPUTextureView target)
+{
+    ul_gpu.RenderPassEncoderEnd(pass);
+    ul_gpu.RenderPassEncoderRelease(pass);
+    ul_gpu.TextureViewRelease(source);
+    ul_gpu.TextureViewRelease(target);
+}
+
+void ul_draw_to_carrier(WGPUCommandEncoder encoder, const ul_texture *texture, ul_cell_place place,
+                        uint32_t sample, WGPUTexture carrier)
+{
+    WGPUTextureView source = view_of_cell(
+        texture, place, ul_plane_aspect(&texture->resource.format.planes[place.plane]));
+    WGPUTextureView target = ul_gpu.TextureCreateView(carrier, NULL);
+    WGPURenderPassEncoder pass = begin_colour_pass(encoder, target);
+    draw(texture->resource.base.device, pass, save_pipeline(texture, place.plane), source, sample);
+    end_pass(pass, source, target);
+}
+
+void ul_draw_from_carrier(WGPUCommandEncoder encoder, const ul_texture *texture,
+                          ul_cell_place place, uint32_t sample, WGPUTexture carrier)
+{
+    ul_texel_kind kind = kind_of(texture, place.plane);
+    WGPUTextureView source = ul_gpu.TextureCreateView(carrier, NULL);
+    WGPUTextureView target = view_of_cell(texture, place, WGPUTextureAspect_All);
+    WGPURenderPassEncoder pass = is_colour(kind)
+                                     ? begin_colour_pass(encoder, target)
+                                     : begin_depth_pass(encoder, target, &texture->resource.format);
+    for (uint32_t bit = 0; bit < (kind == UL_TEXEL_STENCIL ? STENCIL_BITS : 1); bit++)
+        draw(texture->resource.base.device, pass, restore_pipeline(texture, place.plane, bit),
+             source, sample * STENCIL_BITS + bit);
+    end_pass(pass, source, target);
+}

@@ -1,0 +1,8 @@
+/* Puts kept bytes into a twin, in slices, so that the backend's staging memory stays small.
+ * Failures land in the trap. */
+#pragma once
+
+#include "layer/objects/resource.h"
+
+void ul_upload_box(ul_resource *resource, const ul_box *box, const ul_blob *packed);
+void ul_upload_saved(ul_resource *resource);

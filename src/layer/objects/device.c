@@ -1,0 +1,171 @@
+#include "layer/objects/device.h"
+
+#include "common/notice.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static _Atomic uint64_t process_counters[sizeof(unlost_counters) / sizeof(uint64_t)];
+
+void ul_tally(ul_device *device, size_t offset, uint64_t amount)
+{
+    *(uint64_t *)(void *)((char *)&device->counters + offset) += amount;
+    atomic_fetch_add_explicit(&process_counters[offset / sizeof(uint64_t)], amount,
+                              memory_order_relaxed);
+}
+
+unlost_counters ul_process_counters(void)
+{
+    uint64_t values[UL_COUNT(process_counters)];
+    for (size_t i = 0; i < UL_COUNT(values); i++)
+        values[i] = process_counters[i];
+    unlost_counters counters;
+    memcpy(&counters, values, sizeof counters);
+    return counters;
+}
+
+bool ul_device_init(ul_device *device, ul_adapter *adapter)
+{
+    device->base.device = device;
+    device->adapter = adapter;
+    device->instance = adapter->instance;
+    device->settings = &adapter->instance->settings;
+    ul_object_use(&adapter->base);
+
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&device->changed, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    pthread_mutex_init(&device->lock, NULL);
+
+    ul_list_init(&device->objects);
+    ul_list_init(&device->surfaces);
+    ul_list_init(&device->requests);
+    ul_list_init(&device->pinned);
+    device->store = (ul_store){.memory_budget = device->settings->memory_bytes,
+                               .spill.folder = device->settings->spill_dir};
+    if (device->base.kept.failed)
+        return false;
+
+    const WGPUDeviceDescriptor *descriptor = device->base.recipe;
+    device->errors.device = (WGPUDevice)device;
+    device->errors.uncaptured =
+        UL_CALLBACK(UL_EVENT_ERROR, descriptor->uncapturedErrorCallbackInfo);
+    device->lost_event =
+        ul_event_promise(UL_CALLBACK(UL_EVENT_LOST, descriptor->deviceLostCallbackInfo));
+    if (device->lost_event)
+        device->lost_future.id = device->lost_event->future;
+    return device->lost_event != NULL;
+}
+
+void ul_device_dispose(ul_device *device)
+{
+    ul_event_free(device->lost_event);
+    ul_error_sink_free(&device->errors);
+    ul_array_free(&device->features);
+    ul_array_free(&device->borrowed);
+    ul_spill_close(&device->store.spill);
+    pthread_cond_destroy(&device->changed);
+    pthread_mutex_destroy(&device->lock);
+    ul_object_unuse(&device->adapter->base);
+}
+
+void ul_device_step_out(ul_device *device)
+{
+    device->outside++;
+    pthread_mutex_unlock(&device->lock);
+}
+
+void ul_device_step_in(ul_device *device)
+{
+    pthread_mutex_lock(&device->lock);
+    if (--device->outside == 0)
+        pthread_cond_broadcast(&device->changed);
+}
+
+void ul_device_mark_lost(ul_device *device, const char *cause)
+{
+    const char *none = NULL;
+    atomic_compare_exchange_strong(&device->gpu.lost, &none, cause);
+}
+
+/* wgpu gives a device up by itself when it cannot allocate staging memory, reports that as a
+ * validation error, and aborts at the next submit. Only a further call tells the two apart. */
+static void settle_doubt(ul_device *device)
+{
+    bool short_of_memory = atomic_exchange(&device->gpu.short_of_memory, false);
+    ul_trap trap;
+    ul_trap_open(&trap);
+    ul_backend_release(UL_CommandEncoder,
+                       ul_gpu.DeviceCreateCommandEncoder(device->base.twin, NULL));
+    device->gpu.given_up = ul_trap_close(&trap);
+    if (device->gpu.given_up)
+        ul_device_mark_lost(device, short_of_memory ? "out of memory in the backend"
+                                                    : "given up by the backend");
+}
+
+const char *ul_device_loss(ul_device *device)
+{
+    ul_connection *gpu = &device->gpu;
+    if (!gpu->lost && gpu->watch && gpu->watch->lost_in)
+        ul_device_mark_lost(device, gpu->watch->lost_in);
+    if (gpu->doubted && !gpu->given_up && device->base.twin) {
+        gpu->doubted = false;
+        settle_doubt(device);
+    }
+    return gpu->lost;
+}
+
+void ul_device_fail(ul_device *device, const char *format, ...)
+{
+    if (device->doom[0])
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(device->doom, sizeof device->doom, format, arguments);
+    va_end(arguments);
+    device->doom_reason = WGPUDeviceLostReason_Unknown;
+    pthread_cond_broadcast(&device->changed);
+}
+
+void ul_device_fail_for_memory(ul_device *device)
+{
+    ul_device_fail(device, "the host is out of memory");
+}
+
+void ul_device_unprotect(ul_device *device, const char *format, ...)
+{
+    if (device->unprotected[0])
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(device->unprotected, sizeof device->unprotected, format, arguments);
+    va_end(arguments);
+    ul_notice("this device would no longer survive a loss: %s", device->unprotected);
+}
+
+void ul_device_unprotect_for_storage(ul_device *device)
+{
+    if (device->store.disk_error)
+        ul_device_unprotect(device,
+                            "its contents are past the memory budget and cannot be kept in %s (%s)",
+                            device->store.spill.folder, strerror(device->store.disk_error));
+    else
+        ul_device_unprotect(device, "the host is out of memory to keep its contents");
+}
+
+void ul_device_check_chain(ul_device *device, const ul_copier *kept, const char *owner)
+{
+    if (kept->unknown_chain)
+        ul_device_unprotect(device, "a %s has a chained struct of the unknown sType 0x%08x", owner,
+                            kept->unknown_chain);
+}
+
+bool ul_device_has_feature(const ul_device *device, uint32_t feature)
+{
+    UL_ARRAY_EACH (WGPUFeatureName, enabled, &device->features)
+        if ((uint32_t)*enabled == feature)
+            return true;
+    return false;
+}

@@ -1,0 +1,64 @@
+/* The program's callbacks. An event is posted to the current thread, and fires when that thread no
+ * longer holds a lock of ours, so a callback may call WebGPU. */
+#pragma once
+
+#include "layer/backend/backend.h"
+#include "layer/support/list.h"
+
+typedef enum ul_event_kind {
+    UL_EVENT_ADAPTER,
+    UL_EVENT_DEVICE,
+    UL_EVENT_COMPUTE_PIPELINE,
+    UL_EVENT_RENDER_PIPELINE,
+    UL_EVENT_COMPILATION,
+    UL_EVENT_MAP,
+    UL_EVENT_WORK_DONE,
+    UL_EVENT_SCOPE,
+    UL_EVENT_ERROR,
+    UL_EVENT_LOST,
+    UL_EVENT_LOG
+} ul_event_kind;
+
+typedef struct ul_callback {
+    ul_event_kind kind;
+    void (*function)(void);
+    void *userdata1, *userdata2;
+} ul_callback;
+
+/* From any of the header's CallbackInfo structs. */
+#define UL_CALLBACK(kind, info)                                                                    \
+    ((ul_callback){kind, (void (*)(void))(info).callback, (info).userdata1, (info).userdata2})
+
+typedef struct ul_outcome {
+    int status;
+    WGPUErrorType error; /* Of a scope. */
+    void *handle;
+    const char *message;
+} ul_outcome;
+
+typedef struct ul_event {
+    struct ul_event *next;
+    ul_callback callback;
+    ul_outcome outcome; /* Owns its message. */
+    uint64_t future;
+    ul_link unfired;
+} ul_event;
+
+/* Each returns NULL when memory is short. */
+ul_event *ul_event_new(ul_callback callback);
+/* The same, with a future that is pending until the callback has returned. */
+ul_event *ul_event_promise(ul_callback callback);
+
+void ul_event_set(ul_event *event, ul_outcome outcome);
+void ul_event_post(ul_event *event);
+void ul_event_settle(ul_event *event, ul_outcome outcome);
+/* For an event that will not fire. Accepts NULL. */
+void ul_event_free(ul_event *event);
+
+/* For an answer that is known at once, with no lock held. Returns a completed future. */
+WGPUFuture ul_callback_fire(ul_callback callback, ul_outcome outcome);
+bool ul_future_is_pending(uint64_t future);
+
+/* Bracket every lock. The outermost `resume` fires what was posted. */
+void ul_events_defer(void);
+void ul_events_resume(void);

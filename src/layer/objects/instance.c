@@ -1,0 +1,152 @@
+#include "layer/objects/instance.h"
+
+#include "layer/backend/vulkan.h"
+#include "layer/objects/events.h"
+
+static void dispose_instance(ul_object *object)
+{
+    pthread_mutex_destroy(&((ul_instance *)object)->lock);
+}
+
+static const ul_class instance_class = {
+    .name = "instance",
+    .type = UL_Instance,
+    .size = sizeof(ul_instance),
+    .layout = &ul_layout_InstanceDescriptor,
+    .dispose = dispose_instance,
+};
+
+static WGPUInstance make_twin(const WGPUInstanceDescriptor *descriptor)
+{
+    ul_vulkan_enable_layers();
+    return ul_gpu.CreateInstance(descriptor);
+}
+
+ul_instance *ul_instance_new(const WGPUInstanceDescriptor *descriptor, const ul_settings *settings)
+{
+    ul_instance *instance = ul_object_new(&instance_class, NULL, descriptor);
+    if (!instance)
+        return NULL;
+    pthread_mutex_init(&instance->lock, NULL);
+    ul_list_init(&instance->devices);
+    instance->settings = *settings;
+    instance->settings.spill_dir = ul_copy_array(&instance->base.kept, settings->spill_dir,
+                                                 strlen(settings->spill_dir) + 1, 1, NULL);
+    if (!instance->base.kept.failed)
+        instance->base.twin = make_twin(descriptor);
+    if (instance->base.twin)
+        return instance;
+    ul_object_unuse(&instance->base);
+    return NULL;
+}
+
+void ul_instance_lock(ul_instance *instance)
+{
+    ul_events_defer();
+    pthread_mutex_lock(&instance->lock);
+}
+
+void ul_instance_unlock(ul_instance *instance)
+{
+    pthread_mutex_unlock(&instance->lock);
+    ul_events_resume();
+}
+
+WGPUInstance ul_instance_borrow(ul_instance *instance)
+{
+    ul_instance_lock(instance);
+    WGPUInstance twin = instance->base.twin;
+    ul_gpu.InstanceAddRef(twin);
+    ul_instance_unlock(instance);
+    return twin;
+}
+
+void ul_instance_renew(ul_instance *instance)
+{
+    WGPUInstance fresh = make_twin(instance->base.recipe);
+    if (!fresh)
+        return;
+    ul_instance_lock(instance);
+    ul_object_drop_twin(&instance->base);
+    instance->base.twin = fresh;
+    ul_instance_unlock(instance);
+}
+
+static void forget_home(ul_object *object)
+{
+    ul_adapter *adapter = (ul_adapter *)object;
+    ul_backend_release(UL_Instance, adapter->home);
+    adapter->home = NULL;
+}
+
+static void dispose_adapter(ul_object *object)
+{
+    ul_object_unuse(&((ul_adapter *)object)->instance->base);
+}
+
+static const ul_class adapter_class = {
+    .name = "adapter",
+    .type = UL_Adapter,
+    .size = sizeof(ul_adapter),
+    .drop_twin = forget_home,
+    .dispose = dispose_adapter,
+};
+
+static void seat_adapter(ul_adapter *adapter, ul_seat seat)
+{
+    ul_object_drop_twin(&adapter->base);
+    if (!seat.adapter)
+        return;
+    ul_gpu.InstanceAddRef(seat.instance);
+    ul_gpu.AdapterAddRef(seat.adapter);
+    adapter->home = seat.instance;
+    adapter->base.twin = seat.adapter;
+    adapter->identity = ul_identify(seat.adapter);
+}
+
+ul_adapter *ul_adapter_new(ul_instance *instance, WGPUInstance home, WGPUAdapter twin)
+{
+    ul_adapter *adapter = ul_object_new(&adapter_class, NULL, NULL);
+    if (adapter) {
+        adapter->instance = instance;
+        ul_object_use(&instance->base);
+        ul_object_enrol(&adapter->base, instance->census);
+        seat_adapter(adapter, (ul_seat){home, twin});
+    }
+    ul_gpu.AdapterRelease(twin);
+    return adapter;
+}
+
+bool ul_adapter_borrow(ul_adapter *adapter, WGPUInstance home, ul_seat *seat)
+{
+    ul_instance_lock(adapter->instance);
+    if (!home)
+        home = adapter->home ? adapter->home : adapter->instance->base.twin;
+    ul_gpu.InstanceAddRef(home);
+    seat->instance = home;
+    if (home == adapter->home) {
+        seat->adapter = adapter->base.twin;
+        ul_gpu.AdapterAddRef(seat->adapter);
+    } else {
+        seat->adapter = ul_find_adapter(home, &adapter->identity);
+    }
+    ul_instance_unlock(adapter->instance);
+
+    if (!seat->adapter)
+        ul_seat_release(seat);
+    return seat->adapter != NULL;
+}
+
+void ul_adapter_move(ul_adapter *adapter, ul_seat seat)
+{
+    ul_instance_lock(adapter->instance);
+    seat_adapter(adapter, seat);
+    ul_instance_unlock(adapter->instance);
+}
+
+void ul_seat_release(ul_seat *seat)
+{
+    ul_backend_release(UL_Adapter, seat->adapter);
+    ul_backend_release(UL_Instance, seat->instance);
+    *seat = (ul_seat){0};
+}

@@ -1,0 +1,47 @@
+/* Instances and adapters. A recovery may replace the backend's instance, and backend objects of
+ * different instances must never meet, so whatever has a twin also knows which one it came from. */
+#pragma once
+
+#include "common/settings.h"
+#include "layer/backend/adapters.h"
+#include "layer/objects/object.h"
+
+#include <pthread.h>
+
+typedef struct ul_instance {
+    ul_object base;
+    ul_settings settings;
+    atomic_size_t census[UL_TYPE_COUNT];
+
+    /* Guards the twins of the instance and its adapters, and `devices`. Taken after a device's. */
+    pthread_mutex_t lock;
+    ul_link devices;
+} ul_instance;
+
+typedef struct ul_adapter {
+    ul_object base;
+    ul_instance *instance;
+    WGPUInstance home;
+    ul_identity identity;
+} ul_adapter;
+
+/* A backend adapter and its instance, with a reference to each. */
+typedef struct ul_seat {
+    WGPUInstance instance;
+    WGPUAdapter adapter;
+} ul_seat;
+
+ul_instance *ul_instance_new(const WGPUInstanceDescriptor *descriptor, const ul_settings *settings);
+void ul_instance_lock(ul_instance *instance);
+void ul_instance_unlock(ul_instance *instance);
+/* A new reference to the newest twin. */
+WGPUInstance ul_instance_borrow(ul_instance *instance);
+void ul_instance_renew(ul_instance *instance);
+
+/* Takes over `twin`, even on failure. */
+ul_adapter *ul_adapter_new(ul_instance *instance, WGPUInstance home, WGPUAdapter twin);
+/* Finds the adapter on `home`, or on any instance if that is NULL. If it is gone, returns false. */
+bool ul_adapter_borrow(ul_adapter *adapter, WGPUInstance home, ul_seat *seat);
+/* Makes the adapter stand for this one from now on. An empty seat only releases the twin. */
+void ul_adapter_move(ul_adapter *adapter, ul_seat seat);
+void ul_seat_release(ul_seat *seat);

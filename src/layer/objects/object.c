@@ -1,0 +1,146 @@
+#include "layer/objects/object.h"
+
+#include "layer/objects/device.h"
+#include "layer/objects/twin.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+static const _Alignas(max_align_t) char nothing[1024];
+
+void *ul_void_object(void)
+{
+    return (void *)nothing;
+}
+
+static void *keep_handle(ul_copier *kept, void *handle)
+{
+    ul_object *part = handle;
+    if (!ul_object_belongs(part, kept->device)) {
+        kept->foreign = true;
+        return NULL;
+    }
+    ul_object **slot = (ul_object **)ul_array_push(&kept->parts, sizeof(ul_object *));
+    if (!slot) {
+        kept->failed = true;
+        return NULL;
+    }
+    ul_object_use(part);
+    ul_object_hold(part);
+    return *slot = part;
+}
+
+ul_copier ul_keeper(ul_device *device)
+{
+    return (ul_copier){.map_handle = keep_handle, .device = device};
+}
+
+void ul_parts_unuse(ul_copier *kept)
+{
+    UL_ARRAY_EACH (ul_object *, part, &kept->parts)
+        ul_object_unuse(*part);
+}
+
+void ul_parts_free(ul_copier *kept)
+{
+    UL_ARRAY_EACH (ul_object *, part, &kept->parts)
+        ul_object_let_go(*part);
+    ul_array_free(&kept->parts);
+    ul_arena_free(&kept->arena);
+}
+
+void *ul_object_new(const ul_class *class, ul_device *device, const void *descriptor)
+{
+    assert(!device || class->size <= sizeof nothing);
+    ul_object *object = calloc(1, class->size);
+    if (!object)
+        return NULL;
+    object->class = class;
+    object->device = device;
+    atomic_init(&object->handles, 1);
+    atomic_init(&object->users, 1);
+    atomic_init(&object->holders, 1);
+    object->kept = ul_keeper(device);
+    object->made_from = &object->kept;
+    if (descriptor)
+        object->recipe = ul_copy_struct(&object->kept, descriptor, class->layout);
+    if (device) {
+        ul_object_use(&device->base);
+        ul_object_hold(&device->base);
+        ul_object_enrol(object, device->instance->census);
+    }
+    return object;
+}
+
+void ul_object_enrol(ul_object *object, atomic_size_t census[UL_TYPE_COUNT])
+{
+    object->census = &census[object->class->type];
+    atomic_fetch_add_explicit(object->census, 1, memory_order_relaxed);
+}
+
+bool ul_object_try_use(ul_object *object)
+{
+    unsigned users = object->users;
+    while (users && !atomic_compare_exchange_weak(&object->users, &users, users + 1))
+        continue;
+    return users != 0;
+}
+
+static ul_object *parent_of(const ul_object *object)
+{
+    return object->class->type == UL_Device ? NULL : (ul_object *)object->device;
+}
+
+void ul_object_drop_twin(ul_object *object)
+{
+    if (object->class->drop_twin)
+        object->class->drop_twin(object);
+    if (object->twin && parent_of(object))
+        object->device->counters.backend_objects--;
+    ul_backend_release(object->class->type, object->twin);
+    object->twin = NULL;
+}
+
+void ul_object_unuse(ul_object *object)
+{
+    if (--object->users)
+        return;
+    if (object->class->retire)
+        object->class->retire(object);
+    /* The rest of a replay may need what the twin has been given so far. */
+    if (parent_of(object) && object->device->replaying && object->twin)
+        ul_twin_borrow(object);
+    else
+        ul_object_drop_twin(object);
+    if (!object->class->outlives_parts)
+        ul_parts_unuse(object->made_from);
+    if (parent_of(object))
+        ul_object_unuse(parent_of(object));
+    ul_object_let_go(object);
+}
+
+void ul_object_let_go(ul_object *object)
+{
+    if (--object->holders)
+        return;
+    ul_object *parent = parent_of(object);
+    ul_link_remove(&object->in_device);
+    if (object->class->dispose)
+        object->class->dispose(object);
+    ul_parts_free(&object->kept);
+    free(object->new_label);
+    free(object);
+    if (parent)
+        ul_object_let_go(parent);
+}
+
+WGPUStringView ul_object_label(const ul_object *object)
+{
+    const ul_layout *layout = object->class->layout;
+    if (object->new_label)
+        return UL_TEXT(object->new_label);
+    if (!object->recipe || !layout->labelled)
+        return (WGPUStringView){0};
+    return *(const WGPUStringView *)(const void *)((const char *)object->recipe +
+                                                   layout->label_offset);
+}

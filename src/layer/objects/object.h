@@ -1,0 +1,102 @@
+/* What every handle points to. An object passes through three stages, each with its count:
+ *
+ *   handles  the program's references
+ *   users    what could still bring it into new work: the handles together, and objects or
+ *            unsubmitted commands made from it. At zero it retires and gives up its twin.
+ *   holders  what needs only its recipe: the users together, and the journal. At zero it is freed.
+ *
+ * Counts may be raised with no lock. Lowering `users` or `holders` needs the device's lock. */
+#pragma once
+
+#include "layer/objects/copier.h"
+#include "layer/support/list.h"
+
+#include <stdatomic.h>
+
+typedef struct ul_object ul_object;
+typedef struct ul_device ul_device;
+typedef struct ul_lookup ul_lookup;
+typedef struct ul_use ul_use;
+
+/* Every function but `build` is optional. */
+typedef struct ul_class {
+    const char *name;
+    ul_type type;
+    size_t size;
+    const ul_layout *layout; /* Of the recipe. */
+    bool slow;               /* Built with the device's lock released. */
+    bool outlives_parts;     /* Holds its parts without using them. */
+
+    void *(*build)(ul_object *object, ul_lookup *lookup);
+    /* The backend has accepted the first twin. False when memory is short. */
+    bool (*accept)(ul_object *object);
+    /* Gives a later twin its contents. */
+    void (*fill)(ul_object *object);
+    void (*drop_twin)(ul_object *object);
+    void (*retire)(ul_object *object);
+    void (*dispose)(ul_object *object);
+} ul_class;
+
+struct ul_object {
+    const ul_class *class;
+    ul_device *device; /* NULL for an instance, an adapter or a surface. */
+    void *twin;        /* The backend's object. NULL after a loss, until it is next needed. */
+    atomic_uint handles, users, holders;
+    bool created;       /* The backend has passed its verdict. */
+    bool rejected;      /* The verdict was an error. */
+    bool unmasked;      /* Suspected of a fault in a resource's usage, so built from decoys; see
+                           lookup.h. */
+    const char *error;  /* If rejected, the message, memory allowing. */
+    const ul_use *uses; /* What a command touches by naming this object. */
+    size_t use_count;
+
+    const void *recipe;
+    ul_copier *made_from; /* `kept`, or the copier of a recording. */
+    ul_copier kept;
+    char *new_label;
+    ul_link in_device;
+    atomic_size_t *census; /* Counts the objects of this type that have handles. */
+};
+
+/* Handed out when there is no memory for a real object. It is all zeros, and calls ignore it. */
+void *ul_void_object(void);
+
+static inline bool ul_object_is_void(const ul_object *object)
+{
+    return object->class == NULL;
+}
+
+/* Returns an object with one handle and a deep copy of `descriptor`, or NULL. Needs no lock, and so
+ * cannot undo a copy that failed: the caller checks `kept.failed`. */
+void *ul_object_new(const ul_class *class, ul_device *device, const void *descriptor);
+
+/* A copier that keeps the handles that it meets as parts. */
+ul_copier ul_keeper(ul_device *device);
+void ul_parts_unuse(ul_copier *kept);
+/* Lets go of the parts, and frees the copies. */
+void ul_parts_free(ul_copier *kept);
+
+static inline void ul_object_use(ul_object *object)
+{
+    atomic_fetch_add_explicit(&object->users, 1, memory_order_relaxed);
+}
+
+static inline void ul_object_hold(ul_object *object)
+{
+    atomic_fetch_add_explicit(&object->holders, 1, memory_order_relaxed);
+}
+
+/* Fails if the object has already retired. */
+bool ul_object_try_use(ul_object *object);
+void ul_object_unuse(ul_object *object);
+void ul_object_let_go(ul_object *object);
+void ul_object_drop_twin(ul_object *object);
+void ul_object_enrol(ul_object *object, atomic_size_t census[UL_TYPE_COUNT]);
+
+/* Whether the object may appear in a call on `device`. */
+static inline bool ul_object_belongs(const ul_object *object, const ul_device *device)
+{
+    return object->device == device && !object->made_from->foreign;
+}
+
+WGPUStringView ul_object_label(const ul_object *object);

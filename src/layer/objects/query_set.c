@@ -1,0 +1,90 @@
+#include "layer/objects/query_set.h"
+
+#include "layer/objects/connection.h"
+
+static uint64_t bytes_per_query(const WGPUQuerySetDescriptor *descriptor)
+{
+    if ((uint32_t)descriptor->type == WGPUNativeQueryType_PipelineStatistics)
+        for (const WGPUChainedStruct *link = descriptor->nextInChain; link; link = link->next) {
+            if ((uint32_t)link->sType != WGPUSType_QuerySetDescriptorExtras)
+                continue;
+            const WGPUQuerySetDescriptorExtras *extras = (const WGPUQuerySetDescriptorExtras *)link;
+            unsigned named = 0;
+            for (size_t i = 0; i < extras->pipelineStatisticCount; i++)
+                named |= 1U << (extras->pipelineStatistics[i] & 31U);
+            return sizeof(uint64_t) * (uint64_t)__builtin_popcount(named);
+        }
+    return sizeof(uint64_t);
+}
+
+void ul_query_set_init(ul_query_set *set, const WGPUQuerySetDescriptor *descriptor)
+{
+    set->type = descriptor->type;
+    set->resource.holds_timestamps = descriptor->type == WGPUQueryType_Timestamp;
+    ul_resource_set_bytes(&set->resource, bytes_per_query(descriptor), descriptor->count);
+}
+
+ul_use ul_query_use(ul_query_set *set, uint32_t first, uint32_t count, uint8_t access)
+{
+    ul_box box = {.z = first, .shape = {set->resource.width, 1, count}};
+    return ul_box_use(&set->resource, &box, access);
+}
+
+bool ul_query_set_has(const ul_query_set *set, uint32_t first, uint32_t count)
+{
+    return set->shadow && (uint64_t)first + count <= set->resource.layers;
+}
+
+void ul_query_set_capture(const ul_query_set *set, WGPUCommandEncoder encoder, uint32_t first,
+                          uint32_t count)
+{
+    if (!ul_query_set_has(set, first, count))
+        return;
+    uint64_t stride = set->resource.width;
+    ul_gpu.CommandEncoderResolveQuerySet(encoder, set->resource.base.twin, first, count,
+                                         set->landing, 0);
+    ul_gpu.CommandEncoderCopyBufferToBuffer(encoder, set->landing, 0, set->shadow, first * stride,
+                                            count * stride);
+}
+
+static void *build(ul_object *object, ul_lookup *lookup)
+{
+    (void)lookup;
+    ul_query_set *set = (ul_query_set *)object;
+    WGPUQuerySet twin = ul_gpu.DeviceCreateQuerySet(object->device->base.twin, object->recipe);
+    if (ul_trap_sprung())
+        return twin;
+    uint64_t size = set->resource.width * set->resource.layers;
+    set->shadow = ul_make_buffer(object->device, "unlost queries",
+                                 WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst, size);
+    set->landing = ul_make_buffer(object->device, "unlost queries",
+                                  WGPUBufferUsage_CopySrc | WGPUBufferUsage_QueryResolve, size);
+    return twin;
+}
+
+static bool accept(ul_object *object)
+{
+    object->device->has_timestamps |= ((ul_resource *)object)->holds_timestamps;
+    return ul_resource_accept(object);
+}
+
+static void drop_twin(ul_object *object)
+{
+    ul_query_set *set = (ul_query_set *)object;
+    ul_backend_release(UL_Buffer, set->shadow);
+    ul_backend_release(UL_Buffer, set->landing);
+    set->shadow = set->landing = NULL;
+}
+
+const ul_class ul_query_set_class = {
+    .name = "query set",
+    .type = UL_QuerySet,
+    .size = sizeof(ul_query_set),
+    .layout = &ul_layout_QuerySetDescriptor,
+    .build = build,
+    .accept = accept,
+    .fill = ul_resource_fill,
+    .drop_twin = drop_twin,
+    .retire = ul_resource_retire,
+    .dispose = ul_resource_dispose,
+};

@@ -1,0 +1,135 @@
+#include "layer/objects/resource.h"
+
+#include "layer/objects/contents/saved.h"
+#include "layer/objects/contents/upload.h"
+#include "layer/objects/device.h"
+#include "layer/objects/twin.h"
+#include "layer/support/numbers.h"
+
+#include <stdlib.h>
+
+ul_cell_place ul_cell_place_of(const ul_resource *resource, const ul_cell *cell)
+{
+    uint32_t index = (uint32_t)(cell - resource->cells);
+    uint32_t level = index / resource->layers;
+    return (ul_cell_place){.plane = level / resource->mips,
+                           .mip = level % resource->mips,
+                           .layer = index % resource->layers};
+}
+
+ul_cell *ul_use_next_cell(const ul_use *use, const ul_cell *previous)
+{
+    const ul_resource *resource = use->resource;
+    if (!use->planes || !use->mips || !use->layers)
+        return NULL;
+    if (!previous)
+        return ul_cell_at(resource, use->planes & 1 ? 0 : 1, use->first_mip, use->first_layer);
+    if (resource->cell_count == 1)
+        return NULL;
+
+    ul_cell_place at = ul_cell_place_of(resource, previous);
+    if (at.layer + 1 < use->first_layer + use->layers)
+        return ul_cell_at(resource, at.plane, at.mip, at.layer + 1);
+    if (at.mip + 1 < (uint32_t)use->first_mip + use->mips)
+        return ul_cell_at(resource, at.plane, at.mip + 1, use->first_layer);
+    if (at.plane == 0 && use->planes & 2)
+        return ul_cell_at(resource, 1, use->first_mip, use->first_layer);
+    return NULL;
+}
+
+ul_shape ul_cell_shape(const ul_resource *resource, uint32_t plane, uint32_t mip)
+{
+    const ul_format *format = &resource->format;
+    uint64_t width = mip ? ul_max(resource->width >> mip, 1) : resource->width;
+    return (ul_shape){
+        .row_bytes = ul_divide_up(width, format->block_width) * format->planes[plane].block_bytes,
+        .rows = (uint32_t)ul_divide_up(ul_max(resource->height >> mip, 1), format->block_height),
+        .depth = (uint32_t)ul_max(resource->depth >> mip, 1) * resource->samples,
+    };
+}
+
+ul_use ul_box_use(ul_resource *resource, const ul_box *box, uint8_t access)
+{
+    bool volume = resource->depth > 1;
+    ul_shape cell = ul_cell_shape(resource, box->plane, box->mip);
+    bool covers = box->shape.row_bytes == cell.row_bytes && box->shape.rows == cell.rows &&
+                  (!volume || box->shape.depth == cell.depth);
+    return (ul_use){
+        .resource = resource,
+        .first_layer = volume ? 0 : box->z,
+        .layers = volume ? 1 : box->shape.depth,
+        .first_mip = (uint8_t)box->mip,
+        .mips = 1,
+        .planes = (uint8_t)(1U << box->plane),
+        .access = covers && access & UL_WRITES ? access | UL_OVERWRITES : access,
+    };
+}
+
+ul_box ul_byte_range(uint64_t offset, uint64_t size)
+{
+    return (ul_box){.x = offset, .shape = {size, 1, 1}};
+}
+
+void ul_resource_set_bytes(ul_resource *resource, uint64_t cell_bytes, uint32_t cells)
+{
+    resource->format = ul_format_of(WGPUTextureFormat_R8Uint);
+    resource->width = cell_bytes;
+    resource->height = resource->depth = resource->samples = resource->mips = 1;
+    resource->layers = cells;
+}
+
+bool ul_resource_accept(ul_object *object)
+{
+    ul_resource *resource = (ul_resource *)object;
+    size_t count = (size_t)resource->format.plane_count * resource->mips * resource->layers;
+    resource->cells = calloc(ul_max(count, 1), sizeof(ul_cell));
+    resource->cell_count = resource->cells ? count : 0;
+    return resource->cells != NULL;
+}
+
+void ul_resource_fill(ul_object *object)
+{
+    ul_resource *resource = (ul_resource *)object;
+    bool replayed = object->device->replaying && ul_resource_is_pinned(resource);
+    if (resource->destroyed && !replayed) {
+        ul_resource_destroy_twin(resource);
+        return;
+    }
+    ul_upload_saved(resource);
+    if (resource->destroyed && object->users)
+        ul_twin_borrow(object);
+}
+
+void ul_resource_destroy_twin(ul_resource *resource)
+{
+    void *twin = resource->base.twin;
+    if (twin && resource->base.class->type == UL_Buffer)
+        ul_gpu.BufferDestroy(twin);
+    else if (twin)
+        ul_gpu.TextureDestroy(twin);
+    resource->twin_destroyed = twin != NULL;
+}
+
+void ul_resource_destroy(ul_resource *resource)
+{
+    resource->destroyed = true;
+    ul_resource_destroy_twin(resource);
+    ul_saved_abandon(resource);
+}
+
+void ul_resource_drop_twin(ul_object *object)
+{
+    ((ul_resource *)object)->twin_destroyed = false;
+}
+
+void ul_resource_retire(ul_object *object)
+{
+    ul_saved_abandon((ul_resource *)object);
+}
+
+void ul_resource_dispose(ul_object *object)
+{
+    ul_resource *resource = (ul_resource *)object;
+    ul_saved_clear(resource);
+    free(resource->cells);
+}

@@ -1,0 +1,120 @@
+/* A buffer, texture or query set: an object with contents. Contents are kept and tracked in
+ * *cells*. A texture has one for each aspect, mip level and array layer, a query set one for each
+ * query, and a buffer just one. */
+#pragma once
+
+#include "layer/backend/formats.h"
+#include "layer/objects/object.h"
+#include "layer/support/blob.h"
+
+typedef struct ul_cell {
+    ul_blob *saved; /* Tightly packed. NULL: all zeros. */
+    uint8_t marks;  /* The journal's scratch space. */
+} ul_cell;
+
+typedef struct ul_resource {
+    ul_object base;
+    ul_format format; /* Bytes count as texels where there are none. */
+    uint64_t width;
+    uint32_t height, depth, samples;
+    uint32_t mips, layers;
+    ul_cell *cells;
+    size_t cell_count;
+    uint64_t saved_bytes;
+    struct ul_block_record *blocks; /* See journal/block_diff.h. */
+
+    atomic_bool destroyed;
+    bool twin_destroyed; /* Lags behind `destroyed` during a replay. */
+    bool orphaned;
+    uint64_t last_serial;
+
+    /* The journal's: */
+    ul_link pinned;
+    uint64_t last_entry;
+    bool mentioned, checkpointing;
+    bool holds_timestamps;
+} ul_resource;
+
+enum {
+    UL_READS = 1,
+    UL_WRITES = 2,
+    UL_OVERWRITES = 4, /* With UL_WRITES: nothing is left of the old bytes. */
+    UL_ZEROES = 8      /* With both: the new bytes are zeros. */
+};
+
+/* What a command does to a range of cells. */
+struct ul_use {
+    ul_resource *resource;
+    uint32_t first_layer, layers;
+    uint8_t first_mip, mips;
+    uint8_t planes; /* A bit for each. */
+    uint8_t access;
+};
+
+/* Rows are of blocks. Depth counts 3D slices, samples, or in a box also array layers. */
+typedef struct ul_shape {
+    uint64_t row_bytes;
+    uint32_t rows, depth;
+} ul_shape;
+
+typedef struct ul_box {
+    uint32_t mip, plane;
+    uint64_t x; /* In bytes. */
+    uint32_t y, z;
+    ul_shape shape;
+} ul_box;
+
+typedef struct ul_cell_place {
+    uint32_t plane, mip, layer;
+} ul_cell_place;
+
+static inline ul_resource *ul_as_resource(ul_object *object)
+{
+    ul_type type = object->class->type;
+    return type == UL_Buffer || type == UL_Texture || type == UL_QuerySet ? (ul_resource *)object
+                                                                          : NULL;
+}
+
+/* Whether the program could still see or use its contents. */
+static inline bool ul_resource_is_alive(const ul_resource *resource)
+{
+    return resource->base.users && !resource->destroyed;
+}
+
+static inline bool ul_resource_is_pinned(const ul_resource *resource)
+{
+    return ul_link_is_listed(&resource->pinned);
+}
+
+static inline uint64_t ul_shape_bytes(ul_shape shape)
+{
+    return shape.row_bytes * shape.rows * shape.depth;
+}
+
+static inline ul_cell *ul_cell_at(const ul_resource *resource, uint32_t plane, uint32_t mip,
+                                  uint32_t layer)
+{
+    return &resource->cells[((size_t)plane * resource->mips + mip) * resource->layers + layer];
+}
+
+ul_cell *ul_use_next_cell(const ul_use *use, const ul_cell *previous);
+#define UL_EACH_CELL(cell, use)                                                                    \
+    for (ul_cell *cell = ul_use_next_cell(use, NULL); cell; (cell) = ul_use_next_cell(use, cell))
+
+ul_cell_place ul_cell_place_of(const ul_resource *resource, const ul_cell *cell);
+ul_shape ul_cell_shape(const ul_resource *resource, uint32_t plane, uint32_t mip);
+/* Adds UL_OVERWRITES to a write if the box covers its cells. */
+ul_use ul_box_use(ul_resource *resource, const ul_box *box, uint8_t access);
+ul_box ul_byte_range(uint64_t offset, uint64_t size);
+
+/* Gives a buffer or query set its geometry. */
+void ul_resource_set_bytes(ul_resource *resource, uint64_t cell_bytes, uint32_t cells);
+void ul_resource_destroy(ul_resource *resource);
+void ul_resource_destroy_twin(ul_resource *resource);
+
+/* For ul_class. */
+bool ul_resource_accept(ul_object *object);
+void ul_resource_fill(ul_object *object);
+void ul_resource_drop_twin(ul_object *object);
+void ul_resource_retire(ul_object *object);
+void ul_resource_dispose(ul_object *object);

@@ -1,0 +1,264 @@
+#include "layer/objects/surface.h"
+
+#include "layer/objects/contents/saved.h"
+#include "layer/objects/device.h"
+#include "layer/objects/twin.h"
+
+#define COPY_USAGE (WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst)
+
+static void drop_surface_twin(ul_object *object)
+{
+    ul_surface *surface = (ul_surface *)object;
+    ul_backend_release(UL_Instance, surface->home);
+    surface->home = NULL;
+    surface->twin_configured = false;
+}
+
+static void dispose_surface(ul_object *object)
+{
+    ul_object_unuse(&((ul_surface *)object)->instance->base);
+}
+
+static const ul_class surface_class = {
+    .name = "surface",
+    .type = UL_Surface,
+    .size = sizeof(ul_surface),
+    .layout = &ul_layout_SurfaceDescriptor,
+    .drop_twin = drop_surface_twin,
+    .dispose = dispose_surface,
+};
+
+ul_surface *ul_surface_new(ul_instance *instance, const WGPUSurfaceDescriptor *descriptor)
+{
+    ul_surface *surface = ul_object_new(&surface_class, NULL, descriptor);
+    if (!surface)
+        return NULL;
+    surface->instance = instance;
+    ul_object_use(&instance->base);
+    if (surface->base.kept.failed) {
+        ul_object_unuse(&surface->base);
+        return NULL;
+    }
+    ul_object_enrol(&surface->base, instance->census);
+    surface->home = ul_instance_borrow(instance);
+    surface->base.twin = ul_gpu.InstanceCreateSurface(surface->home, descriptor);
+    return surface;
+}
+
+WGPUSurface ul_surface_twin_on(ul_surface *surface, WGPUInstance home)
+{
+    if (surface->home != home) {
+        ul_object_drop_twin(&surface->base);
+        ul_gpu.InstanceAddRef(home);
+        surface->home = home;
+        surface->base.twin = ul_gpu.InstanceCreateSurface(home, surface->base.recipe);
+    }
+    return surface->base.twin;
+}
+
+void ul_surface_set_config(ul_surface *surface, ul_device *device,
+                           const WGPUSurfaceConfiguration *config)
+{
+    ul_surface_close_frame(surface);
+    if (!surface->device) {
+        surface->device = device;
+        ul_object_use(&device->base);
+        ul_list_append(&device->surfaces, &surface->in_device);
+    }
+    WGPUSurfaceConfiguration without_device = *config;
+    without_device.device = NULL;
+    ul_parts_free(&surface->kept_config);
+    surface->kept_config = ul_keeper(device);
+    surface->config =
+        ul_copy_struct(&surface->kept_config, &without_device, &ul_layout_SurfaceConfiguration);
+    surface->twin_configured = false;
+
+    if (surface->kept_config.failed)
+        ul_device_fail_for_memory(device);
+    ul_device_check_chain(device, &surface->base.kept, "surface");
+    ul_device_check_chain(device, &surface->kept_config, "surface configuration");
+}
+
+void ul_surface_unconfigure(ul_surface *surface)
+{
+    ul_device *device = surface->device;
+    ul_surface_close_frame(surface);
+    /* The backend keeps its swapchain, and so the device, for as long as its surface lives. */
+    ul_object_drop_twin(&surface->base);
+    ul_parts_free(&surface->kept_config);
+    ul_link_remove(&surface->in_device);
+    surface->config = NULL;
+    surface->device = NULL;
+    ul_object_unuse(&device->base);
+}
+
+static bool lists(const void *values, size_t count, uint32_t value)
+{
+    for (size_t i = 0; i < count; i++)
+        if (((const uint32_t *)values)[i] == value)
+            return true;
+    return false;
+}
+
+/* The backend aborts on a configuration that it cannot honour. */
+static bool adapt(ul_device *device, WGPUSurfaceConfiguration *config,
+                  const WGPUSurfaceCapabilities *offer)
+{
+    if (!offer->formatCount)
+        return false;
+    if (!lists(offer->presentModes, offer->presentModeCount, config->presentMode))
+        config->presentMode = WGPUPresentMode_Fifo;
+    if (!lists(offer->alphaModes, offer->alphaModeCount, config->alphaMode))
+        config->alphaMode = WGPUCompositeAlphaMode_Auto;
+
+    uint32_t side = device->limits.maxTextureDimension2D;
+    if (!lists(offer->formats, offer->formatCount, config->format) ||
+        config->usage & ~offer->usages)
+        ul_device_fail(device, "the new adapter cannot present a surface's format with its usage");
+    else if (config->width > side || config->height > side)
+        ul_device_fail(
+            device, "a surface is larger than the new adapter's maxTextureDimension2D of %u", side);
+    return !device->doom[0];
+}
+
+bool ul_surface_apply_config(ul_surface *surface, bool restoring)
+{
+    ul_device *device = surface->device;
+    if (surface->twin_configured || ul_device_is_troubled(device))
+        return surface->twin_configured;
+
+    WGPUSurface twin = ul_surface_twin_on(surface, device->gpu.seat.instance);
+    WGPUSurfaceConfiguration config = *surface->config;
+    WGPUSurfaceCapabilities offer = {0};
+    bool offered =
+        ul_gpu.SurfaceGetCapabilities(twin, device->gpu.seat.adapter, &offer) == WGPUStatus_Success;
+    if (!restoring || (offered && adapt(device, &config, &offer))) {
+        /* A checkpoint may have to save a frame that the program holds open for long. */
+        surface->added_usage =
+            (offer.usages & COPY_USAGE) == COPY_USAGE ? COPY_USAGE & ~config.usage : 0;
+        config.usage |= surface->added_usage;
+        config.device = device->base.twin;
+        ul_gpu.SurfaceConfigure(twin, &config);
+        surface->twin_configured = !ul_trap_sprung();
+    }
+    if (offered)
+        ul_gpu.SurfaceCapabilitiesFreeMembers(offer);
+    return surface->twin_configured;
+}
+
+static WGPUSurfaceTexture acquire_twin(ul_surface *surface)
+{
+    WGPUSurfaceTexture result = {.status = WGPUSurfaceGetCurrentTextureStatus_Lost};
+    if (ul_surface_apply_config(surface, true) && !ul_device_is_troubled(surface->device))
+        ul_gpu.SurfaceGetCurrentTexture(surface->base.twin, &result);
+    return result;
+}
+
+/* An offscreen texture stands in for a past frame, and for an open one that cannot be had again. */
+static void *build_frame(ul_object *object, ul_lookup *lookup)
+{
+    ul_texture *frame = (ul_texture *)object;
+    WGPUTexture twin = frame->surface ? acquire_twin(frame->surface).texture : NULL;
+    frame->acquired = twin != NULL;
+    return twin ? twin : ul_texture_build(object, lookup);
+}
+
+static void drop_frame_twin(ul_object *object)
+{
+    ul_texture *frame = (ul_texture *)object;
+    /* wgpu aborts on releasing an unpresented frame of a device that it has given up itself.
+     * Destroying the texture frees its image; the handle has to be leaked. */
+    if (frame->acquired && object->device->gpu.given_up) {
+        ul_gpu.TextureDestroy(object->twin);
+        object->twin = NULL;
+        object->device->counters.backend_objects--;
+    }
+    frame->acquired = false;
+    ul_resource_drop_twin(object);
+}
+
+static const ul_class frame_class = {
+    .name = "frame",
+    .type = UL_Texture,
+    .size = sizeof(ul_texture),
+    .layout = &ul_layout_TextureDescriptor,
+    .build = build_frame,
+    .fill = ul_resource_fill,
+    .drop_twin = drop_frame_twin,
+    .retire = ul_resource_retire,
+    .dispose = ul_resource_dispose,
+};
+
+static ul_texture *open_frame(ul_surface *surface, WGPUTexture twin)
+{
+    const WGPUSurfaceConfiguration *config = surface->config;
+    ul_device *device = surface->device;
+    WGPUTextureDescriptor descriptor = {
+        .label = UL_TEXT("<Surface Texture>"),
+        .usage = config->usage,
+        .dimension = WGPUTextureDimension_2D,
+        .size = {config->width, config->height, 1},
+        .format = config->format,
+        .mipLevelCount = 1,
+        .sampleCount = 1,
+        .viewFormatCount = config->viewFormatCount,
+        .viewFormats = config->viewFormats,
+    };
+    ul_texture *frame = ul_object_new(&frame_class, device, &descriptor);
+    if (!frame) {
+        ul_gpu.TextureRelease(twin);
+        ul_device_fail_for_memory(device);
+        return ul_void_object();
+    }
+    ul_object *object = &frame->resource.base;
+    ul_texture_init(frame, &descriptor);
+    frame->added_usage = surface->added_usage;
+    frame->surface = surface;
+    frame->acquired = object->created = true;
+    object->twin = twin;
+    device->counters.backend_objects++;
+    ul_list_append(&device->objects, &object->in_device);
+    ul_object_use(object);
+    surface->frame = frame;
+    if (object->kept.failed || !ul_resource_accept(object))
+        ul_device_fail_for_memory(device);
+    return frame;
+}
+
+void ul_surface_acquire(ul_surface *surface, WGPUSurfaceTexture *result)
+{
+    if (surface->frame && surface->frame->resource.base.handles) {
+        result->status = WGPUSurfaceGetCurrentTextureStatus_Error;
+        ul_raise(WGPUErrorType_Validation,
+                 "The surface's last texture has been neither presented nor released");
+        return;
+    }
+    ul_surface_close_frame(surface);
+    WGPUSurfaceTexture acquired = acquire_twin(surface);
+    result->status = acquired.status;
+    if (acquired.texture)
+        result->texture = (WGPUTexture)open_frame(surface, acquired.texture);
+}
+
+WGPUStatus ul_surface_present(ul_surface *surface)
+{
+    ul_texture *frame = surface->frame;
+    if (!frame || !ul_object_make_current(&frame->resource.base) ||
+        ul_device_is_troubled(surface->device))
+        return WGPUStatus_Error;
+    return frame->acquired ? ul_gpu.SurfacePresent(surface->base.twin) : WGPUStatus_Success;
+}
+
+void ul_surface_close_frame(ul_surface *surface)
+{
+    ul_texture *frame = surface->frame;
+    if (!frame)
+        return;
+    surface->frame = NULL;
+    frame->surface = NULL;
+    frame->resource.destroyed = true;
+    /* Now, since the backend takes a late release for a discard of the next frame. */
+    ul_object_drop_twin(&frame->resource.base);
+    ul_saved_abandon(&frame->resource);
+    ul_object_unuse(&frame->resource.base);
+}

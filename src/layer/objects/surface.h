@@ -1,0 +1,34 @@
+/* Surfaces and their frames. While a surface is configured, its device's lock guards it. */
+#pragma once
+
+#include "layer/objects/instance.h"
+#include "layer/objects/texture.h"
+
+typedef struct ul_surface {
+    ul_object base;
+    ul_instance *instance;
+    WGPUInstance home; /* The twin's. */
+
+    ul_device *device; /* Used, while configured. */
+    ul_link in_device;
+    ul_copier kept_config;
+    const WGPUSurfaceConfiguration *config;
+    WGPUTextureUsage added_usage;
+    bool twin_configured;
+    ul_texture *frame; /* Used, from acquire to present. */
+} ul_surface;
+
+ul_surface *ul_surface_new(ul_instance *instance, const WGPUSurfaceDescriptor *descriptor);
+/* Makes sure of a twin on this instance. The surface must not be configured on another. */
+WGPUSurface ul_surface_twin_on(ul_surface *surface, WGPUInstance home);
+
+/* The surface must be unconfigured, or on this device. */
+void ul_surface_set_config(ul_surface *surface, ul_device *device,
+                           const WGPUSurfaceConfiguration *config);
+void ul_surface_unconfigure(ul_surface *surface);
+/* Configures the twin if it is not. `restoring`: the adapter may differ from the program's. */
+bool ul_surface_apply_config(ul_surface *surface, bool restoring);
+
+void ul_surface_acquire(ul_surface *surface, WGPUSurfaceTexture *result);
+WGPUStatus ul_surface_present(ul_surface *surface);
+void ul_surface_close_frame(ul_surface *surface);

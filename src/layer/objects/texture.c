@@ -1,0 +1,147 @@
+#include "layer/objects/texture.h"
+
+#include "layer/objects/device.h"
+#include "layer/objects/lookup.h"
+#include "layer/support/numbers.h"
+
+static WGPUTextureUsage usage_to_keep(const WGPUTextureDescriptor *descriptor,
+                                      const ul_format *format)
+{
+    /* The first is a fault that more bits would hide; the others never hold anything. */
+    if (!descriptor->usage || descriptor->usage & UL_TRANSIENT_USAGE || !format->plane_count)
+        return 0;
+    if (descriptor->sampleCount > 1)
+        return WGPUTextureUsage_TextureBinding;
+
+    WGPUTextureUsage usage = 0;
+    for (int i = 0; i < format->plane_count; i++) {
+        usage |=
+            format->planes[i].copy_out ? WGPUTextureUsage_CopySrc : WGPUTextureUsage_TextureBinding;
+        usage |= format->planes[i].copy_in ? WGPUTextureUsage_CopyDst
+                                           : WGPUTextureUsage_RenderAttachment;
+    }
+    return usage;
+}
+
+void ul_texture_init(ul_texture *texture, const WGPUTextureDescriptor *descriptor)
+{
+    ul_resource *resource = &texture->resource;
+    bool volume = descriptor->dimension == WGPUTextureDimension_3D;
+    /* Multisampled depth travels through shaders, as floats, whatever its own width. */
+    bool widened =
+        descriptor->format == WGPUTextureFormat_Depth16Unorm && descriptor->sampleCount > 1;
+    resource->format = ul_format_of(widened ? WGPUTextureFormat_Depth32Float : descriptor->format);
+    resource->width = descriptor->size.width;
+    resource->height = descriptor->size.height;
+    resource->depth = volume ? descriptor->size.depthOrArrayLayers : 1;
+    resource->layers = volume ? 1 : descriptor->size.depthOrArrayLayers;
+    resource->samples = descriptor->sampleCount;
+    resource->mips = descriptor->mipLevelCount;
+
+    texture->added_usage = usage_to_keep(descriptor, &resource->format) & ~descriptor->usage;
+    texture->info = (WGPUTextureDescriptor){
+        .usage = descriptor->usage,
+        .dimension = descriptor->dimension,
+        .size = descriptor->size,
+        .format = descriptor->format,
+        .mipLevelCount = descriptor->mipLevelCount,
+        .sampleCount = descriptor->sampleCount,
+    };
+}
+
+void *ul_texture_build(ul_object *object, ul_lookup *lookup)
+{
+    (void)lookup;
+    WGPUTextureDescriptor descriptor = *(const WGPUTextureDescriptor *)object->recipe;
+    descriptor.usage |= ((ul_texture *)object)->added_usage;
+    if (object->rejected)
+        descriptor.usage = WGPUTextureUsage_None; /* Sure to be rejected again. */
+    return ul_gpu.DeviceCreateTexture(object->device->base.twin, &descriptor);
+}
+
+WGPUTexture ul_texture_make_decoy(const ul_texture *texture)
+{
+    const ul_object *object = &texture->resource.base;
+    return ul_gpu.DeviceCreateTexture(object->device->base.twin, object->recipe);
+}
+
+bool ul_texture_box(const WGPUTexelCopyTextureInfo *place, const WGPUExtent3D *size, ul_box *box)
+{
+    const ul_resource *resource = (const ul_resource *)place->texture;
+    const ul_format *format = &resource->format;
+    uint8_t planes = ul_format_planes(format, place->aspect);
+    if (!planes || resource->base.rejected || place->mipLevel >= resource->mips)
+        return false;
+    uint32_t plane = planes & 1 ? 0 : 1;
+    uint64_t block_bytes = format->planes[plane].block_bytes;
+    *box = (ul_box){
+        .mip = place->mipLevel,
+        .plane = plane,
+        .x = place->origin.x / format->block_width * block_bytes,
+        .y = place->origin.y / format->block_height,
+        .z = place->origin.z,
+        .shape = {size->width / format->block_width * block_bytes,
+                  size->height / format->block_height, size->depthOrArrayLayers},
+    };
+    return ul_shape_bytes(box->shape) != 0;
+}
+
+const ul_class ul_texture_class = {
+    .name = "texture",
+    .type = UL_Texture,
+    .size = sizeof(ul_texture),
+    .layout = &ul_layout_TextureDescriptor,
+    .build = ul_texture_build,
+    .accept = ul_resource_accept,
+    .fill = ul_resource_fill,
+    .drop_twin = ul_resource_drop_twin,
+    .retire = ul_resource_retire,
+    .dispose = ul_resource_dispose,
+};
+
+static uint32_t layers_of(const WGPUTextureViewDescriptor *descriptor, const ul_resource *texture)
+{
+    if (descriptor->arrayLayerCount != WGPU_ARRAY_LAYER_COUNT_UNDEFINED)
+        return descriptor->arrayLayerCount;
+    if (descriptor->dimension == WGPUTextureViewDimension_2D)
+        return 1;
+    return descriptor->dimension == WGPUTextureViewDimension_Cube
+               ? 6
+               : texture->layers - descriptor->baseArrayLayer;
+}
+
+ul_use ul_view_range(ul_resource *texture, const WGPUTextureViewDescriptor *descriptor)
+{
+    return (ul_use){
+        .resource = texture,
+        .first_layer = descriptor->baseArrayLayer,
+        .layers = layers_of(descriptor, texture),
+        .first_mip = (uint8_t)descriptor->baseMipLevel,
+        .mips =
+            (uint8_t)ul_min(descriptor->mipLevelCount, texture->mips - descriptor->baseMipLevel),
+        .planes = ul_format_planes(&texture->format, descriptor->aspect),
+    };
+}
+
+void ul_view_init(ul_view *view, ul_texture *texture)
+{
+    const WGPUTextureViewDescriptor *descriptor =
+        view->base.recipe ? view->base.recipe : &UL_WHOLE_VIEW;
+    ul_copy_handle(&view->base.kept, texture);
+    view->base.unmasked = ul_texture_masks(&texture->resource, descriptor->usage);
+    view->range = ul_view_range(&texture->resource, descriptor);
+}
+
+static void *build_view(ul_object *object, ul_lookup *lookup)
+{
+    WGPUTexture texture = ul_lookup_twin(lookup, ((ul_view *)object)->range.resource);
+    return texture ? ul_gpu.TextureCreateView(texture, object->recipe) : NULL;
+}
+
+const ul_class ul_view_class = {
+    .name = "texture view",
+    .type = UL_TextureView,
+    .size = sizeof(ul_view),
+    .layout = &ul_layout_TextureViewDescriptor,
+    .build = build_view,
+};

@@ -1,0 +1,179 @@
+#include "layer/objects/twin.h"
+
+#include "layer/objects/device.h"
+#include "layer/objects/lookup.h"
+#include "layer/objects/resource.h"
+
+static void build(ul_object *object, bool rebuilding)
+{
+    ul_device *device = object->device;
+    ul_lookup lookup = ul_lookup_begin(object->unmasked ? UL_DECOYS
+                                       : rebuilding     ? UL_STAND_INS
+                                                        : UL_TWINS);
+    bool unlocked = object->class->slow && lookup.mode == UL_TWINS && !object->created;
+
+    if (unlocked)
+        ul_device_step_out(device);
+    void *twin = object->class->build(object, &lookup);
+    if (unlocked)
+        ul_device_step_in(device);
+
+    if (!ul_lookup_end(&lookup))
+        ul_device_fail_for_memory(device);
+    object->twin = twin;
+    device->counters.backend_objects += twin != NULL;
+}
+
+bool ul_parts_make_current(const ul_copier *kept, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++)
+        if (!ul_object_make_current(UL_ARRAY_AT(ul_object *, &kept->parts, i)))
+            return false;
+    return true;
+}
+
+static bool all_parts_current(const ul_object *object)
+{
+    return ul_parts_make_current(object->made_from, 0, object->made_from->parts.count);
+}
+
+static void raise_invalid(const ul_object *object)
+{
+    WGPUStringView label = ul_object_label(object);
+    ul_raise(WGPUErrorType_Validation, "The %s '%.*s' is invalid%s", object->class->name,
+             UL_PRINT_TEXT(label),
+             object->made_from->foreign ? ": it uses an invalid object, or one of another device"
+                                        : "");
+}
+
+static void build_again(ul_object *object, bool unmasked)
+{
+    if (ul_device_is_troubled(object->device))
+        return;
+    ul_trap_clear();
+    ul_object_drop_twin(object);
+    object->unmasked = unmasked;
+    build(object, false);
+}
+
+/* An error about usage would list the bits that we added, so decoys get to word it. If they raise
+ * none after all, they must not end up in the twin. */
+static void build_and_judge(ul_object *object)
+{
+    build(object, false);
+    if (!object->unmasked && object->made_from->parts.count &&
+        ul_error_is_about_usage(ul_trap_message()))
+        build_again(object, true);
+    if (object->unmasked && !ul_trap_sprung())
+        build_again(object, false);
+}
+
+void ul_object_create(ul_object *object)
+{
+    ul_device *device = object->device;
+    if (!ul_link_is_listed(&object->in_device))
+        ul_list_append(&device->objects, &object->in_device);
+
+    if (object->made_from->foreign)
+        raise_invalid(object);
+    else if (all_parts_current(object) && !ul_device_is_troubled(device))
+        build_and_judge(object);
+
+    /* A lost device rejects nothing, so its verdict is worthless. */
+    if (ul_device_is_troubled(device))
+        return;
+    object->created = true;
+    object->rejected = ul_trap_sprung();
+    if (object->rejected)
+        object->error =
+            ul_copy_array(&object->kept, ul_trap_message(), strlen(ul_trap_message()) + 1, 1, NULL);
+    else if (object->class->accept && !object->class->accept(object))
+        ul_device_fail_for_memory(device);
+}
+
+static void fail_to_restore(ul_object *object)
+{
+    WGPUStringView label = ul_object_label(object);
+    char reason[256];
+    ul_trap_summary(reason, sizeof reason);
+    ul_device_fail(object->device, "the %s '%.*s' could not be restored: %s", object->class->name,
+                   UL_PRINT_TEXT(label), reason);
+}
+
+bool ul_object_rebuild(ul_object *object)
+{
+    ul_device *device = object->device;
+    if (object->made_from->foreign) {
+        raise_invalid(object);
+        return false;
+    }
+    if (ul_device_is_troubled(device) || !all_parts_current(object))
+        return false;
+
+    /* The program has heard of any error that this repeats. */
+    ul_trap trap;
+    ul_trap_open(&trap);
+    build(object, !object->rejected);
+    if (object->twin && !ul_trap_sprung() && !object->rejected && object->class->fill)
+        object->class->fill(object);
+    bool as_before = ul_trap_sprung() == object->rejected;
+    if (!as_before && !object->rejected && !ul_device_is_troubled(device))
+        fail_to_restore(object);
+    ul_trap_close(&trap);
+
+    if (!as_before && object->rejected) {
+        /* It was refused for a passing reason, and nothing has been kept for it. */
+        ul_object_drop_twin(object);
+        raise_invalid(object);
+    } else if (!object->users) {
+        ul_twin_borrow(object);
+    }
+    return object->twin && !ul_device_is_troubled(device);
+}
+
+void ul_twin_borrow(ul_object *object)
+{
+    ul_object **slot = (ul_object **)ul_array_push(&object->device->borrowed, sizeof(ul_object *));
+    if (!slot) {
+        ul_device_fail_for_memory(object->device);
+        ul_object_drop_twin(object);
+        return;
+    }
+    ul_object_hold(object);
+    *slot = object;
+}
+
+static bool is_needed_after(ul_object *object, uint64_t sequence)
+{
+    const ul_resource *resource = ul_as_resource(object);
+    if (sequence == UL_PAST_THE_JOURNAL)
+        return false;
+    if (resource)
+        return ul_resource_is_pinned(resource) && resource->last_entry > sequence;
+    /* These are quick to make again, and would keep their resources' memory alive. */
+    ul_type type = object->class->type;
+    return type != UL_BindGroup && type != UL_TextureView && type != UL_RenderBundle;
+}
+
+uint64_t ul_twins_return(ul_device *device, uint64_t sequence)
+{
+    uint64_t bytes = 0;
+    size_t kept = 0;
+    UL_ARRAY_EACH (ul_object *, slot, &device->borrowed) {
+        ul_object *object = *slot;
+        if (is_needed_after(object, sequence)) {
+            UL_ARRAY_AT(ul_object *, &device->borrowed, kept++) = object;
+            continue;
+        }
+        ul_resource *resource = ul_as_resource(object);
+        if (resource)
+            bytes += ul_shape_bytes(ul_cell_shape(resource, 0, 0)) * resource->layers;
+        if (resource && object->users)
+            ul_resource_destroy_twin(resource);
+        else
+            ul_object_drop_twin(object);
+        ul_object_let_go(object);
+    }
+    device->borrowed.count = kept;
+    return bytes;
+}

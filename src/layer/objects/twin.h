@@ -1,0 +1,25 @@
+/* Making the backend's objects. All of this needs the device's lock and an open trap. */
+#pragma once
+
+#include "layer/objects/object.h"
+
+/* Makes the first twin, and leaves any error in the trap. May be repeated after a loss. */
+void ul_object_create(ul_object *object);
+
+bool ul_object_rebuild(ul_object *object);
+
+/* Makes sure of a twin on today's device, parts first, with its saved contents in it. On failure,
+ * the device is in trouble or there is an error in the trap. */
+static inline bool ul_object_make_current(ul_object *object)
+{
+    return object->twin || ul_object_rebuild(object);
+}
+
+bool ul_parts_make_current(const ul_copier *kept, size_t first, size_t end);
+
+/* The twin of a retired or destroyed object is only borrowed, for a replay or as a part. */
+void ul_twin_borrow(ul_object *object);
+/* Returns those that the journal does not need beyond its entry `sequence`. The result is
+ * roughly the GPU memory that this will free. */
+uint64_t ul_twins_return(ul_device *device, uint64_t sequence);
+#define UL_PAST_THE_JOURNAL UINT64_MAX

@@ -1,0 +1,129 @@
+#include "layer/queue/mapping.h"
+
+#include "layer/objects/connection.h"
+#include "layer/objects/twin.h"
+#include "layer/queue/requests.h"
+#include "layer/queue/submit.h"
+#include "layer/support/numbers.h"
+
+#include <stdlib.h>
+
+bool ul_buffer_map_at_creation(ul_buffer *buffer)
+{
+    /* Even an invalid buffer is mapped, unless its size is the trouble. */
+    bool rejected = buffer->resource.base.rejected;
+    buffer->host =
+        rejected && buffer->size > UINT32_MAX ? NULL : calloc(ul_max(buffer->size, 1), 1);
+    if (!buffer->host)
+        return rejected;
+    buffer->map_state = WGPUBufferMapState_Mapped;
+    buffer->map_mode = WGPUMapMode_Write;
+    buffer->map_size = buffer->size;
+    return true;
+}
+
+static bool is_plainly_valid(const ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t size)
+{
+    bool allowed = (mode == WGPUMapMode_Read && buffer->usage & WGPUBufferUsage_MapRead) ||
+                   (mode == WGPUMapMode_Write && buffer->usage & WGPUBufferUsage_MapWrite);
+    return allowed && !buffer->resource.base.rejected && !buffer->resource.destroyed &&
+           buffer->map_state == WGPUBufferMapState_Unmapped && offset % 8 == 0 && size % 4 == 0 &&
+           offset <= buffer->size && size <= buffer->size - offset;
+}
+
+/* Returns the backend's refusal, if it makes one. */
+static ul_ticket *try_on_decoy(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t size)
+{
+    if (!ul_object_make_current(&buffer->resource.base))
+        return NULL;
+    WGPUBuffer decoy = ul_buffer_make_likeness(buffer);
+    ul_ticket *verdict = ul_ticket_for_map(decoy, mode, offset, size);
+    ul_gpu.BufferRelease(decoy);
+    if (!verdict)
+        ul_device_fail_for_memory(buffer->resource.base.device);
+    if (ul_trap_sprung())
+        return verdict;
+    ul_ticket_drop(verdict);
+    return NULL;
+}
+
+bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t size, ul_event *event)
+{
+    ul_device *device = buffer->resource.base.device;
+    ul_ticket *refusal = is_plainly_valid(buffer, mode, offset, size)
+                             ? NULL
+                             : try_on_decoy(buffer, mode, offset, size);
+    bool troubled = ul_device_is_troubled(device);
+    if (refusal && !troubled)
+        ul_event_settle(event, (ul_outcome){.status = WGPUMapAsyncStatus_Error,
+                                            .message = ul_ticket_message(refusal)});
+    ul_ticket_drop(refusal);
+    if (refusal || troubled)
+        return !troubled;
+
+    buffer->map_mode = mode;
+    buffer->map_offset = offset;
+    buffer->map_size = size == WGPU_WHOLE_MAP_SIZE ? buffer->size - offset : size;
+    return ul_request_add(device, event, buffer);
+}
+
+/* In the backend's own words, which it gives when a map of ours is aborted. */
+static void abort_map(ul_buffer *buffer)
+{
+    ul_device *device = buffer->resource.base.device;
+    ul_ticket *aborted = NULL;
+    ul_trap trap;
+    ul_trap_open(&trap);
+    if (device->base.twin && !ul_device_is_troubled(device)) {
+        WGPUBuffer decoy = ul_make_buffer(device, "", WGPUBufferUsage_MapRead, 0);
+        aborted = ul_ticket_for_map(decoy, WGPUMapMode_Read, 0, 0);
+        ul_gpu.BufferRelease(decoy);
+    }
+    ul_trap_close(&trap);
+    bool worded = aborted && aborted->answer == UL_REFUSED;
+    ul_request_settle(buffer->request, WGPUMapAsyncStatus_Aborted,
+                      worded ? ul_ticket_message(aborted) : "The map was aborted");
+    ul_ticket_drop(aborted);
+}
+
+void ul_buffer_drop_mapping(ul_buffer *buffer)
+{
+    if (buffer->request)
+        abort_map(buffer);
+    buffer->map_state = WGPUBufferMapState_Unmapped;
+    if (!ul_buffer_is_mirrored(buffer) || buffer->resource.destroyed) {
+        free(buffer->host);
+        buffer->host = NULL;
+    }
+}
+
+bool ul_buffer_unmap(ul_buffer *buffer)
+{
+    ul_object *object = &buffer->resource.base;
+    if (object->rejected || buffer->map_state == WGPUBufferMapState_Unmapped) {
+        if (!ul_object_make_current(object))
+            return false;
+        /* The twin is not mapped either, so the backend's verdict fits. */
+        ul_gpu.BufferUnmap(object->twin);
+        if (ul_device_is_troubled(object->device))
+            return false;
+    } else if (buffer->map_state == WGPUBufferMapState_Mapped &&
+               buffer->map_mode == WGPUMapMode_Write) {
+        const void *bytes = ul_buffer_mapped_range(buffer, buffer->map_offset, buffer->map_size);
+        if (!ul_queue_store(buffer, buffer->map_offset, bytes, buffer->map_size))
+            return false;
+    }
+    ul_buffer_drop_mapping(buffer);
+    return true;
+}
+
+void *ul_buffer_mapped_range(const ul_buffer *buffer, size_t offset, size_t size)
+{
+    size_t end = buffer->map_offset + buffer->map_size;
+    if (buffer->map_state != WGPUBufferMapState_Mapped || offset < buffer->map_offset ||
+        offset > end)
+        return NULL;
+    if (size != WGPU_WHOLE_MAP_SIZE && size > end - offset)
+        return NULL;
+    return buffer->host + (ul_buffer_is_mirrored(buffer) ? offset : offset - buffer->map_offset);
+}

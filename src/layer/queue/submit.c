@@ -1,0 +1,163 @@
+#include "layer/queue/submit.h"
+
+#include "layer/objects/twin.h"
+#include "layer/queue/requests.h"
+
+#include <stdlib.h>
+
+static bool refuse(const ul_object *object, const char *fault)
+{
+    WGPUStringView label = ul_object_label(object);
+    ul_raise(WGPUErrorType_Validation, "The %s '%.*s' %s", object->class->name,
+             UL_PRINT_TEXT(label), fault);
+    return false;
+}
+
+static bool check_owner(const ul_device *device, const ul_object *object)
+{
+    if (ul_object_belongs(object, device))
+        return true;
+    ul_raise(WGPUErrorType_Validation,
+             "The queue was given an invalid object, or one of another device");
+    return false;
+}
+
+static bool took_effect(ul_device *device)
+{
+    return !ul_trap_sprung() && !ul_device_is_troubled(device);
+}
+
+/* The backend would abort on these faults, or not see them, since its buffers are never mapped. */
+static bool check_commands(const ul_device *device, const ul_finished *commands)
+{
+    if (!check_owner(device, &commands->base))
+        return false;
+    if (commands->base.rejected)
+        return refuse(&commands->base, "is invalid");
+    if (!commands->recording)
+        return refuse(&commands->base, "has been submitted before");
+    UL_ARRAY_EACH (ul_step, step, &commands->recording->steps) {
+        UL_EACH_USE (use, commands->recording, step) {
+            const ul_object *object = &use->resource->base;
+            if (use->resource->destroyed)
+                return refuse(object, "has been destroyed");
+            if (object->class == &ul_buffer_class &&
+                ((const ul_buffer *)object)->map_state != WGPUBufferMapState_Unmapped)
+                return refuse(object, "is still mapped");
+        }
+    }
+    return true;
+}
+
+static bool gather_twins(ul_device *device, size_t count, ul_finished *const *commands,
+                         WGPUCommandBuffer *twins)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!check_commands(device, commands[i]) || !ul_object_make_current(&commands[i]->base))
+            return false;
+        twins[i] = commands[i]->base.twin;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (twins[earlier] == twins[i])
+                return refuse(&commands[i]->base, "is submitted twice");
+    }
+    return true;
+}
+
+bool ul_queue_submit(ul_device *device, size_t count, ul_finished *const *commands, bool again)
+{
+    WGPUCommandBuffer few[16];
+    WGPUCommandBuffer *twins = count <= UL_COUNT(few)
+                                   ? few
+                                   : (WGPUCommandBuffer *)calloc(count, sizeof(WGPUCommandBuffer));
+    if (!twins)
+        ul_device_fail_for_memory(device);
+    else if (gather_twins(device, count, commands, twins))
+        ul_timeline_submit(device, count, twins, again);
+    if (twins != few)
+        free((void *)twins);
+
+    if (!took_effect(device))
+        return false;
+    ul_journal_add_submission(device, ul_timeline_advance(device), count, commands);
+    return true;
+}
+
+void ul_queue_throttle(ul_device *device)
+{
+    const ul_timeline *timeline = &device->timeline;
+    if (timeline->submitted - timeline->completed >= UL_MOST_IN_FLIGHT)
+        ul_timeline_wait_unlocked(
+            device, ul_timeline_index_of(timeline, timeline->submitted - UL_MOST_IN_FLIGHT / 2));
+}
+
+bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t size)
+{
+    ul_object *object = &buffer->resource.base;
+    if (!ul_object_make_current(object))
+        return false;
+    ul_gpu.QueueWriteBuffer(object->device->gpu.queue, object->twin, offset, data, size);
+    if (!took_effect(object->device))
+        return false;
+    ul_box box = ul_byte_range(offset, size);
+    if (size)
+        ul_journal_add_write(&buffer->resource, &box,
+                             &(ul_source){.memory = data, .row_pitch = size});
+    return true;
+}
+
+bool ul_queue_write_buffer(ul_device *device, ul_buffer *buffer, uint64_t offset, const void *data,
+                           size_t size)
+{
+    if (!check_owner(device, &buffer->resource.base) ||
+        !ul_object_make_current(&buffer->resource.base))
+        return false;
+    if (!(buffer->usage & WGPUBufferUsage_CopyDst) ||
+        buffer->map_state != WGPUBufferMapState_Unmapped) {
+        WGPUBuffer decoy = ul_buffer_make_likeness(buffer);
+        ul_gpu.QueueWriteBuffer(device->gpu.queue, decoy, offset, data, size);
+        ul_gpu.BufferRelease(decoy);
+        if (ul_trap_sprung())
+            return false;
+        /* wgpu-native 27 lets a write pass a pending map. */
+        if (buffer->request)
+            buffer->request->overtaken = true;
+    }
+    return ul_queue_store(buffer, offset, data, size);
+}
+
+bool ul_queue_write_texture(ul_device *device, const WGPUTexelCopyTextureInfo *place,
+                            const void *data, size_t size, const WGPUTexelCopyBufferLayout *layout,
+                            const WGPUExtent3D *extent)
+{
+    ul_texture *texture = (ul_texture *)place->texture;
+    ul_object *object = &texture->resource.base;
+    if (!check_owner(device, object) || !ul_object_make_current(object))
+        return false;
+
+    WGPUTexelCopyTextureInfo translated = *place;
+    if (!(texture->info.usage & WGPUTextureUsage_CopyDst) && !object->rejected &&
+        !texture->resource.destroyed) {
+        translated.texture = ul_texture_make_decoy(texture);
+        ul_gpu.QueueWriteTexture(device->gpu.queue, &translated, data, size, layout, extent);
+        ul_gpu.TextureRelease(translated.texture);
+        return took_effect(device);
+    }
+    translated.texture = object->twin;
+    ul_gpu.QueueWriteTexture(device->gpu.queue, &translated, data, size, layout, extent);
+    if (!took_effect(device))
+        return false;
+
+    ul_box box;
+    if (ul_texture_box(place, extent, &box)) {
+        uint64_t row_pitch = layout->bytesPerRow == WGPU_COPY_STRIDE_UNDEFINED
+                                 ? box.shape.row_bytes
+                                 : layout->bytesPerRow;
+        uint64_t rows = layout->rowsPerImage == WGPU_COPY_STRIDE_UNDEFINED ? box.shape.rows
+                                                                           : layout->rowsPerImage;
+        ul_source source = {.memory = (const unsigned char *)data + layout->offset,
+                            .row_pitch = row_pitch,
+                            .image_pitch = rows * row_pitch};
+        ul_journal_add_write(&texture->resource, &box, &source);
+    }
+    return true;
+}

@@ -1,0 +1,192 @@
+#include "layer/recovery/search.h"
+
+#include "layer/objects/connection.h"
+#include "layer/recovery/fit.h"
+#include "layer/support/clock.h"
+#include "layer/support/numbers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef enum rank {
+    ORIGINAL,
+    PREVIOUS,
+    OTHER_HARDWARE,
+    SOFTWARE,
+    OPENGL,
+    UNWANTED
+} rank;
+
+void ul_search_begin(ul_search *search, const ul_device *device, const ul_identity *previous)
+{
+    uint64_t start = ul_now() + device->settings->first_delay_ms * UL_MILLISECOND;
+    *search = (ul_search){.previous = *previous,
+                          .started = start,
+                          .next_attempt = start,
+                          .refusal = "no adapter was listed"};
+}
+
+static uint64_t deadline_of(const ul_search *search, const ul_settings *settings)
+{
+    return search->started + settings->deadline_ms * UL_MILLISECOND;
+}
+
+/* Only the same GPU is sure to give the same results, so it gets a head start over other hardware.
+ */
+static bool is_second_half(const ul_search *search, const ul_settings *settings)
+{
+    return (settings->attempts && 2 * (search->attempts + 1) > settings->attempts) ||
+           2 * (ul_now() - search->started) >= settings->deadline_ms * UL_MILLISECOND;
+}
+
+static rank rank_of(const ul_search *search, const ul_origin *origin, WGPUAdapter adapter)
+{
+    ul_identity identity = ul_identify(adapter);
+    if (ul_identity_equals(&identity, &origin->identity))
+        return ORIGINAL;
+    if (ul_identity_equals(&identity, &search->previous))
+        return PREVIOUS;
+    if (identity.backend == WGPUBackendType_OpenGL || identity.backend == WGPUBackendType_OpenGLES)
+        return OPENGL;
+    if (identity.backend == WGPUBackendType_Null)
+        return UNWANTED;
+    return identity.type == WGPUAdapterType_CPU ? SOFTWARE : OTHER_HARDWARE;
+}
+
+static WGPUAdapter take_best(ul_search *search, const ul_settings *settings,
+                             const ul_origin *origin)
+{
+    rank best = search->last_resort                ? UNWANTED
+                : is_second_half(search, settings) ? SOFTWARE
+                                                   : OTHER_HARDWARE;
+    WGPUAdapter *chosen = NULL;
+    for (size_t i = 0; i < search->candidates.count; i++) {
+        WGPUAdapter *candidate = &search->candidates.adapters[i];
+        rank its = *candidate ? rank_of(search, origin, *candidate) : UNWANTED;
+        if (its < best) {
+            best = its;
+            chosen = candidate;
+        }
+    }
+    if (!chosen)
+        return NULL;
+    WGPUAdapter adapter = *chosen;
+    *chosen = NULL;
+    search->on_fallback = best >= SOFTWARE;
+    return adapter;
+}
+
+static void note_refusal(ul_search *search, const ul_identity *identity, const char *reason)
+{
+    if (search->refused)
+        return;
+    search->refused = true;
+    int used = snprintf(search->refusal, sizeof search->refusal, "%s: ", identity->name);
+    ul_one_line(search->refusal + used, sizeof search->refusal - (size_t)used, reason);
+}
+
+static void ask(ul_search *search, ul_device *device, const ul_origin *origin, WGPUAdapter adapter)
+{
+    WGPUDeviceDescriptor descriptor = *(const WGPUDeviceDescriptor *)device->base.recipe;
+    WGPULimits limits = origin->limits;
+    WGPULimits offered = {0};
+    ul_gpu.AdapterGetLimits(adapter, &offered);
+    if (ul_limits_lower(&limits, &offered, search->lowered, sizeof search->lowered)) {
+        char misfit[256];
+        if (!ul_resources_fit(device, &limits, misfit, sizeof misfit)) {
+            ul_identity identity = ul_identify(adapter);
+            note_refusal(search, &identity, misfit);
+            ul_gpu.AdapterRelease(adapter);
+            return;
+        }
+        limits.nextInChain =
+            descriptor.requiredLimits ? descriptor.requiredLimits->nextInChain : NULL;
+        descriptor.requiredLimits = &limits;
+    }
+    ul_gpu.InstanceAddRef(search->instance);
+    search->request =
+        ul_connection_request(device, (ul_seat){search->instance, adapter}, descriptor);
+    if (!search->request)
+        ul_device_fail_for_memory(device);
+}
+
+static bool take_answer(ul_search *search, ul_device *device)
+{
+    bool granted = search->request->answer == UL_GRANTED;
+    if (!granted) {
+        note_refusal(search, &device->gpu.identity, ul_ticket_message(search->request));
+        ul_connection_close(device);
+    } else if (!ul_connection_open(device, search->request)) {
+        ul_device_fail_for_memory(device);
+    }
+    ul_ticket_drop(search->request);
+    search->request = NULL;
+    return granted;
+}
+
+/* An instance from before a driver's reset may never list its adapters again. */
+static void begin_attempt(ul_search *search, ul_device *device)
+{
+    if (search->attempts)
+        ul_instance_renew(device->instance);
+    search->instance = ul_instance_borrow(device->instance);
+    search->candidates = ul_list_adapters(search->instance, NULL);
+    search->refused = false;
+    if (!search->candidates.adapters)
+        ul_device_fail_for_memory(device);
+}
+
+/* With no adapter left to ask: goes on to the last resort, gives up, or schedules another attempt.
+ */
+static void end_attempt(ul_search *search, ul_device *device)
+{
+    const ul_settings *settings = device->settings;
+    uint64_t now = ul_now();
+    search->attempts += !search->last_resort;
+    if (search->attempts != settings->attempts && now < deadline_of(search, settings)) {
+        search->next_attempt =
+            ul_min(now + settings->retry_delay_ms * UL_MILLISECOND, deadline_of(search, settings));
+        ul_search_end(search);
+    } else if (settings->fallback && !search->last_resort) {
+        search->last_resort = true;
+    } else {
+        ul_device_fail(
+            device, "no new device could be had in %" PRIu64 " attempt%s over %" PRIu64 " ms (%s)",
+            search->attempts, search->attempts == 1 ? "" : "s",
+            (now - search->started) / UL_MILLISECOND, search->refusal);
+    }
+}
+
+ul_search_result ul_search_advance(ul_search *search, ul_device *device, const ul_origin *origin)
+{
+    while (!device->doom[0]) {
+        if (search->request) {
+            if (search->request->answer == UL_UNANSWERED)
+                return UL_SEARCH_ASKING;
+            if (take_answer(search, device)) {
+                ul_search_end(search);
+                return UL_SEARCH_FOUND;
+            }
+        } else if (search->instance) {
+            WGPUAdapter adapter = take_best(search, device->settings, origin);
+            if (adapter)
+                ask(search, device, origin, adapter);
+            else
+                end_attempt(search, device);
+        } else if (ul_now() >= search->next_attempt) {
+            begin_attempt(search, device);
+        } else {
+            return UL_SEARCH_PAUSED;
+        }
+    }
+    return UL_SEARCH_FAILED;
+}
+
+void ul_search_end(ul_search *search)
+{
+    ul_ticket_drop(search->request);
+    ul_adapter_list_free(&search->candidates);
+    ul_backend_release(UL_Instance, search->instance);
+    search->request = NULL;
+    search->instance = NULL;
+}

@@ -1,0 +1,27 @@
+/* A growable array. Zero is empty. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct ul_array {
+    void *items;
+    size_t count, capacity;
+} ul_array;
+
+#define UL_COUNT(array) (sizeof(array) / sizeof *(array))
+#define UL_ARRAY_AT(type, array, index) (((type *)(array)->items)[index])
+#define UL_ARRAY_EACH(type, item, array)                                                           \
+    for (type *item = (array)->items; (item) && (item) < (type *)(array)->items + (array)->count;  \
+         (item)++)
+
+bool ul_array_grow(ul_array *array, size_t item_size);
+void ul_array_free(ul_array *array);
+
+/* Returns room for one more item, or NULL when memory is short. */
+static inline void *ul_array_push(ul_array *array, size_t item_size)
+{
+    if (array->count == array->capacity && !ul_array_grow(array, item_size))
+        return NULL;
+    return (char *)array->items + array->count++ * item_size;
+}

@@ -1,0 +1,94 @@
+#include "layer/support/blob.h"
+
+#include "layer/support/numbers.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SMALLEST_SPILLED = 1024, /* Below this, the record of an extent saves little. */
+    COPY_SLICE = 1 << 20
+};
+
+static _Atomic uint64_t bytes_in_memory;
+
+static bool disk_result(ul_store *store, bool succeeded)
+{
+    if (!succeeded)
+        store->disk_error = errno;
+    return succeeded;
+}
+
+ul_blob *ul_blob_new(ul_store *store, uint64_t size)
+{
+    bool on_disk = size >= SMALLEST_SPILLED && bytes_in_memory + size > store->memory_budget;
+    ul_blob *blob = calloc(1, sizeof *blob + (on_disk ? 0 : size));
+    if (!blob) {
+        store->disk_error = 0;
+        return NULL;
+    }
+    if (on_disk && !disk_result(store, ul_spill_take(&store->spill, size, &blob->disk_offset))) {
+        free(blob);
+        return NULL;
+    }
+    blob->store = store;
+    blob->size = size;
+    blob->on_disk = on_disk;
+    if (on_disk)
+        store->spilled_bytes += size;
+    else
+        bytes_in_memory += size;
+    return blob;
+}
+
+void ul_blob_free(ul_blob *blob)
+{
+    if (!blob)
+        return;
+    if (blob->on_disk) {
+        ul_spill_give_back(&blob->store->spill, blob->disk_offset, blob->size);
+        blob->store->spilled_bytes -= blob->size;
+    } else {
+        bytes_in_memory -= blob->size;
+    }
+    free(blob);
+}
+
+bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size)
+{
+    if (blob->on_disk)
+        return disk_result(blob->store, ul_spill_write(&blob->store->spill,
+                                                       blob->disk_offset + offset, data, size));
+    memcpy(blob->bytes + offset, data, size);
+    return true;
+}
+
+const void *ul_blob_view(const ul_blob *blob, uint64_t offset, size_t size, void **scratch)
+{
+    if (!blob->on_disk)
+        return blob->bytes + offset;
+    void *room = realloc(*scratch, size);
+    if (!room) {
+        blob->store->disk_error = 0;
+        return NULL;
+    }
+    *scratch = room;
+    bool read = ul_spill_read(&blob->store->spill, blob->disk_offset + offset, room, size);
+    return disk_result(blob->store, read) ? room : NULL;
+}
+
+bool ul_blob_copy(ul_blob *to, uint64_t to_offset, const ul_blob *from, uint64_t from_offset,
+                  uint64_t size)
+{
+    void *scratch = NULL;
+    bool copied = true;
+    for (uint64_t done = 0; copied && done < size; done += COPY_SLICE) {
+        size_t slice = ul_min(size - done, COPY_SLICE);
+        const void *bytes = ul_blob_view(from, from_offset + done, slice, &scratch);
+        copied = bytes && ul_blob_write(to, to_offset + done, bytes, slice);
+    }
+    free(scratch);
+    return copied;
+}

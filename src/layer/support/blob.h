@@ -1,0 +1,32 @@
+/* Bytes kept for a recovery: in memory up to a budget for the whole process, then on disk. */
+#pragma once
+
+#include "layer/support/spill.h"
+
+/* Not thread-safe: each device has its own. */
+typedef struct ul_store {
+    uint64_t memory_budget;
+    ul_spill spill;
+    uint64_t spilled_bytes;
+    int disk_error; /* The errno of the last failure, or 0 if that was for want of memory. */
+} ul_store;
+
+typedef struct ul_blob {
+    ul_store *store;
+    uint64_t size;
+    uint64_t disk_offset;
+    bool on_disk;
+    _Alignas(8) unsigned char bytes[];
+} ul_blob;
+
+/* Zero-filled. NULL on failure. */
+ul_blob *ul_blob_new(ul_store *store, uint64_t size);
+void ul_blob_free(ul_blob *blob);
+
+bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size);
+bool ul_blob_copy(ul_blob *to, uint64_t to_offset, const ul_blob *from, uint64_t from_offset,
+                  uint64_t size);
+
+/* Lends the bytes, reading them into `*scratch` if they are on disk. `*scratch` starts as NULL, can
+ * serve again, and is the caller's to free. NULL on failure. */
+const void *ul_blob_view(const ul_blob *blob, uint64_t offset, size_t size, void **scratch);

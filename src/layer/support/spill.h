@@ -1,0 +1,21 @@
+/* A private, unlinked file, handed out in extents. Failures set errno. */
+#pragma once
+
+#include "layer/support/array.h"
+
+#include <stdint.h>
+
+typedef struct ul_spill {
+    const char *folder;
+    bool open;
+    int file;
+    uint64_t end;
+    ul_array gaps; /* Free extents, by offset. */
+} ul_spill;
+
+/* The extent reads as zeros. */
+bool ul_spill_take(ul_spill *spill, uint64_t size, uint64_t *offset);
+void ul_spill_give_back(ul_spill *spill, uint64_t offset, uint64_t size);
+bool ul_spill_write(const ul_spill *spill, uint64_t offset, const void *data, size_t size);
+bool ul_spill_read(const ul_spill *spill, uint64_t offset, void *data, size_t size);
+void ul_spill_close(ul_spill *spill);
