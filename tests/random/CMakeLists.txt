@@ -1,0 +1,14 @@
+add_executable(random_programs
+  compute.c draws.c formats.c groups.c main.c maps.c misuse.c objects.c pipelines.c program.c
+  queue.c readback.c render.c resources.c shaders.c transcript.c transfers.c trial.c)
+target_link_libraries(random_programs PRIVATE test_support unlost)
+set_target_properties(random_programs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+# The program sets these itself, so that one command repeats a seed outside ctest.
+list(JOIN UNLOST_TEST_ENVIRONMENT "\",\"" environment)
+set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "TEST_ENVIRONMENT=\"${environment}\"")
+
+add_test(NAME random_programs COMMAND random_programs 1 100)
+add_test(NAME random_programs_are_deterministic COMMAND random_programs --bare 1 50)
+set_tests_properties(random_programs random_programs_are_deterministic PROPERTIES
+                     ENVIRONMENT "${UNLOST_TEST_ENVIRONMENT}" TIMEOUT 900)
