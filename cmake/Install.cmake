@@ -9,13 +9,10 @@ list(TRANSFORM layers APPEND _probe OUTPUT_VARIABLE probes)
 
 add_dependencies(unlost unlost_guard unlost_injector)
 add_custom_target(unlost_all DEPENDS unlost_command ${layers} ${probes})
+add_library(unlost::unlost ALIAS unlost)
 
 # The backend's headers go along, because a program must be compiled for this build's ABI.
 set(webgpu_headers include/unlost/webgpu)
-set_target_properties(unlost PROPERTIES INTERFACE_LINK_LIBRARIES "" INTERFACE_INCLUDE_DIRECTORIES
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${WGPU_INCLUDE_DIR}>")
-add_library(unlost::unlost ALIAS unlost)
-
 install(TARGETS unlost EXPORT unlost LIBRARY DESTINATION lib
         INCLUDES DESTINATION include ${webgpu_headers})
 if(TARGET unlost_other)

@@ -10,16 +10,12 @@ configure_file(python/sitecustomize.py ${UNLOST_PRIVATE_DIR}/python/sitecustomiz
 function(add_probe layer include_dir)
   unlost_abi_of(${include_dir} abi)
   add_executable(${layer}_probe probe.c)
-  target_include_directories(${layer}_probe SYSTEM PRIVATE ${include_dir})
-  target_include_directories(${layer}_probe PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${layer}_probe PRIVATE ${layer} unlost_common ${CMAKE_DL_LIBS})
   set_target_properties(${layer}_probe PROPERTIES OUTPUT_NAME probe-wgpu${abi} INSTALL_RPATH $ORIGIN/..
                                                   RUNTIME_OUTPUT_DIRECTORY ${UNLOST_PRIVATE_DIR})
 endfunction()
 
-if(TARGET unlost)
-  add_probe(unlost ${WGPU_INCLUDE_DIR})
-endif()
+add_probe(unlost ${WGPU_INCLUDE_DIR})
 if(TARGET unlost_other)
   add_probe(unlost_other ${UNLOST_OTHER_INCLUDE_DIR})
 endif()

@@ -24,13 +24,6 @@ static int abi_by_exports(void *library)
     return 0;
 }
 
-/* 0 for Dawn, and for a wgpu-native that was built from source without a version. */
-static int major_version(void *library)
-{
-    uint32_t (*get_version)(void) = (uint32_t (*)(void))dlsym(library, "wgpuGetVersion");
-    return get_version ? (int)(get_version() >> 24) : 0;
-}
-
 ul_library ul_library_at(const char *path)
 {
     /* A name without a slash would be searched for. */
@@ -41,9 +34,14 @@ ul_library ul_library_at(const char *path)
     if (!dlsym(library, "wgpuCreateInstance"))
         UL_FAIL(UL_EXIT_SETUP, "%s is not a WebGPU library: it has no wgpuCreateInstance", path);
 
+    uint32_t (*get_version)(void) = (uint32_t (*)(void))dlsym(library, "wgpuGetVersion");
+    if (!get_version)
+        UL_FAIL(UL_EXIT_SETUP, "%s is not wgpu-native, the only backend that unlost knows", path);
+
     found.abi = abi_by_exports(library);
     found.is_layer = dlsym(library, "unlost_device_is_guarded") != NULL;
-    const int major = found.is_layer ? 0 : major_version(library);
+    /* A build from source reports no version. */
+    const int major = found.is_layer ? 0 : (int)(get_version() >> 24);
     if (major && major != found.abi)
         UL_FAIL(UL_EXIT_SETUP, "%s is wgpu-native %d, whose ABI unlost does not know; use 27 or 29",
                 path, major);

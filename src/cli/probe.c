@@ -69,9 +69,10 @@ static const char *kind_of(WGPUAdapterType type)
     }
 }
 
-static int length_of(WGPUStringView text)
+static void print_line(const char *label, WGPUStringView text)
 {
-    return text.data ? (int)strnlen(text.data, text.length < 1000 ? text.length : 1000) : 0;
+    if (text.data && text.length)
+        printf("%-9s%.*s\n", label, (int)strnlen(text.data, text.length), text.data);
 }
 
 /* Returns false if a loss on this adapter would abort a program. */
@@ -83,9 +84,10 @@ static bool describe(WGPUInstance instance, WGPUAdapter adapter)
     WGPUDevice device = request_device(instance, adapter);
     const bool guarded = device && unlost_device_is_guarded(device);
 
-    printf("adapter  %.*s\n         %s, %s; %.*s\n         guard: %s\n", length_of(info.device),
-           info.device.data, vulkan ? "Vulkan" : "OpenGL", kind_of(info.adapterType),
-           length_of(info.description), info.description.data,
+    print_line("adapter", info.device);
+    print_line("", info.description);
+    printf("         %s, %s\n         guard: %s\n", vulkan ? "Vulkan" : "OpenGL",
+           kind_of(info.adapterType),
            guarded   ? "active"
            : !device ? "unknown, since the adapter gave no device"
            : vulkan  ? "NOT ACTIVE"
