@@ -56,15 +56,35 @@ static void probe(void)
     ul_vk_each_device(probe_one);
 }
 
+/* A driver may admit a loss while a thread of its own still works through earlier submissions,
+ * whose semaphores the backend is about to free. Every wait fails at once by then, but Mesa's
+ * software driver also finishes its queue before it answers for a query pool, even about no
+ * queries. */
+static void drain_without_waits(const ul_vk_device *device)
+{
+    const VkQueryPoolCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+        .queryType = VK_QUERY_TYPE_OCCLUSION,
+        .queryCount = 1,
+    };
+    VkQueryPool pool;
+    uint32_t nothing;
+    if (device->next.CreateQueryPool(device->handle, &info, NULL, &pool) != VK_SUCCESS)
+        return;
+    device->next.GetQueryPoolResults(device->handle, pool, 0, 0, sizeof nothing, &nothing,
+                                     sizeof nothing, 0);
+    device->next.DestroyQueryPool(device->handle, pool, NULL);
+}
+
 void ul_guard_drain(ul_guarded *device)
 {
     if (device->drained)
         return;
     pthread_mutex_lock(&device->queue_lock);
     /* This ends: nothing that the driver was given depends on work that we dropped, and Vulkan
-     * bounds waits on a lost device. Whatever it returns, the driver is then done. */
-    if (!device->drained)
-        device->vk.next.DeviceWaitIdle(device->vk.handle);
+     * bounds waits on a lost device. */
+    if (!device->drained && device->vk.next.DeviceWaitIdle(device->vk.handle) != VK_SUCCESS)
+        drain_without_waits(&device->vk);
     device->drained = true;
     pthread_mutex_unlock(&device->queue_lock);
 }
