@@ -50,8 +50,10 @@ static bool reference_is_usable(check *self)
     const ul_trial *reference = &self->reference;
     const ul_phrase ending = ul_trial_ending(reference);
 
-    /* A program that fails after its GPU work can still be compared: a test suite, for one. */
-    if (!WIFEXITED(reference->status) || (reference->status && !reference->usage.submissions))
+    /* A program that fails after giving results can still be compared: a test suite, for one. */
+    const bool silent = !reference->standard_output.size && !options->output_count;
+    if (!WIFEXITED(reference->status) ||
+        (reference->status && (silent || !reference->usage.submissions)))
         return give_up(self, "broken", "the program fails with no loss (%s)%s%s", ending.text,
                        *reference->last_words ? ": " : "", reference->last_words);
     if (!reference->usage.present) {
@@ -67,7 +69,7 @@ static bool reference_is_usable(check *self)
 
     if (reference->status)
         ul_notice("the unbroken run ends with %s, so the others must too", ending.text);
-    if (!reference->standard_output.size && !options->output_count)
+    if (silent)
         ul_notice("the program prints nothing, so only its exit status is compared; see --output");
     return true;
 }

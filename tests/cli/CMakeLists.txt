@@ -26,10 +26,13 @@ endif()
 find_program(UNLOST_PYTEST pytest REQUIRED)
 
 # unlost_add_pytest(name file [VARIABLE=value...])
+#
+# OpenGL is hidden: the system's driver is slow to start, and leaks when it is unloaded.
 function(unlost_add_pytest name file)
   add_test(NAME ${name} COMMAND ${UNLOST_PYTEST} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
   set(variables UNLOST_BUILD=${PROJECT_BINARY_DIR} UNLOST_TEST_BACKEND=${WGPU_LIBRARY}
-                XDG_RUNTIME_DIR=${PROJECT_BINARY_DIR} ${UNLOST_TEST_ENVIRONMENT} ${ARGN})
+                XDG_RUNTIME_DIR=${PROJECT_BINARY_DIR} __EGL_VENDOR_LIBRARY_DIRS=/nowhere
+                ${UNLOST_TEST_ENVIRONMENT} ${ARGN})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${variables}" TIMEOUT 600)
 endfunction()
 

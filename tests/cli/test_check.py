@@ -79,6 +79,7 @@ def test_every_run_gets_the_input(tmp_path):
         ('"$0" 1; echo $$', "not-deterministic"),
         ('"$0" 1; echo >>runs; test $(wc -l <runs) -le 2', "not-deterministic"),
         ("exit 1", "broken"),
+        ('"$0" 1 >/dev/null; exit 1', "broken"),
         ("echo no GPU work", "unprotected"),
         ('"$0" 0', "no-submissions"),
         ('UNLOST_LOSE_AT=99 "$0" 1', "no-loss"),
