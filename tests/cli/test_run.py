@@ -102,9 +102,8 @@ def test_a_backend_named_by_hand_is_the_one_used(tmp_path):
     flags = ["--backend", "mine.so", "--lose-at", "5"]
     done = unlost("run", *flags, TALLY, cwd=tmp_path, env={"LD_DEBUG": "files"})
     assert_survived(done, 1, tally())
-    assert any(
-        f"{tmp_path}/mine.so" in line and "libunlost" in line for line in done.stderr.splitlines()
-    )
+    # Once by the command, which looks at its ABI, and once by the layer.
+    assert done.stderr.count(f"calling init: {tmp_path}/mine.so") == 2
 
 
 @pytest.mark.parametrize(
