@@ -25,6 +25,23 @@ dependencies:
   - zlib
   - xorg-libx11
   - xorg-xorgproto
+  # The engine, the renderers and their tests:
+  - sdl3
+  - libcurl
+  - libjpeg-turbo
+  - libwebp-base
+  - expat
+  - harfbuzz 14.*
+  - fontconfig
+  - font-ttf-dejavu-sans-mono
+  - font-ttf-ubuntu
+  - jansson
+  - libgraphene
+  - libsqlite
+  - protobuf-c
+  - geos
+  - nginx
+  # The Python programs:
   - wgpu-py 0.31.*
   - pygfx
   - pytest
