@@ -61,6 +61,7 @@ static const char SHADER[] =
     "  workgroupBarrier();\n"
     "  if thread == 0u {\n"
     "    for (var i = 1u; i < 64u; i++) { sum += sums[i]; }\n"
+    "    slot = 0u;\n"
     "    if any(sum != rows[block.x].hash) { slot = atomicAdd(&tally.changed, 1u) + 1u; }\n"
     "    rows[block.x] = Row(sum, slot);\n"
     "  }\n"

@@ -15,7 +15,8 @@ typedef enum ul_tool_kind {
     UL_TOOL_NONCE,
     UL_TOOL_BLOCK_DIFF,
     UL_TOOL_SAVE_SHADER,
-    UL_TOOL_RESTORE_SHADER
+    UL_TOOL_RESTORE_SHADER,
+    UL_TOOL_CORRECT_SHADER
 } ul_tool_kind;
 
 typedef struct ul_tool_key {

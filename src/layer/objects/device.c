@@ -108,12 +108,12 @@ static void settle_doubt(ul_device *device)
 const char *ul_device_loss(ul_device *device)
 {
     ul_connection *gpu = &device->gpu;
-    if (!gpu->lost && gpu->watch && gpu->watch->lost_in)
-        ul_device_mark_lost(device, gpu->watch->lost_in);
     if (gpu->doubted && !gpu->given_up && device->base.twin) {
         gpu->doubted = false;
         settle_doubt(device);
     }
+    if (!gpu->lost && gpu->watch && gpu->watch->lost_in)
+        ul_device_mark_lost(device, gpu->watch->lost_in);
     return gpu->lost;
 }
 

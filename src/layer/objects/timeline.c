@@ -82,7 +82,8 @@ bool ul_timeline_poll(ul_device *device)
     ul_timeline *timeline = &device->timeline;
     if (ul_device_is_troubled(device))
         return false;
-    bool idle = ul_gpu.DevicePoll(device->base.twin, false, NULL);
+    /* The backend returns a one-byte bool, and leaves the rest of the WGPUBool undefined. */
+    bool idle = (uint8_t)ul_gpu.DevicePoll(device->base.twin, false, NULL);
     count_work(device, !idle);
     if (idle)
         note_completion(timeline, timeline->last_index);

@@ -6,10 +6,11 @@
 #include <stdio.h>
 
 enum {
-    STENCIL_BITS = 8
+    STENCIL_BITS = 8,
+    CORRECTIONS = 4
 };
 
-/* One triangle over the whole target. The instance names the sample, and for stencil also the bit.
+/* One triangle over the whole target. The instance names the sample, and a bit or a round.
  */
 #define VERTEX_STAGE                                                                               \
     "struct Varying { @builtin(position) at: vec4f, @location(0) @interpolate(flat) instance: "    \
@@ -38,6 +39,18 @@ enum {
     "  let mask = 1u << (in.instance >> 3u);\n"                                                    \
     "  %s\n"                                                                                       \
     "}\n"
+
+/* Each round tries the next small offset, on the samples that do not yet read as they did. */
+static const char CORRECT_SHADER[] =
+    VERTEX_STAGE "@group(0) @binding(0) var wanted: texture_2d<f32>;\n"
+                 "@group(0) @binding(1) var present: texture_2d<f32>;\n"
+                 "struct Out { @builtin(sample_mask) mask: u32, @builtin(frag_depth) depth: f32 }\n"
+                 "@fragment fn fragment(in: Varying) -> Out {\n"
+                 "  let depth = textureLoad(wanted, vec2i(in.at.xy), 0).x;\n"
+                 "  if depth == textureLoad(present, vec2i(in.at.xy), 0).x { discard; }\n"
+                 "  let units = vec4f(-1, -2, 1, 2)[in.instance & 3u];\n"
+                 "  return Out(1u << (in.instance >> 3u), saturate(depth + units / 16777216));\n"
+                 "}\n";
 
 static const struct {
     const char *scalar, *output, *ending;
@@ -118,6 +131,27 @@ static WGPURenderPipeline save_pipeline(const ul_texture *texture, uint32_t plan
     return make_pipeline(device, key, wgsl, 1, key.format, NULL);
 }
 
+static WGPUDepthStencilState depth_stencil_state(WGPUTextureFormat format, ul_texel_kind kind,
+                                                 uint32_t bit)
+{
+    WGPUStencilFaceState face = {
+        .compare = WGPUCompareFunction_Always,
+        .failOp = WGPUStencilOperation_Keep,
+        .depthFailOp = WGPUStencilOperation_Keep,
+        .passOp =
+            kind == UL_TEXEL_STENCIL ? WGPUStencilOperation_Invert : WGPUStencilOperation_Keep,
+    };
+    return (WGPUDepthStencilState){
+        .format = format,
+        .depthWriteEnabled =
+            kind == UL_TEXEL_DEPTH ? WGPUOptionalBool_True : WGPUOptionalBool_False,
+        .depthCompare = WGPUCompareFunction_Always,
+        .stencilFront = face,
+        .stencilBack = face,
+        .stencilWriteMask = kind == UL_TEXEL_STENCIL ? 1U << bit : 0,
+    };
+}
+
 /* A shader cannot write stencil, so that takes a pipeline and a draw for each bit. */
 static WGPURenderPipeline restore_pipeline(const ul_texture *texture, uint32_t plane, uint32_t bit)
 {
@@ -132,24 +166,19 @@ static WGPURenderPipeline restore_pipeline(const ul_texture *texture, uint32_t p
     char wgsl[1024];
     (void)snprintf(wgsl, sizeof wgsl, RESTORE_SHADER, KINDS[kind].scalar, KINDS[kind].scalar,
                    KINDS[kind].output, KINDS[kind].ending);
-    WGPUStencilFaceState face = {
-        .compare = WGPUCompareFunction_Always,
-        .failOp = WGPUStencilOperation_Keep,
-        .depthFailOp = WGPUStencilOperation_Keep,
-        .passOp =
-            kind == UL_TEXEL_STENCIL ? WGPUStencilOperation_Invert : WGPUStencilOperation_Keep,
-    };
-    WGPUDepthStencilState depth_stencil = {
-        .format = texture->info.format,
-        .depthWriteEnabled =
-            kind == UL_TEXEL_DEPTH ? WGPUOptionalBool_True : WGPUOptionalBool_False,
-        .depthCompare = WGPUCompareFunction_Always,
-        .stencilFront = face,
-        .stencilBack = face,
-        .stencilWriteMask = kind == UL_TEXEL_STENCIL ? 1U << bit : 0,
-    };
+    WGPUDepthStencilState state = depth_stencil_state(key.format, kind, bit);
     return make_pipeline(device, key, wgsl, key.samples, key.format,
-                         is_colour(kind) ? NULL : &depth_stencil);
+                         is_colour(kind) ? NULL : &state);
+}
+
+static WGPURenderPipeline correct_pipeline(const ul_texture *texture)
+{
+    ul_device *device = texture->resource.base.device;
+    ul_tool_key key = {UL_TOOL_CORRECT_SHADER, texture->info.format, texture->resource.samples, 0};
+    WGPURenderPipeline pipeline = ul_tool_find(device, key);
+    WGPUDepthStencilState state = depth_stencil_state(key.format, UL_TEXEL_DEPTH, 0);
+    return pipeline ? pipeline
+                    : make_pipeline(device, key, CORRECT_SHADER, key.samples, key.format, &state);
 }
 
 static WGPUTextureView view_of_cell(const ul_texture *texture, ul_cell_place place,
@@ -166,14 +195,17 @@ static WGPUTextureView view_of_cell(const ul_texture *texture, ul_cell_place pla
     return ul_gpu.TextureCreateView(texture->resource.base.twin, &descriptor);
 }
 
+/* `second` may be NULL. */
 static void draw(ul_device *device, WGPURenderPassEncoder pass, WGPURenderPipeline pipeline,
-                 WGPUTextureView source, uint32_t instance)
+                 WGPUTextureView source, WGPUTextureView second, uint32_t instance)
 {
     if (!pipeline)
         return;
     WGPUBindGroupLayout layout = ul_gpu.RenderPipelineGetBindGroupLayout(pipeline, 0);
+    WGPUBindGroupEntry entries[] = {{.binding = 0, .textureView = source},
+                                    {.binding = 1, .textureView = second}};
     WGPUBindGroupDescriptor descriptor = {
-        .layout = layout, .entryCount = 1, .entries = &(WGPUBindGroupEntry){.textureView = source}};
+        .layout = layout, .entryCount = second ? 2 : 1, .entries = entries};
     WGPUBindGroup group = ul_gpu.DeviceCreateBindGroup(device->base.twin, &descriptor);
     ul_gpu.RenderPassEncoderSetPipeline(pass, pipeline);
     ul_gpu.RenderPassEncoderSetBindGroup(pass, 0, group, 0, NULL);
@@ -213,7 +245,7 @@ static void end_pass(WGPURenderPassEncoder pass, WGPUTextureView source, WGPUTex
 {
     ul_gpu.RenderPassEncoderEnd(pass);
     ul_gpu.RenderPassEncoderRelease(pass);
-    ul_gpu.TextureViewRelease(source);
+    ul_backend_release(UL_TextureView, source);
     ul_gpu.TextureViewRelease(target);
 }
 
@@ -224,8 +256,28 @@ void ul_draw_to_carrier(WGPUCommandEncoder encoder, const ul_texture *texture, u
         texture, place, ul_plane_aspect(&texture->resource.format.planes[place.plane]));
     WGPUTextureView target = ul_gpu.TextureCreateView(carrier, NULL);
     WGPURenderPassEncoder pass = begin_colour_pass(encoder, target);
-    draw(texture->resource.base.device, pass, save_pipeline(texture, place.plane), source, sample);
+    draw(texture->resource.base.device, pass, save_pipeline(texture, place.plane), source, NULL,
+         sample);
     end_pass(pass, source, target);
+}
+
+/* Some drivers read 24-bit depth a unit or two away from the float that writes it. */
+static void correct_depth(WGPUCommandEncoder encoder, const ul_texture *texture,
+                          ul_cell_place place, uint32_t sample, WGPUTexture carrier)
+{
+    WGPUTexture read_again = ul_carrier_new(texture, place);
+    WGPUTextureView present = ul_gpu.TextureCreateView(read_again, NULL);
+    for (uint32_t round = 0; round < CORRECTIONS; round++) {
+        ul_draw_to_carrier(encoder, texture, place, sample, read_again);
+        WGPUTextureView wanted = ul_gpu.TextureCreateView(carrier, NULL);
+        WGPUTextureView target = view_of_cell(texture, place, WGPUTextureAspect_All);
+        WGPURenderPassEncoder pass = begin_depth_pass(encoder, target, &texture->resource.format);
+        draw(texture->resource.base.device, pass, correct_pipeline(texture), wanted, present,
+             sample * STENCIL_BITS + round);
+        end_pass(pass, wanted, target);
+    }
+    ul_gpu.TextureViewRelease(present);
+    ul_gpu.TextureRelease(read_again);
 }
 
 void ul_draw_from_carrier(WGPUCommandEncoder encoder, const ul_texture *texture,
@@ -239,6 +291,18 @@ void ul_draw_from_carrier(WGPUCommandEncoder encoder, const ul_texture *texture,
                                      : begin_depth_pass(encoder, target, &texture->resource.format);
     for (uint32_t bit = 0; bit < (kind == UL_TEXEL_STENCIL ? STENCIL_BITS : 1); bit++)
         draw(texture->resource.base.device, pass, restore_pipeline(texture, place.plane, bit),
-             source, sample * STENCIL_BITS + bit);
+             source, NULL, sample * STENCIL_BITS + bit);
     end_pass(pass, source, target);
+
+    WGPUTextureFormat format = texture->info.format;
+    if (kind == UL_TEXEL_DEPTH && (format == WGPUTextureFormat_Depth24Plus ||
+                                   format == WGPUTextureFormat_Depth24PlusStencil8))
+        correct_depth(encoder, texture, place, sample, carrier);
+}
+
+void ul_touch_depth_stencil(WGPUCommandEncoder encoder, const ul_texture *texture,
+                            ul_cell_place place)
+{
+    WGPUTextureView target = view_of_cell(texture, place, WGPUTextureAspect_All);
+    end_pass(begin_depth_pass(encoder, target, &texture->resource.format), NULL, target);
 }

@@ -10,3 +10,6 @@ void ul_draw_to_carrier(WGPUCommandEncoder encoder, const ul_texture *texture, u
 /* The cell must be zero, as in a new texture. */
 void ul_draw_from_carrier(WGPUCommandEncoder encoder, const ul_texture *texture,
                           ul_cell_place place, uint32_t sample, WGPUTexture carrier);
+/* An empty pass, which has the backend zero both aspects of a new texture. */
+void ul_touch_depth_stencil(WGPUCommandEncoder encoder, const ul_texture *texture,
+                            ul_cell_place place);

@@ -1,5 +1,6 @@
 #include "layer/objects/contents/upload.h"
 
+#include "layer/objects/buffer.h"
 #include "layer/objects/connection.h"
 #include "layer/objects/contents/shader_copy.h"
 #include "layer/objects/query_set.h"
@@ -141,12 +142,47 @@ static void draw_cell(ul_texture *texture, ul_cell_place place, const ul_blob *s
     free(from.scratch);
 }
 
+/* wgpu zeroes memory at first use, but misses some uses: dynamic offsets, far slices of a 3D
+ * texture, and depth beside a stencil upload. The earlier use that covered for it may have been
+ * pruned. */
+static void zero_eagerly(ul_resource *resource, const ul_cell *cell)
+{
+    ul_device *device = resource->base.device;
+    ul_cell_place place = ul_cell_place_of(resource, cell);
+    bool bindable =
+        resource->base.class->type == UL_Buffer &&
+        ((ul_buffer *)resource)->usage & (WGPUBufferUsage_Uniform | WGPUBufferUsage_Storage) &&
+        resource->width >= 4;
+    bool combined = place.plane == 1 && resource->samples == 1 &&
+                    !(((ul_texture *)resource)->info.usage & UL_TRANSIENT_USAGE);
+    if (resource->depth > 1) {
+        static const unsigned char zeros[16];
+        const ul_format *format = &resource->format;
+        WGPUTexelCopyTextureInfo to = {
+            .texture = resource->base.twin, .mipLevel = place.mip, .aspect = WGPUTextureAspect_All};
+        WGPUTexelCopyBufferLayout layout = {0, WGPU_COPY_STRIDE_UNDEFINED,
+                                            WGPU_COPY_STRIDE_UNDEFINED};
+        ul_gpu.QueueWriteTexture(device->gpu.queue, &to, zeros, sizeof zeros, &layout,
+                                 &(WGPUExtent3D){format->block_width, format->block_height, 1});
+    } else if (bindable || combined) {
+        WGPUCommandEncoder encoder = ul_gpu.DeviceCreateCommandEncoder(device->base.twin, NULL);
+        if (bindable)
+            ul_gpu.CommandEncoderClearBuffer(encoder, resource->base.twin, 0,
+                                             resource->width & ~UINT64_C(3));
+        else
+            ul_touch_depth_stencil(encoder, (ul_texture *)resource, place);
+        ul_timeline_submit_encoder(device, encoder);
+    }
+}
+
 void ul_upload_saved(ul_resource *resource)
 {
-    for (size_t i = 0; resource->saved_bytes && i < resource->cell_count; i++) {
+    for (size_t i = 0; i < resource->cell_count; i++) {
         const ul_cell *cell = &resource->cells[i];
-        if (!cell->saved)
+        if (!cell->saved) {
+            zero_eagerly(resource, cell);
             continue;
+        }
         ul_cell_place place = ul_cell_place_of(resource, cell);
         if (resource->samples > 1 || !resource->format.planes[place.plane].copy_in) {
             draw_cell((ul_texture *)resource, place, cell->saved);
