@@ -32,6 +32,7 @@ dependencies:
   - libwebp-base
   - expat
   - harfbuzz 14.*
+  - fribidi
   - fontconfig
   - font-ttf-dejavu-sans-mono
   - font-ttf-ubuntu
