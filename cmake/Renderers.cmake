@@ -1,0 +1,76 @@
+# What the engine, the renderers, and their programs and examples are built with.
+include_guard(GLOBAL)
+
+# Installs TARGET's way to our libraries, once Install.cmake has been read.
+function(_unlost_package target folder search_path)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH ${search_path})
+  cmake_language(EVAL CODE "
+    cmake_language(DEFER DIRECTORY [[${PROJECT_SOURCE_DIR}]] CALL add_dependencies unlost_all ${target})
+    cmake_language(DEFER DIRECTORY [[${PROJECT_SOURCE_DIR}]]
+                   CALL reset_search_path ${target} ${folder} [[${search_path}]])")
+endfunction()
+
+# unlost_add_renderer(name SOURCES file... [SHADERS file.wgsl...] [LIBRARIES target...])
+#
+# The shared library unlost_NAME, installed as unlost::NAME. It exports only what is marked
+# UNLOST_EXPORT. Its users get the engine and the layer with it; LIBRARIES stay private.
+function(unlost_add_renderer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;SHADERS;LIBRARIES")
+  set(target unlost_${name})
+  set(below unlost_engine)
+  if(name STREQUAL engine)
+    set(below unlost)
+  endif()
+  add_library(${target} SHARED ${arg_SOURCES})
+  add_library(unlost::${name} ALIAS ${target})
+  target_link_libraries(${target} PUBLIC ${below} PRIVATE ${arg_LIBRARIES} m)
+  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
+                                             SOVERSION ${PROJECT_VERSION_MAJOR})
+  unlost_embed_shaders(${target} ${arg_SHADERS})
+  install(TARGETS ${target} EXPORT unlost LIBRARY DESTINATION lib)
+  _unlost_package(${target} lib $ORIGIN)
+endfunction()
+
+# unlost_embed_shaders(target file.wgsl...)
+#
+# For shaders/blur.wgsl, `#include "blur.wgsl.h"` defines `static const char blur_wgsl[]`.
+function(unlost_embed_shaders target)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_shaders)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Embed.cmake)
+  foreach(shader ${ARGN})
+    cmake_path(ABSOLUTE_PATH shader)
+    cmake_path(GET shader FILENAME file)
+    add_custom_command(OUTPUT ${folder}/${file}.h
+                       COMMAND ${CMAKE_COMMAND} -DINPUT=${shader} -DOUTPUT=${folder}/${file}.h -P ${script}
+                       DEPENDS ${shader} ${script} COMMENT "Embedding ${file}" VERBATIM)
+    target_sources(${target} PRIVATE ${folder}/${file}.h)
+  endforeach()
+  target_include_directories(${target} PRIVATE ${folder})
+endfunction()
+
+# unlost_add_viewer(name SOURCES file... LIBRARIES target...)
+#
+# The program unlost-NAME (the target unlost_NAME_command), which `unlost NAME` runs.
+function(unlost_add_viewer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  set(target unlost_${name}_command)
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE unlost_viewer ${arg_LIBRARIES} m)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME unlost-${name}
+                                             RUNTIME_OUTPUT_DIRECTORY ${UNLOST_PRIVATE_DIR})
+  install(TARGETS ${target} RUNTIME DESTINATION lib/unlost)
+  _unlost_package(${target} lib/unlost $ORIGIN/..)
+endfunction()
+
+# unlost_add_example(name SOURCES file... [SHADERS file.wgsl...] LIBRARIES target...)
+#
+# The program NAME (the target example_NAME), in its own folder of the build tree.
+function(unlost_add_example name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;SHADERS;LIBRARIES")
+  add_executable(example_${name} ${arg_SOURCES})
+  target_link_libraries(example_${name} PRIVATE ${arg_LIBRARIES} m)
+  unlost_embed_shaders(example_${name} ${arg_SHADERS})
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name}
+                                                   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
