@@ -62,6 +62,8 @@ WGPUBuffer ul_buffer_make_decoy(const ul_buffer *buffer)
     WGPUBuffer decoy = ul_gpu.DeviceCreateBuffer(object->device->base.twin, &descriptor);
     if (buffer->map_state != WGPUBufferMapState_Unmapped && !descriptor.mappedAtCreation)
         ul_ticket_drop(ul_ticket_for_map(decoy, buffer->map_mode, 0, 0));
+    if (buffer->map_state == WGPUBufferMapState_Mapped && !descriptor.mappedAtCreation)
+        ul_timeline_poll(object->device);
     return decoy;
 }
 

@@ -7,7 +7,7 @@
 
 enum {
     STENCIL_BITS = 8,
-    CORRECTIONS = 4
+    CORRECTIONS = 7
 };
 
 /* One triangle over the whole target. The instance names the sample, and a bit or a round.
@@ -48,7 +48,7 @@ static const char CORRECT_SHADER[] =
                  "@fragment fn fragment(in: Varying) -> Out {\n"
                  "  let depth = textureLoad(wanted, vec2i(in.at.xy), 0).x;\n"
                  "  if depth == textureLoad(present, vec2i(in.at.xy), 0).x { discard; }\n"
-                 "  let units = vec4f(-1, -2, 1, 2)[in.instance & 3u];\n"
+                 "  let units = array(-0.5f, -1, -1.5, -2, 0.5, 1, 0)[in.instance & 7u];\n"
                  "  return Out(1u << (in.instance >> 3u), saturate(depth + units / 16777216));\n"
                  "}\n";
 
