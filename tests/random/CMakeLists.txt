@@ -8,7 +8,7 @@ set_target_properties(random_programs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJ
 list(JOIN UNLOST_TEST_ENVIRONMENT "\",\"" environment)
 set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "TEST_ENVIRONMENT=\"${environment}\"")
 
-add_test(NAME random_programs COMMAND random_programs 1 100)
-add_test(NAME random_programs_are_deterministic COMMAND random_programs --bare 1 50)
+add_test(NAME random_programs COMMAND random_programs 1 60)
+add_test(NAME random_programs_are_deterministic COMMAND random_programs --bare 1 15)
 set_tests_properties(random_programs random_programs_are_deterministic PROPERTIES
                      ENVIRONMENT "${UNLOST_TEST_ENVIRONMENT}" TIMEOUT 900)

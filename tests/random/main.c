@@ -128,6 +128,7 @@ int main(int argc, char **argv)
         const char *value = strchr(environment[i], '=') + 1;
         setenv(strtok(environment[i], "="), value, 0);
     }
+    setenv("GALLIVM_PERF", "nopt", 0);  /* Shaders here take longer to compile than to run. */
     mallopt(M_TRIM_THRESHOLD, 1 << 28); /* Or every new device faults the heap in again. */
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
 

@@ -141,6 +141,7 @@ static void choose_layout(program *p, region *r, bool uploads, uint32_t row_alig
         texel = 1;
     } else if (f->traits & DEPTH) {
         r->info.aspect = WGPUTextureAspect_DepthOnly;
+        texel = texel ? texel : 4; /* The copy will be rejected, but a zero stride would abort. */
     }
 
     const uint32_t row = r->size.width / block_side(f) * texel;
@@ -209,7 +210,7 @@ static texture *find_linear_texture(program *p, WGPUTextureUsage usage, format_t
 void write_texture(program *p)
 {
     texture *t = find_linear_texture(p, WGPUTextureUsage_CopyDst, UPLOADS);
-    if (t && can_upload(t) && t->format->id != WGPUTextureFormat_Depth24Plus)
+    if (t && can_upload(t))
         write_region(p, choose_region(p, t));
 }
 

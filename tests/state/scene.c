@@ -158,8 +158,12 @@ static unsigned count_differences(const scene *expected, const scene *actual)
             at++;
         if (at == want->size)
             continue;
-        print_error("%s, %s: byte %zu of %zu is %#x, not %#x\n", want->name, way_names[actual->way],
-                    at, want->size, got[at], want->bytes[at]);
+        at -= at % 4;
+        uint32_t words[2] = {0};
+        memcpy(&words[0], got + at, want->size - at < 4 ? want->size - at : 4);
+        memcpy(&words[1], want->bytes + at, want->size - at < 4 ? want->size - at : 4);
+        print_error("%s, %s: the word at byte %zu of %zu is %#010x, not %#010x\n", want->name,
+                    way_names[actual->way], at, want->size, words[0], words[1]);
         count++;
     }
     return count;

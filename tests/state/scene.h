@@ -64,7 +64,8 @@ void release_since(scene *s, unsigned mark);
     X(Buffer)                                                                                      \
     X(Texture)                                                                                     \
     X(TextureView)                                                                                 \
-    X(Sampler) X(QuerySet) X(BindGroup) X(BindGroupLayout) X(PipelineLayout) X(ShaderModule)       \
+    X(Sampler)                                                                                     \
+    X(QuerySet) X(BindGroup) X(BindGroupLayout) X(PipelineLayout) X(ShaderModule)                  \
         X(ComputePipeline) X(RenderPipeline) X(RenderBundle)
 #define DEFINE_RELEASE(Type)                                                                       \
     static inline void release_##Type(void *handle)                                                \
