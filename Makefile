@@ -56,8 +56,9 @@ clean:
 	@mkdir -p .env/etc/vulkan && ln -sfn ../../share/vulkan/icd.d .env/etc/vulkan/icd.d
 	@touch $@
 
-# PyPI's wgpu brings wgpu-native 29 and its headers.
+# PyPI's wgpu brings wgpu-native 29 and its headers. The links make a release folder of them.
 .env-pypi/.ready: tests/python/requirements.txt | .env/.ready
 	.env/bin/python -m venv .env-pypi && .env-pypi/bin/pip install --quiet --requirement $<
 	@cd .env-pypi && ln -sfn lib/python*/site-packages/wgpu/resources wgpu-native
+	@ln -sf libwgpu_native-release.so .env-pypi/wgpu-native/libwgpu_native.so
 	@touch $@

@@ -11,6 +11,10 @@ if(NOT WGPU_INCLUDE_DIR OR NOT WGPU_LIBRARY)
   message(FATAL_ERROR "Set WGPU_ROOT to a folder with wgpu-native's shared library and wgpu.h")
 endif()
 
+# In the build tree, the loader finds this backend before any other that the environment has.
+cmake_path(GET WGPU_LIBRARY PARENT_PATH backend_folder)
+list(APPEND CMAKE_BUILD_RPATH ${backend_folder})
+
 add_library(wgpu_headers INTERFACE)
 target_include_directories(wgpu_headers SYSTEM INTERFACE ${WGPU_INCLUDE_DIR})
 
