@@ -23,8 +23,8 @@ typedef struct unlost_read_desc {
 
 /**
  * Read a whole file. unlost_read_file takes only a path. unlost_read also takes an http://,
- * https:// or file:// URL, and follows up to 5 redirects: only to http or https, and from https
- * only to https. `desc` may be NULL.
+ * https:// or file:// URL, and follows up to 5 redirects: only to http or https, and for an https
+ * URL only to https. `desc` may be NULL.
  *
  * Ownership: the caller frees `bytes->data` with free.
  * Threads: any. They block.

@@ -1,0 +1,2 @@
+add_library(test_engine_support STATIC support/stage.c)
+target_link_libraries(test_engine_support PUBLIC test_support unlost_engine)

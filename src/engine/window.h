@@ -1,0 +1,23 @@
+/* Surfaces that are SDL windows. */
+#pragma once
+
+#include "engine/state.h"
+
+/* Sets `surface->window`, and the format and size in its info. */
+unlost_status ul_window_open(unlost_surface *surface, unlost_error *error);
+void ul_window_close(unlost_surface *surface);
+void ul_window_resize(unlost_surface *surface, uint32_t width, uint32_t height);
+void ul_window_set_title(unlost_surface *surface, const char *title);
+
+/* Sets `surface->texture`, unless the window cannot be drawn just now. */
+void ul_window_begin_frame(unlost_surface *surface);
+void ul_window_end_frame(unlost_surface *surface, bool show);
+
+/* Each is false for an engine with no window. */
+bool ul_windows_all_closed(const unlost_engine *engine);
+bool ul_windows_all_hidden(const unlost_engine *engine);
+
+/* SDL has one queue, so this delivers the events of other engines' windows too. */
+void ul_windows_poll(unlost_engine *engine);
+/* Blocks until the user has read it. Does nothing with no open window. */
+void ul_windows_show_failure(unlost_engine *engine, const char *message);
