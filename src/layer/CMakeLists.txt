@@ -26,6 +26,10 @@ function(unlost_add_layer name include_dir)
   target_link_libraries(${name} PRIVATE unlost_common Threads::Threads ${CMAKE_DL_LIBS})
   target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_include_directories(${name} SYSTEM INTERFACE $<BUILD_INTERFACE:${include_dir}>)
+  if(NOT UNLOST_DEBUG_LOSS)
+    target_compile_definitions(${name}_objects PUBLIC UNLOST_NO_DEBUG_LOSS)
+    target_compile_definitions(${name} INTERFACE UNLOST_NO_DEBUG_LOSS)
+  endif()
   # Symbolic, since the backend exports the same names, and our own calls must reach ours.
   target_link_options(${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                       LINKER:-Bsymbolic LINKER:-z,nodelete)

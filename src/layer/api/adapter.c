@@ -19,8 +19,7 @@ static ul_ticket *request_twin(ul_instance *instance, const WGPURequestAdapterOp
     if (surface && ul_object_is_void(&surface->base))
         return NULL;
     ul_call call = ul_call_begin(surface ? surface->device : NULL);
-    if (call.device)
-        ul_recovery_run(call.device);
+    ul_call_settle(&call);
     *home = choose_home(instance, surface);
     if (surface)
         translated.compatibleSurface = ul_surface_twin_on(surface, *home);

@@ -20,24 +20,73 @@ WGPUBuffer wgpuDeviceCreateBuffer(WGPUDevice device, const WGPUBufferDescriptor 
     return handle;
 }
 
+static const ul_outcome ABORTED = {.status = WGPUMapAsyncStatus_Aborted,
+                                   .message = UL_DEVICE_IS_LOST};
+
+/* Puts a call in the backlog, and notes the state that it will leave the buffer in. */
+static bool promise(ul_deferred *deferred, WGPUBufferMapState state)
+{
+    if (!deferred)
+        return false;
+    ul_buffer *buffer = (ul_buffer *)deferred->target;
+    buffer->promised_state = state;
+    return ul_backlog_add(buffer->resource.base.device, deferred);
+}
+
+static void map_again(const ul_deferred *deferred);
+
+static void map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t size, ul_event *event)
+{
+    ul_call call = begin((WGPUBuffer)buffer);
+    while (ul_call_attempt(&call)) {
+        buffer->promised_state = 0;
+        call.done = ul_buffer_map(buffer, mode, offset, size, event);
+    }
+    ul_deferred *deferred = ul_call_defer(&call, map_again, buffer, true);
+    if (deferred) {
+        memcpy(deferred->numbers, (uint64_t[]){mode, offset, size}, sizeof deferred->numbers);
+        deferred->event = event;
+    }
+    if (!call.done && !promise(deferred, WGPUBufferMapState_Pending))
+        ul_event_settle(event, ABORTED);
+    ul_call_end(&call);
+}
+
+static void map_again(const ul_deferred *deferred)
+{
+    map((ul_buffer *)deferred->target, deferred->numbers[0], deferred->numbers[1],
+        deferred->numbers[2], deferred->event);
+}
+
 WGPUFuture wgpuBufferMapAsync(WGPUBuffer buffer, WGPUMapMode mode, size_t offset, size_t size,
                               WGPUBufferMapCallbackInfo callbackInfo)
 {
-    const ul_outcome lost = {.status = WGPUMapAsyncStatus_Aborted, .message = UL_DEVICE_IS_LOST};
     ul_callback callback = UL_CALLBACK(UL_EVENT_MAP, callbackInfo);
     ul_event *event = ul_event_promise(callback);
     if (!event) {
         ul_out_of_memory(((ul_object *)buffer)->device);
-        return ul_callback_fire(callback, lost);
+        return ul_callback_fire(callback, ABORTED);
     }
     WGPUFuture future = {event->future};
-    ul_call call = begin(buffer);
-    while (ul_call_attempt(&call))
-        call.done = ul_buffer_map((ul_buffer *)buffer, mode, offset, size, event);
-    if (!call.done)
-        ul_event_settle(event, lost);
-    ul_call_end(&call);
+    map((ul_buffer *)buffer, mode, offset, size, event);
     return future;
+}
+
+/* The common end of the calls that leave a buffer unmapped. */
+static void end_unmapped(ul_call *call, ul_buffer *buffer, void (*again)(const ul_deferred *),
+                         bool using)
+{
+    if (call->device &&
+        !promise(ul_call_defer(call, again, buffer, using), WGPUBufferMapState_Unmapped)) {
+        buffer->promised_state = 0;
+        ul_buffer_drop_mapping(buffer);
+    }
+    ul_call_end(call);
+}
+
+static void unmap_again(const ul_deferred *deferred)
+{
+    wgpuBufferUnmap((WGPUBuffer)deferred->target);
 }
 
 void wgpuBufferUnmap(WGPUBuffer buffer)
@@ -47,9 +96,12 @@ void wgpuBufferUnmap(WGPUBuffer buffer)
         call.done = ul_buffer_unmap((ul_buffer *)buffer);
         ul_journal_upkeep(call.device);
     }
-    if (!call.done && call.device)
-        ul_buffer_drop_mapping((ul_buffer *)buffer);
-    ul_call_end(&call);
+    end_unmapped(&call, (ul_buffer *)buffer, unmap_again, true);
+}
+
+static void destroy_again(const ul_deferred *deferred)
+{
+    wgpuBufferDestroy((WGPUBuffer)deferred->target);
 }
 
 void wgpuBufferDestroy(WGPUBuffer buffer)
@@ -61,22 +113,26 @@ void wgpuBufferDestroy(WGPUBuffer buffer)
             ul_resource_destroy(&self->resource);
         call.done = true;
     }
-    if (call.device)
-        ul_buffer_drop_mapping(self);
-    ul_call_end(&call);
+    end_unmapped(&call, self, destroy_again, false);
+}
+
+static void abandon_again(const ul_deferred *deferred)
+{
+    ul_buffer_abandon((WGPUBuffer)deferred->target);
 }
 
 /* As in the backend, this unmaps the buffer; a bind group may yet see what was written. */
 void ul_buffer_abandon(WGPUBuffer handle)
 {
     ul_buffer *buffer = (ul_buffer *)handle;
+    const ul_object *object = &buffer->resource.base;
     ul_call call = begin(handle);
-    if (buffer->map_state == WGPUBufferMapState_Mapped && buffer->resource.base.users > 1 &&
-        !buffer->resource.base.rejected)
-        while (ul_call_attempt(&call))
-            call.done = ul_buffer_unmap(buffer);
-    ul_buffer_drop_mapping(buffer);
-    ul_call_end(&call);
+    bool seen =
+        buffer->map_state == WGPUBufferMapState_Mapped && object->users > 1 && !object->rejected;
+    bool ordered = seen || buffer->promised_state;
+    while (ordered && ul_call_attempt(&call))
+        call.done = !seen || ul_buffer_unmap(buffer);
+    end_unmapped(&call, buffer, abandon_again, seen);
 }
 
 void *wgpuBufferGetMappedRange(WGPUBuffer buffer, size_t offset, size_t size)
@@ -118,10 +174,10 @@ WGPUStatus wgpuBufferWriteMappedRange(WGPUBuffer buffer, size_t offset, const vo
 WGPUBufferMapState wgpuBufferGetMapState(WGPUBuffer buffer)
 {
     ul_call call = begin(buffer);
-    WGPUBufferMapState state =
-        call.device ? ((ul_buffer *)buffer)->map_state : WGPUBufferMapState_Unmapped;
+    const ul_buffer *self = (ul_buffer *)buffer;
+    WGPUBufferMapState state = self->promised_state ? self->promised_state : self->map_state;
     ul_call_end(&call);
-    return state;
+    return call.device ? state : WGPUBufferMapState_Unmapped;
 }
 
 uint64_t wgpuBufferGetSize(WGPUBuffer buffer)

@@ -17,11 +17,34 @@ static bool conclude(ul_call *call)
     if (call->trap.incomplete)
         ul_device_fail_for_memory(device);
     bool stands = call->done || !ul_device_is_troubled(device);
+    if (device->recovery->phase == UL_RUNNING && !ul_device_is_troubled(device))
+        device->recovery->losses.in_a_row = 0;
     if (stands)
         ul_trap_report(&device->errors);
     ul_trap_close(&call->trap);
     ul_twins_return(device, UL_PAST_THE_JOURNAL);
     return call->done = stands;
+}
+
+void ul_call_settle(ul_call *call)
+{
+    ul_device *device = call->device;
+    if (!device)
+        return;
+    if (!device->pumped || call->patience == UL_RUNS_IT ||
+        device->backlog_bytes > device->settings.journal_bytes)
+        ul_recovery_run(device);
+    else if (call->patience == UL_PUMPS_IT)
+        ul_recovery_pump(device);
+}
+
+ul_deferred *ul_call_defer(const ul_call *call, void (*again)(const ul_deferred *), void *target,
+                           bool using)
+{
+    ul_deferred *deferred = call->away ? ul_deferred_new(call->device, again, target) : NULL;
+    if (deferred && using)
+        ul_copy_handle(&deferred->kept, target);
+    return deferred;
 }
 
 bool ul_call_attempt(ul_call *call)
@@ -30,8 +53,11 @@ bool ul_call_attempt(ul_call *call)
     if (!device)
         return false;
     bool over = call->attempts && conclude(call);
-    ul_recovery_run(device);
+    ul_call_settle(call);
     if (over || device->recovery->phase == UL_ENDED)
+        return false;
+    call->away = !ul_recovery_admits(device);
+    if (call->away)
         return false;
     call->attempts++;
     ul_trap_open(&call->trap);
@@ -59,6 +85,12 @@ void *ul_out_of_memory(ul_device *device)
     return ul_void_object();
 }
 
+static void create_again(const ul_deferred *deferred)
+{
+    ul_object *object = deferred->target;
+    ul_create(object->device, object, object->recipe, false);
+}
+
 void *ul_create(ul_device *device, void *new_object, const void *descriptor, bool silent)
 {
     ul_object *object = new_object;
@@ -80,6 +112,9 @@ void *ul_create(ul_device *device, void *new_object, const void *descriptor, boo
             ul_trap_clear();
     }
     object->recipe = recipe;
+    ul_deferred *deferred = ul_call_defer(&call, create_again, object, true);
+    if (deferred)
+        ul_backlog_add(device, deferred);
     ul_call_end(&call);
     return object;
 }

@@ -7,23 +7,42 @@
  *
  * The body runs under the device's lock, on a healthy device, inside a trap. If it meets a loss
  * before it is done, its errors are dropped and it runs again after the recovery. On a device that
- * has ended, it does not run at all. Callbacks fire in ul_call_end, after the lock is released. */
+ * has ended, it does not run at all. Nor does it while the device is away and the call cannot wait;
+ * then `away` is set, and the caller puts the call in the backlog. Callbacks fire in ul_call_end,
+ * after the lock is released. */
 #pragma once
 
 #include "layer/objects/twin.h"
-#include "layer/recovery/recovery.h"
+#include "layer/recovery/backlog.h"
+#include "layer/recovery/driver.h"
+
+/* What a call on a pumped device does about a recovery. */
+typedef enum ul_patience {
+    UL_LEAVES_IT,
+    UL_PUMPS_IT,
+    UL_RUNS_IT
+} ul_patience;
 
 typedef struct ul_call {
     ul_device *device;
     ul_trap trap;
     unsigned attempts;
-    bool done; /* Afterwards, false only if the device has ended. */
+    ul_patience patience;
+    bool done; /* Afterwards, false only if the device is away or has ended. */
+    bool away;
 } ul_call;
 
 /* Takes the lock, and nothing more. With a NULL device, as of a void object, nothing happens. */
 ul_call ul_call_begin(ul_device *device);
 bool ul_call_attempt(ul_call *call);
 void ul_call_end(ul_call *call);
+
+/* Deals with any trouble as far as the call may, for one that needs no attempt. */
+void ul_call_settle(ul_call *call);
+/* A record for the backlog if the device is away, or else NULL. `using`: it also uses its target.
+ */
+ul_deferred *ul_call_defer(const ul_call *call, void (*again)(const ul_deferred *), void *target,
+                           bool using);
 
 /* Ends the device, as the only honest answer when a handle or a record cannot be allocated. */
 void *ul_out_of_memory(ul_device *device);

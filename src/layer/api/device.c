@@ -2,6 +2,7 @@
 #include "layer/api/features.h"
 #include "layer/api/handles.h"
 #include "layer/objects/connection.h"
+#include "layer/recovery/hooks.h"
 
 static void retire(ul_object *object)
 {
@@ -18,9 +19,8 @@ static void retire(ul_object *object)
 static void dispose(ul_object *object)
 {
     ul_device *device = (ul_device *)object;
-    if (device->recovery)
-        ul_array_free(&device->recovery->real_losses);
-    free(device->recovery);
+    ul_hooks_free(device);
+    ul_recovery_free(device->recovery);
     free(device->journal);
     ul_device_dispose(device);
 }
@@ -85,8 +85,8 @@ void wgpuDeviceDestroy(WGPUDevice device)
     ul_device *self = (ul_device *)device;
     ul_call call = ul_call_begin(self);
     if (!self->doom[0]) {
-        ul_device_fail(self, "The device was destroyed");
-        self->doom_reason = WGPUDeviceLostReason_Destroyed;
+        ul_device_fail(self, UNLOST_ERROR_DEVICE_LOST, "it was destroyed");
+        self->destroyed = true;
     }
     ul_recovery_run(self);
     ul_call_end(&call);
@@ -96,7 +96,8 @@ void wgpuDeviceDestroy(WGPUDevice device)
 void ul_device_abandon(WGPUDevice handle)
 {
     ul_call call = ul_call_begin((ul_device *)handle);
-    bool pending = !ul_list_is_empty(&call.device->requests);
+    bool pending =
+        !ul_list_is_empty(&call.device->requests) || !ul_list_is_empty(&call.device->backlog);
     ul_call_end(&call);
     if (pending)
         wgpuDevicePoll(handle, true, NULL);
@@ -107,31 +108,6 @@ WGPUFuture wgpuDeviceGetLostFuture(WGPUDevice device)
     return ((ul_device *)device)->lost_future;
 }
 
-void wgpuDevicePushErrorScope(WGPUDevice device, WGPUErrorFilter filter)
-{
-    ul_call call = ul_call_begin((ul_device *)device);
-    bool pushed = ul_scope_push(&call.device->errors, filter);
-    ul_call_end(&call);
-    if (!pushed)
-        ul_out_of_memory((ul_device *)device);
-}
-
-WGPUFuture wgpuDevicePopErrorScope(WGPUDevice device, WGPUPopErrorScopeCallbackInfo callbackInfo)
-{
-    ul_event *error;
-    ul_call call = ul_call_begin((ul_device *)device);
-    bool popped = ul_scope_pop(&call.device->errors, &error) || call.device->doom[0];
-    ul_call_end(&call);
-
-    ul_outcome outcome = error ? error->outcome : (ul_outcome){.error = WGPUErrorType_NoError};
-    outcome.status = popped ? WGPUPopErrorScopeStatus_Success : UL_EMPTY_SCOPE_STACK;
-    if (!popped)
-        outcome.message = "There is no error scope to pop";
-    WGPUFuture future = ul_callback_fire(UL_CALLBACK(UL_EVENT_SCOPE, callbackInfo), outcome);
-    ul_event_free(error);
-    return future;
-}
-
 WGPUStatus wgpuDeviceGetLimits(WGPUDevice device, WGPULimits *limits)
 {
     WGPUStatus status = WGPUStatus_Success;
@@ -139,7 +115,7 @@ WGPUStatus wgpuDeviceGetLimits(WGPUDevice device, WGPULimits *limits)
     while (ul_call_attempt(&call))
         status = ul_gpu.DeviceGetLimits(call.device->base.twin, limits);
     if (!call.done) {
-        WGPULimits last = call.device->limits;
+        WGPULimits last = call.device->capabilities.limits;
         last.nextInChain = limits->nextInChain;
         *limits = last;
     }
@@ -170,7 +146,7 @@ WGPUBool wgpuDeviceHasFeature(WGPUDevice device, WGPUFeatureName feature)
 static WGPUStatus get_adapter_info(ul_device *device, WGPUAdapterInfo *info)
 {
     ul_call call = ul_call_begin(device);
-    ul_recovery_run(device);
+    ul_call_settle(&call);
     WGPUAdapter twin = device->gpu.seat.adapter;
     WGPUStatus status = twin ? ul_gpu.AdapterGetInfo(twin, info)
                              : wgpuAdapterGetInfo((WGPUAdapter)device->adapter, info);

@@ -24,32 +24,60 @@ WGPUQueue wgpuDeviceGetQueue(WGPUDevice device)
                      NULL, false);
 }
 
-WGPUSubmissionIndex wgpuQueueSubmitForIndex(WGPUQueue queue, size_t commandCount,
-                                            const WGPUCommandBuffer *commands)
+static void submit_again(const ul_deferred *deferred);
+
+/* Returns the serial that the submission has, or is going to have. */
+static uint64_t submit(WGPUQueue queue, size_t count, ul_finished *const *commands,
+                       bool deferred_before)
 {
-    ul_finished *const *finished = (ul_finished *const *)commands;
-    WGPUSubmissionIndex serial = 0;
     ul_call call = begin(queue);
     ul_device *device = call.device;
+    uint64_t serial = 0;
+    if (deferred_before)
+        device->backlog_submissions--;
     while (ul_call_attempt(&call)) {
-        call.done = ul_queue_submit(device, commandCount, finished, call.attempts > 1);
+        call.done = ul_queue_submit(device, count, commands, deferred_before || call.attempts > 1);
         serial = device->timeline.submitted;
         if (call.done) {
             ul_queue_throttle(device);
             ul_requests_deliver(device, 0);
             ul_journal_upkeep(device);
-        } else if (commandCount && ul_device_is_troubled(device) &&
-                   finished[0]->base.device == device) {
-            ul_recovery_suspect(device, ul_finished_name(finished[0]));
+        } else if (count && ul_device_is_troubled(device) && commands[0]->base.device == device) {
+            ul_suspect(&device->recovery->losses, ul_finished_name(commands[0]));
         }
+    }
+    ul_deferred *deferred = ul_call_defer(&call, submit_again, queue, true);
+    if (deferred) {
+        deferred->pointers[0] = ul_copy_handles(&deferred->kept, (const void *)commands, count);
+        deferred->numbers[0] = count;
+        if (ul_backlog_add(device, deferred))
+            serial = device->timeline.submitted + ++device->backlog_submissions;
     }
     ul_call_end(&call);
     return serial;
 }
 
+static void submit_again(const ul_deferred *deferred)
+{
+    submit((WGPUQueue)deferred->target, deferred->numbers[0],
+           (ul_finished *const *)deferred->pointers[0], true);
+}
+
+WGPUSubmissionIndex wgpuQueueSubmitForIndex(WGPUQueue queue, size_t commandCount,
+                                            const WGPUCommandBuffer *commands)
+{
+    return submit(queue, commandCount, (ul_finished *const *)commands, false);
+}
+
 void wgpuQueueSubmit(WGPUQueue queue, size_t commandCount, const WGPUCommandBuffer *commands)
 {
     wgpuQueueSubmitForIndex(queue, commandCount, commands);
+}
+
+static void write_buffer_again(const ul_deferred *deferred)
+{
+    wgpuQueueWriteBuffer((WGPUQueue)deferred->target, (WGPUBuffer)deferred->pointers[0],
+                         deferred->numbers[0], deferred->pointers[1], deferred->numbers[1]);
 }
 
 void wgpuQueueWriteBuffer(WGPUQueue queue, WGPUBuffer buffer, uint64_t bufferOffset,
@@ -61,7 +89,22 @@ void wgpuQueueWriteBuffer(WGPUQueue queue, WGPUBuffer buffer, uint64_t bufferOff
             ul_queue_write_buffer(call.device, (ul_buffer *)buffer, bufferOffset, data, size);
         ul_journal_upkeep(call.device);
     }
+    ul_deferred *deferred = ul_call_defer(&call, write_buffer_again, queue, true);
+    if (deferred) {
+        deferred->pointers[0] = ul_copy_handle(&deferred->kept, buffer);
+        deferred->pointers[1] = ul_copy_array(&deferred->kept, data, size, 1, NULL);
+        deferred->numbers[0] = bufferOffset;
+        deferred->numbers[1] = size;
+        ul_backlog_add(call.device, deferred);
+    }
     ul_call_end(&call);
+}
+
+static void write_texture_again(const ul_deferred *deferred)
+{
+    const void *const *arguments = deferred->pointers;
+    wgpuQueueWriteTexture((WGPUQueue)deferred->target, arguments[0], arguments[1],
+                          deferred->numbers[0], arguments[2], arguments[3]);
 }
 
 void wgpuQueueWriteTexture(WGPUQueue queue, const WGPUTexelCopyTextureInfo *destination,
@@ -75,25 +118,51 @@ void wgpuQueueWriteTexture(WGPUQueue queue, const WGPUTexelCopyTextureInfo *dest
             ul_queue_write_texture(call.device, destination, data, dataSize, dataLayout, writeSize);
         ul_journal_upkeep(call.device);
     }
+    ul_deferred *deferred = ul_call_defer(&call, write_texture_again, queue, true);
+    if (deferred) {
+        ul_copier *kept = &deferred->kept;
+        deferred->pointers[0] = ul_copy_struct(kept, destination, &ul_layout_TexelCopyTextureInfo);
+        deferred->pointers[1] = ul_copy_array(kept, data, dataSize, 1, NULL);
+        deferred->pointers[2] = ul_copy_struct(kept, dataLayout, &ul_layout_TexelCopyBufferLayout);
+        deferred->pointers[3] = ul_copy_struct(kept, writeSize, &ul_layout_Extent3D);
+        deferred->numbers[0] = dataSize;
+        ul_backlog_add(call.device, deferred);
+    }
     ul_call_end(&call);
+}
+
+static const ul_outcome WORK_DONE = {.status = WGPUQueueWorkDoneStatus_Success};
+
+static void request_work_done_again(const ul_deferred *deferred);
+
+static void request_work_done(WGPUQueue queue, ul_event *event)
+{
+    ul_call call = begin(queue);
+    while (ul_call_attempt(&call))
+        call.done = ul_request_add(call.device, event, NULL);
+    ul_deferred *deferred = ul_call_defer(&call, request_work_done_again, queue, true);
+    if (deferred)
+        deferred->event = event;
+    if (!call.done && !(deferred && ul_backlog_add(call.device, deferred)))
+        ul_event_settle(event, WORK_DONE);
+    ul_call_end(&call);
+}
+
+static void request_work_done_again(const ul_deferred *deferred)
+{
+    request_work_done((WGPUQueue)deferred->target, deferred->event);
 }
 
 WGPUFuture wgpuQueueOnSubmittedWorkDone(WGPUQueue queue, WGPUQueueWorkDoneCallbackInfo callbackInfo)
 {
-    const ul_outcome done = {.status = WGPUQueueWorkDoneStatus_Success};
     ul_callback callback = UL_CALLBACK(UL_EVENT_WORK_DONE, callbackInfo);
     ul_event *event = ul_event_promise(callback);
     if (!event) {
         ul_out_of_memory(((ul_object *)queue)->device);
-        return ul_callback_fire(callback, done);
+        return ul_callback_fire(callback, WORK_DONE);
     }
     WGPUFuture future = {event->future};
-    ul_call call = begin(queue);
-    while (ul_call_attempt(&call))
-        call.done = ul_request_add(call.device, event, NULL);
-    if (!call.done)
-        ul_event_settle(event, done);
-    ul_call_end(&call);
+    request_work_done(queue, event);
     return future;
 }
 
@@ -112,6 +181,7 @@ WGPUBool wgpuDevicePoll(WGPUDevice device, WGPUBool wait,
 {
     ul_device *self = (ul_device *)device;
     ul_call call = ul_call_begin(self);
+    call.patience = wait ? UL_RUNS_IT : UL_PUMPS_IT;
     while (ul_call_attempt(&call)) {
         uint64_t reached = 0;
         if (wait)
@@ -121,8 +191,9 @@ WGPUBool wgpuDevicePoll(WGPUDevice device, WGPUBool wait,
         ul_requests_deliver(self, reached);
         ul_journal_upkeep(self);
     }
-    bool idle = !call.done || (self->timeline.completed == self->timeline.submitted &&
-                               ul_list_is_empty(&self->requests));
+    bool idle = call.done ? self->timeline.completed == self->timeline.submitted &&
+                                ul_list_is_empty(&self->requests)
+                          : !call.away;
     ul_call_end(&call);
     return idle;
 }

@@ -17,8 +17,7 @@ WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
     if (ul_object_is_void(&self->base))
         return status;
     ul_call call = ul_call_begin(self->device);
-    if (self->device)
-        ul_recovery_run(self->device);
+    ul_call_settle(&call);
     ul_seat seat;
     if (ul_adapter_borrow((ul_adapter *)adapter, self->device ? self->home : NULL, &seat)) {
         status = ul_gpu.SurfaceGetCapabilities(ul_surface_twin_on(self, seat.instance),
@@ -65,7 +64,9 @@ void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture *surfa
         ul_surface_acquire(self, surfaceTexture);
         call.done = surfaceTexture->texture != NULL;
     }
-    if (!call.done)
+    if (call.away)
+        surfaceTexture->status = WGPUSurfaceGetCurrentTextureStatus_Timeout;
+    else if (!call.done)
         surfaceTexture->status =
             call.device ? UL_FRAME_OF_LOST_DEVICE : WGPUSurfaceGetCurrentTextureStatus_Error;
     ul_call_end(&call);
@@ -87,7 +88,7 @@ WGPUStatus wgpuSurfacePresent(WGPUSurface surface)
     }
     if (!call.done && call.device) {
         ul_surface_close_frame(self);
-        status = WGPUStatus_Error;
+        status = call.away ? WGPUStatus_Success : WGPUStatus_Error;
     }
     ul_call_end(&call);
     return status;

@@ -19,6 +19,11 @@ WGPUTextureView wgpuTextureCreateView(WGPUTexture texture,
     return ul_create(device, view, descriptor, false);
 }
 
+static void destroy_again(const ul_deferred *deferred)
+{
+    wgpuTextureDestroy((WGPUTexture)deferred->target);
+}
+
 void wgpuTextureDestroy(WGPUTexture texture)
 {
     ul_texture *self = (ul_texture *)texture;
@@ -30,6 +35,9 @@ void wgpuTextureDestroy(WGPUTexture texture)
             ul_resource_destroy(&self->resource);
         call.done = true;
     }
+    ul_deferred *deferred = ul_call_defer(&call, destroy_again, self, false);
+    if (deferred)
+        ul_backlog_add(call.device, deferred);
     ul_call_end(&call);
 }
 

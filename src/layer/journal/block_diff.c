@@ -92,7 +92,7 @@ static void hash_words(const uint32_t *words, uint32_t count, uint32_t hash[LANE
 
 bool ul_diff_suits(const ul_resource *resource)
 {
-    const WGPULimits *limits = &resource->base.device->limits;
+    const WGPULimits *limits = &resource->base.device->capabilities.limits;
     return resource->base.class->type == UL_Buffer &&
            ((const ul_buffer *)resource)->usage & WGPUBufferUsage_Storage &&
            resource->width >= SMALLEST_BUFFER && resource->width % 4 == 0 &&
@@ -144,7 +144,7 @@ static ul_diff *plan(ul_resource *buffer)
     ul_diff *diff = calloc(1, sizeof *diff);
     if (!diff)
         return NULL;
-    const WGPULimits *limits = &buffer->base.device->limits;
+    const WGPULimits *limits = &buffer->base.device->capabilities.limits;
     uint64_t room = 2 * buffer->blocks->expected_changes + 1;
     *diff = (ul_diff){
         .buffer = buffer,
@@ -277,6 +277,7 @@ bool ul_diff_commit(ul_diff *diff)
     } else if (!patch_saved(diff)) {
         return false;
     }
+    diff->buffer->cells[0].record = UL_SAVED;
     for (size_t i = 0; i < diff->blocks; i++) {
         struct ul_block *block = &diff->buffer->blocks->blocks[i];
         memcpy(block->hash, diff->table->rows[i].hash, sizeof block->hash);

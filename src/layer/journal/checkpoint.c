@@ -3,17 +3,19 @@
 #include "layer/journal/block_diff.h"
 #include "layer/journal/prune.h"
 #include "layer/objects/contents/download.h"
+#include "layer/objects/twin.h"
 #include "layer/support/clock.h"
 #include "layer/support/numbers.h"
 
 #include <stdlib.h>
 
-/* The future contents of one cell. With neither a blob nor a diff, it is zero. */
+/* The future contents of one cell. With neither a blob nor a diff, it is zero, or not kept. */
 typedef struct item {
     ul_resource *resource;
     ul_cell *cell;
     ul_blob *blob;
     ul_diff *diff;
+    bool unkept;
 } item;
 
 static bool is_gpu_written(const ul_resource *resource)
@@ -41,6 +43,9 @@ static void add_resource(ul_checkpoint *checkpoint, ul_resource *resource)
         resource->checkpointing = true;
         if (cell->marks & UL_ENDS_ZERO)
             continue;
+        added->unkept = !ul_resource_is_kept(resource);
+        if (added->unkept || !ul_object_make_current(&resource->base))
+            continue;
         if (ul_diff_suits(resource))
             added->diff = ul_diff_begin(&checkpoint->readback, resource, index);
         else
@@ -56,7 +61,7 @@ static bool send(ul_device *device, ul_checkpoint *checkpoint)
         if (ul_resource_is_alive(resource) && is_gpu_written(resource))
             add_resource(checkpoint, resource);
     }
-    return ul_readback_submit(&checkpoint->readback);
+    return !ul_device_is_troubled(device) && ul_readback_submit(&checkpoint->readback);
 }
 
 bool ul_checkpoint_begin(ul_device *device)
@@ -68,6 +73,8 @@ bool ul_checkpoint_begin(ul_device *device)
     ul_checkpoint *checkpoint = journal->checkpoint = calloc(1, sizeof *checkpoint);
     bool sent = checkpoint && send(device, checkpoint);
     if (sent) {
+        checkpoint->owed = journal->owes_checkpoint;
+        journal->owes_checkpoint = false;
         checkpoint->sequence = journal->sequence;
         checkpoint->journal_bytes = ul_journal_bytes(device);
         checkpoint->cost = ul_now() - start;
@@ -106,7 +113,9 @@ static bool is_whole(const ul_checkpoint *checkpoint)
 static void commit(ul_device *device, ul_checkpoint *checkpoint)
 {
     UL_ARRAY_EACH (item, saved, &checkpoint->items) {
-        if (!saved->diff)
+        if (saved->unkept)
+            ul_saved_forget(saved->resource, saved->cell);
+        else if (!saved->diff)
             ul_saved_replace(saved->resource, saved->cell, saved->blob);
         else if (!ul_diff_commit(saved->diff))
             ul_device_unprotect_for_storage(device);
@@ -120,6 +129,7 @@ static void commit(ul_device *device, ul_checkpoint *checkpoint)
         if (entry->kind != UL_HOST_WRITE || entry->use.resource->checkpointing)
             ul_journal_drop(device, entry);
     }
+    checkpoint->owed = false;
     UL_TALLY(device, checkpoints, 1);
 }
 
@@ -156,6 +166,7 @@ void ul_checkpoint_abandon(ul_device *device)
         ul_blob_free(unsaved->blob);
         ul_diff_free(unsaved->diff);
     }
+    device->journal->owes_checkpoint |= checkpoint->owed;
     ul_readback_end(&checkpoint->readback);
     ul_array_free(&checkpoint->items);
     free(checkpoint);

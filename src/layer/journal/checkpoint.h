@@ -9,6 +9,7 @@ typedef struct ul_checkpoint {
     ul_readback readback;
     ul_array items;
     uint64_t sequence; /* The last entry that it covers. */
+    bool owed;
     uint64_t journal_bytes;
     uint64_t cost; /* Nanoseconds of the program's time. */
 } ul_checkpoint;

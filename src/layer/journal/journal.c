@@ -38,7 +38,7 @@ static void charge(ul_device *device, ul_entry *entry, uint64_t bytes)
     device->journal->entry_bytes += bytes;
 }
 
-static void pin(ul_resource *resource)
+void ul_journal_pin(ul_resource *resource)
 {
     if (ul_resource_is_pinned(resource))
         return;
@@ -73,8 +73,10 @@ static void note_uses(ul_device *device, const ul_recording *recording, uint64_t
     UL_ARRAY_EACH (ul_step, step, &recording->steps) {
         UL_EACH_USE (use, recording, step) {
             use->resource->last_serial = serial;
+            if (use->access & UL_WRITES)
+                use->resource->spoiled = false;
             if (kept)
-                pin(use->resource);
+                ul_journal_pin(use->resource);
         }
         if (device->has_timestamps)
             follow_timestamps(recording, step);
@@ -105,25 +107,27 @@ void ul_journal_add_submission(ul_device *device, uint64_t serial, size_t count,
     }
 }
 
-void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_source *source)
+void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_bytes *bytes)
 {
     ul_device *device = resource->base.device;
+    resource->spoiled = false;
     if (device->unprotected[0])
         return;
-    if (!ul_resource_is_pinned(resource)) {
-        ul_saved_write(resource, box, source);
+    if (!ul_resource_is_pinned(resource) && ul_saved_can_take(resource, box)) {
+        ul_saved_write(resource, box, bytes);
         return;
     }
-    ul_blob *data = ul_pack(device, box->shape, source);
+    ul_blob *data = ul_resource_is_kept(resource) ? ul_pack(device, box->shape, bytes) : NULL;
     ul_entry *entry = append(device, UL_HOST_WRITE, 0);
     if (!entry) {
         ul_blob_free(data);
         return;
     }
+    ul_journal_pin(resource);
     entry->box = *box;
     entry->use = ul_box_use(resource, box, UL_WRITES);
     entry->data = data;
-    charge(device, entry, sizeof *data + data->size);
+    charge(device, entry, data ? sizeof *data + data->size : 0);
 }
 
 void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *bytes, size_t size)
@@ -131,7 +135,7 @@ void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *byte
     ul_resource *resource = &buffer->resource;
     ul_device *device = resource->base.device;
     if (!size || !ul_resource_is_pinned(resource) || resource->holds_timestamps ||
-        device->settings->accept_divergence)
+        device->settings.accept_divergence)
         return;
     ul_entry *entry = append(device, UL_WITNESS, 0);
     if (!entry)

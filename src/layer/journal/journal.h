@@ -23,7 +23,7 @@ typedef struct ul_entry {
     /* A write or a witness: */
     ul_use use;
     ul_box box;
-    ul_blob *data;
+    ul_blob *data; /* NULL if the bytes were not kept. */
     uint64_t hash;
 
     /* A submission: */
@@ -38,6 +38,7 @@ typedef struct ul_journal {
     uint64_t entry_bytes;
     size_t submissions, witnesses;
     bool given_up;
+    bool owes_checkpoint; /* A kept resource has contents that nothing else can save. */
 
     /* Pruning is paced by `weight`, a measure of what it costs to walk the journal. */
     uint64_t weight, weight_after_pruning, bytes_after_pruning;
@@ -68,11 +69,12 @@ static inline uint64_t ul_journal_bytes(const ul_device *device)
 /* Each records what the backend has accepted. If it cannot, the device becomes unprotected. */
 void ul_journal_add_submission(ul_device *device, uint64_t serial, size_t count,
                                ul_finished *const *commands);
-void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_source *source);
+void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_bytes *bytes);
 void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *bytes, size_t size);
 
 void ul_journal_drop(ul_device *device, ul_entry *entry);
 void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index);
+void ul_journal_pin(ul_resource *resource);
 void ul_journal_unpin(ul_resource *resource);
 WGPUStringView ul_entry_name(const ul_entry *submission);
 

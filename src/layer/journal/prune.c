@@ -1,6 +1,6 @@
 #include "layer/journal/prune.h"
 
-static bool any_marked(const ul_use *use, uint8_t mark)
+bool ul_any_marked(const ul_use *use, uint8_t mark)
 {
     UL_EACH_CELL (cell, use)
         if (cell->marks & mark)
@@ -8,7 +8,7 @@ static bool any_marked(const ul_use *use, uint8_t mark)
     return false;
 }
 
-static void change_marks(const ul_use *use, uint8_t set, uint8_t clear)
+void ul_change_marks(const ul_use *use, uint8_t set, uint8_t clear)
 {
     UL_EACH_CELL (cell, use)
         cell->marks = (cell->marks & ~clear) | set;
@@ -18,7 +18,7 @@ static bool mark_step(const ul_recording *recording, const ul_step *step)
 {
     bool live = false;
     UL_EACH_USE (use, recording, step) {
-        live = use->access & UL_WRITES && any_marked(use, UL_NEEDED);
+        live = use->access & UL_WRITES && ul_any_marked(use, UL_NEEDED);
         if (live)
             break;
     }
@@ -28,11 +28,11 @@ static bool mark_step(const ul_recording *recording, const ul_step *step)
     for (size_t i = step->first_use; i < step->end_use; i++) {
         const ul_use *use = &UL_ARRAY_AT(ul_use, &recording->uses, i);
         if (use->access & UL_OVERWRITES)
-            change_marks(use, 0, UL_NEEDED);
+            ul_change_marks(use, 0, UL_NEEDED);
     }
     UL_EACH_USE (use, recording, step)
         if (use->access & UL_READS)
-            change_marks(use, UL_NEEDED, 0);
+            ul_change_marks(use, UL_NEEDED, 0);
     return true;
 }
 
@@ -49,11 +49,13 @@ static void mark_submission(ul_entry *entry)
 
 /* Walks backwards from what is alive now. An entry is live if it writes a cell that is needed at
  * that point; then what it reads is needed before it, and what it overwrites is not. */
-static void mark_live(ul_device *device, bool with_witnesses)
+static void mark_live(ul_device *device, bool for_replay, bool with_witnesses)
 {
     UL_LIST_EACH (link, &device->pinned) {
         ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
-        uint8_t marks = ul_resource_is_alive(resource) ? UL_NEEDED : 0;
+        bool root =
+            ul_resource_is_alive(resource) && (!for_replay || ul_resource_is_replayed(resource));
+        uint8_t marks = root ? UL_NEEDED : 0;
         for (size_t i = 0; i < resource->cell_count; i++)
             resource->cells[i].marks = marks;
         resource->mentioned = false;
@@ -64,29 +66,28 @@ static void mark_live(ul_device *device, bool with_witnesses)
         if (entry->kind == UL_SUBMISSION) {
             mark_submission(entry);
         } else if (entry->kind == UL_HOST_WRITE) {
-            entry->live = any_marked(&entry->use, UL_NEEDED);
+            entry->live = ul_any_marked(&entry->use, UL_NEEDED);
             if (entry->use.access & UL_OVERWRITES)
-                change_marks(&entry->use, 0, UL_NEEDED);
+                ul_change_marks(&entry->use, 0, UL_NEEDED);
         } else if (with_witnesses && entry->live) {
-            change_marks(&entry->use, UL_NEEDED, 0);
+            ul_change_marks(&entry->use, UL_NEEDED, 0);
         }
     }
 }
 
-static void follow_regeneration(const ul_recording *recording)
+void ul_spread_mark(const ul_recording *recording, uint8_t mark, bool from_live)
 {
     UL_ARRAY_EACH (ul_step, step, &recording->steps) {
         if (step->dropped)
             continue;
-        bool regenerated = step->live;
+        bool marked = from_live && step->live;
         UL_EACH_USE (use, recording, step)
-            regenerated =
-                regenerated || (use->access & UL_READS && any_marked(use, UL_REGENERATED));
+            marked = marked || (use->access & UL_READS && ul_any_marked(use, mark));
         UL_EACH_USE (use, recording, step) {
-            if (regenerated && use->access & UL_WRITES)
-                change_marks(use, UL_REGENERATED, 0);
+            if (marked && use->access & UL_WRITES)
+                ul_change_marks(use, mark, 0);
             else if (use->access & UL_OVERWRITES)
-                change_marks(use, 0, UL_REGENERATED);
+                ul_change_marks(use, 0, mark);
         }
     }
 }
@@ -99,11 +100,11 @@ static bool choose_witnesses(ul_journal *journal)
         ul_entry *entry = UL_ENTRY(link);
         for (size_t i = 0; i < entry->count; i++)
             if (entry->recordings[i])
-                follow_regeneration(entry->recordings[i]);
+                ul_spread_mark(entry->recordings[i], UL_REGENERATED, true);
         if (entry->kind == UL_HOST_WRITE && entry->use.access & UL_OVERWRITES)
-            change_marks(&entry->use, 0, UL_REGENERATED);
+            ul_change_marks(&entry->use, 0, UL_REGENERATED);
         if (entry->kind == UL_WITNESS) {
-            entry->live = any_marked(&entry->use, UL_REGENERATED);
+            entry->live = ul_any_marked(&entry->use, UL_REGENERATED);
             any |= entry->live;
         }
     }
@@ -116,8 +117,13 @@ static void mention(const ul_use *use, const ul_entry *entry)
     use->resource->last_entry = entry->sequence;
     if (!(use->access & UL_WRITES))
         return;
-    uint8_t writer = entry->kind == UL_SUBMISSION ? UL_GPU_WRITTEN : UL_HOST_WRITTEN;
-    change_marks(use, use->access & UL_ZEROES ? writer | UL_ENDS_ZERO : writer, UL_ENDS_ZERO);
+    bool foldable = entry->kind == UL_HOST_WRITE && entry->data &&
+                    ul_saved_can_take(use->resource, &entry->box);
+    uint8_t writer =
+        foldable || (entry->kind == UL_HOST_WRITE && !ul_resource_is_kept(use->resource))
+            ? UL_HOST_WRITTEN
+            : UL_GPU_WRITTEN;
+    ul_change_marks(use, use->access & UL_ZEROES ? writer | UL_ENDS_ZERO : writer, UL_ENDS_ZERO);
 }
 
 static bool sweep_recording(ul_journal *journal, const ul_entry *entry,
@@ -155,36 +161,52 @@ static bool sweep_entry(ul_device *device, ul_entry *entry)
 
     /* No earlier entry needs the old bytes. A checkpoint in flight would undo the fold. */
     ul_resource *resource = entry->use.resource;
-    if (entry->kind == UL_HOST_WRITE && !resource->mentioned && !resource->checkpointing) {
-        ul_source source = ul_source_of_blob(entry->data, entry->box.shape);
-        ul_saved_write(resource, &entry->box, &source);
-        change_marks(&entry->use, UL_NEEDED, 0);
+    if (entry->kind == UL_HOST_WRITE && !resource->mentioned && !resource->checkpointing &&
+        ul_saved_can_take(resource, &entry->box)) {
+        ul_bytes bytes = ul_packed_bytes(entry->data, NULL, entry->box.shape);
+        ul_saved_write(resource, &entry->box, &bytes);
+        ul_change_marks(&entry->use, UL_NEEDED, 0);
         return false;
     }
     mention(&entry->use, entry);
     return true;
 }
 
-static void tidy_cells(ul_journal *journal, ul_resource *resource)
+/* Returns whether only a checkpoint can save some of the cells as they were before the journal. */
+static bool tidy_cells(ul_journal *journal, ul_resource *resource)
 {
-    bool alive = ul_resource_is_alive(resource);
+    bool to_keep = ul_resource_is_alive(resource) && ul_resource_is_kept(resource);
+    bool owed = false;
     for (size_t i = 0; i < resource->cell_count; i++) {
         ul_cell *cell = &resource->cells[i];
-        if (cell->saved && !(cell->marks & UL_NEEDED) && !resource->checkpointing)
+        bool recorded = cell->saved || cell->record != UL_SAVED;
+        if (recorded && !(cell->marks & UL_NEEDED) && !resource->checkpointing &&
+            resource->mentioned)
             ul_saved_replace(resource, cell, NULL);
-        if (alive && (cell->marks & (UL_GPU_WRITTEN | UL_ENDS_ZERO)) == UL_GPU_WRITTEN) {
+        if (to_keep && cell->record == UL_UNSAVED) {
+            cell->marks |= UL_GPU_WRITTEN;
+            owed = true;
+        }
+        if (to_keep && (cell->marks & (UL_GPU_WRITTEN | UL_ENDS_ZERO)) == UL_GPU_WRITTEN) {
             ul_cell_place place = ul_cell_place_of(resource, cell);
             journal->dirty_bytes += ul_shape_bytes(ul_cell_shape(resource, place.plane, place.mip));
         }
     }
+    return owed;
 }
 
-void ul_journal_prune(ul_device *device)
+static void forget_cells(ul_resource *resource)
+{
+    for (size_t i = 0; i < resource->cell_count; i++)
+        ul_saved_forget(resource, &resource->cells[i]);
+}
+
+static void prune(ul_device *device, bool for_replay)
 {
     ul_journal *journal = device->journal;
-    mark_live(device, false);
+    mark_live(device, for_replay, false);
     if (journal->witnesses && choose_witnesses(journal))
-        mark_live(device, true);
+        mark_live(device, for_replay, true);
 
     journal->weight = journal->dirty_bytes = 0;
     UL_LIST_EACH (link, &journal->entries) {
@@ -195,11 +217,23 @@ void ul_journal_prune(ul_device *device)
     }
     UL_LIST_EACH (link, &device->pinned) {
         ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
-        if (resource->mentioned || resource->checkpointing)
-            tidy_cells(journal, resource);
-        else
+        if (for_replay && !resource->mentioned && !ul_resource_is_replayed(resource))
+            forget_cells(resource);
+        bool owed = tidy_cells(journal, resource);
+        journal->owes_checkpoint |= owed && !resource->checkpointing;
+        if (!resource->mentioned && !resource->checkpointing && !owed)
             ul_journal_unpin(resource);
     }
     journal->weight_after_pruning = journal->weight;
     journal->bytes_after_pruning = ul_journal_bytes(device);
+}
+
+void ul_journal_prune(ul_device *device)
+{
+    prune(device, false);
+}
+
+void ul_journal_prune_for_replay(ul_device *device)
+{
+    prune(device, true);
 }

@@ -1,7 +1,6 @@
 #include "layer/journal/replay.h"
 
 #include "layer/commands/play.h"
-#include "layer/journal/prune.h"
 #include "layer/objects/contents/upload.h"
 #include "layer/objects/twin.h"
 #include "layer/support/hash.h"
@@ -15,7 +14,6 @@ enum {
 
 void ul_replay_begin(ul_replay *replay, ul_device *device, bool careful)
 {
-    ul_journal_prune(device);
     *replay = (ul_replay){.next = device->journal->entries.next, .careful = careful};
     device->replaying = true;
 }
@@ -81,7 +79,8 @@ static void play_slice(ul_replay *replay, ul_device *device)
         } else if (!ul_object_make_current(&entry->use.resource->base)) {
             return;
         } else if (entry->kind == UL_HOST_WRITE) {
-            ul_upload_box(entry->use.resource, &entry->box, entry->data);
+            if (entry->data)
+                ul_upload_box(entry->use.resource, &entry->box, &(ul_bytes){.blob = entry->data});
         } else {
             replay->witness = entry;
             break;
@@ -103,7 +102,7 @@ static void check_proof(ul_replay *replay, ul_device *device)
     } else if (ul_readback_collect(&replay->proof, ul_sink_to_memory, bytes) && size &&
                ul_hash(bytes, size) != witness->hash) {
         WGPUStringView label = ul_object_label(&witness->use.resource->base);
-        ul_device_fail(device,
+        ul_device_fail(device, UNLOST_ERROR_DIVERGED,
                        "the replay contradicts what the program has read from the buffer '%.*s', "
                        "so its work is not "
                        "deterministic; UNLOST_ACCEPT_DIVERGENCE=1 accepts that",
@@ -130,8 +129,8 @@ bool ul_replay_advance(ul_replay *replay, ul_device *device)
     play_slice(replay, device);
     if (ul_trap_sprung() && !ul_device_is_troubled(device)) {
         char reason[256];
-        ul_trap_summary(reason, sizeof reason);
-        ul_device_fail(device, "its work could not be replayed: %s", reason);
+        unlost_status status = ul_trap_summary(reason, sizeof reason);
+        ul_device_fail(device, status, "its work could not be replayed: %s", reason);
     }
     ul_trap_close(&trap);
     return false;

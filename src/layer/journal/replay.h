@@ -12,6 +12,7 @@ typedef struct ul_replay {
     bool careful;            /* One submission a slice, so that a loss has one suspect. */
 } ul_replay;
 
+/* The journal must just have been pruned. */
 void ul_replay_begin(ul_replay *replay, ul_device *device, bool careful);
 /* Returns true when all is played and proven. Otherwise the device is in trouble, or this is to be
  * called again once `proof` has arrived. */

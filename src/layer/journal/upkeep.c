@@ -27,27 +27,28 @@ static bool pruning_is_due(const ul_device *device)
 
 static bool is_nearly_full(const ul_device *device)
 {
-    return ul_journal_bytes(device) > device->settings->journal_bytes / 2;
+    return ul_journal_bytes(device) > device->settings.journal_bytes / 2;
 }
 
 static bool is_full(const ul_device *device)
 {
-    return ul_journal_bytes(device) > device->settings->journal_bytes;
+    return ul_journal_bytes(device) > device->settings.journal_bytes;
 }
 
 /* A renderer that clears and draws never gets here: pruning keeps its oldest entry young. */
 static bool checkpoint_is_due(const ul_device *device)
 {
     const ul_journal *journal = device->journal;
-    if (ul_list_is_empty(&journal->entries) ||
-        (journal->sequence < journal->pace.retry_after && !is_full(device)))
+    if (journal->sequence < journal->pace.retry_after && !is_full(device))
         return false;
+    if (journal->owes_checkpoint || ul_list_is_empty(&journal->entries))
+        return journal->owes_checkpoint;
     const ul_entry *oldest = UL_ENTRY(journal->entries.next);
-    if (!device->settings->checkpoint_ms || is_nearly_full(device) || oldest->kind != UL_SUBMISSION)
+    if (!device->settings.checkpoint_ms || is_nearly_full(device) || oldest->kind != UL_SUBMISSION)
         return true;
 
-    uint64_t interval = ul_max(device->settings->checkpoint_ms * UL_MILLISECOND,
-                               WORK_PER_COST * journal->pace.cost);
+    uint64_t interval =
+        ul_max(device->settings.checkpoint_ms * UL_MILLISECOND, WORK_PER_COST * journal->pace.cost);
     uint64_t age = device->timeline.work_time - oldest->work_time;
     uint64_t behind = device->timeline.submitted - oldest->serial;
     /* The latest submission alone may just be a slow frame, which the next will replace. */
@@ -58,13 +59,14 @@ static bool checkpoint_is_due(const ul_device *device)
 }
 
 /* A frame is about to be presented and gone, so it is better not saved; some cannot be. */
-static bool must_wait_for_present(ul_device *device)
+static bool must_wait_for_present(ul_device *device, bool urgent)
 {
     const WGPUTextureUsage copyable = WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst;
     ul_journal *journal = device->journal;
     UL_LIST_EACH (link, &device->surfaces) {
         const ul_texture *frame = UL_CONTAINER(link, ul_surface, in_device)->frame;
-        if (!frame || !ul_resource_is_pinned(&frame->resource))
+        if (!frame || !ul_resource_is_pinned(&frame->resource) ||
+            !ul_resource_is_kept(&frame->resource))
             continue;
         if (((frame->info.usage | frame->added_usage) & copyable) != copyable) {
             (void)snprintf(journal->pace.failure, sizeof journal->pace.failure,
@@ -73,8 +75,7 @@ static bool must_wait_for_present(ul_device *device)
         }
         if (!journal->pace.put_off_since)
             journal->pace.put_off_since = device->timeline.submitted + 1;
-        if (device->timeline.submitted < journal->pace.put_off_since + PATIENCE &&
-            !is_nearly_full(device))
+        if (device->timeline.submitted < journal->pace.put_off_since + PATIENCE && !urgent)
             return true;
     }
     return false;
@@ -87,7 +88,7 @@ static void consider_checkpoint(ul_device *device)
         journal->pace.put_off_since = 0;
         return;
     }
-    bool waiting = must_wait_for_present(device);
+    bool waiting = must_wait_for_present(device, is_nearly_full(device));
     if (waiting && !is_full(device))
         return;
     ul_journal_prune(device);
@@ -135,6 +136,8 @@ static bool is_kept(ul_device *device)
 void ul_journal_upkeep(ul_device *device)
 {
     ul_journal *journal = device->journal;
+    if (device->restoring)
+        return;
     ul_staging_trim(device, false);
     if (is_kept(device))
         tend_checkpoint(device);
@@ -147,6 +150,24 @@ void ul_journal_upkeep(ul_device *device)
     }
     if (device->unprotected[0] && !journal->given_up)
         ul_journal_give_up(device, false);
+}
+
+bool ul_journal_checkpoint_now(ul_device *device)
+{
+    ul_journal *journal = device->journal;
+    ul_checkpoint_abandon(device);
+    /* One that finds more changed blocks than it had room for is void, and the next has more. */
+    for (uint64_t before = device->counters.checkpoints; device->counters.checkpoints == before;) {
+        if (!is_kept(device) || must_wait_for_present(device, true))
+            return false;
+        ul_journal_prune(device);
+        if (!is_kept(device) || !ul_checkpoint_begin(device))
+            return false;
+        ul_readback_await(&journal->checkpoint->readback);
+        if (is_kept(device))
+            ul_checkpoint_finish(device);
+    }
+    return !device->unprotected[0];
 }
 
 void ul_journal_give_up(ul_device *device, bool all)

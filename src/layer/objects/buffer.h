@@ -16,6 +16,7 @@ typedef struct ul_buffer {
     size_t map_offset, map_size;
     unsigned char *host; /* The mapped range, or all of a mirrored buffer. */
     struct ul_request *request;
+    WGPUBufferMapState promised_state; /* After the calls in the backlog; 0 if there are none. */
 } ul_buffer;
 
 extern const ul_class ul_buffer_class;

@@ -60,6 +60,20 @@ static bool note_features(ul_device *device)
     return whole;
 }
 
+unlost_capabilities ul_next_capabilities(const ul_device *device, const ul_identity *adapter,
+                                         const WGPULimits *limits)
+{
+    unlost_capabilities capabilities = {
+        .generation = device->capabilities.generation + 1,
+        .adapter_type = adapter->type,
+        .backend = adapter->backend,
+        .limits = *limits,
+    };
+    _Static_assert(sizeof capabilities.adapter == sizeof adapter->name, "the name is copied whole");
+    memcpy(capabilities.adapter, adapter->name, sizeof adapter->name);
+    return capabilities;
+}
+
 bool ul_connection_open(ul_device *device, ul_ticket *granted)
 {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
@@ -70,7 +84,9 @@ bool ul_connection_open(ul_device *device, ul_ticket *granted)
 
     device->base.twin = ul_ticket_take_result(granted);
     device->gpu.queue = ul_gpu.DeviceGetQueue(device->base.twin);
-    ul_gpu.DeviceGetLimits(device->base.twin, &device->limits);
+    WGPULimits limits = {0};
+    ul_gpu.DeviceGetLimits(device->base.twin, &limits);
+    device->capabilities = ul_next_capabilities(device, &device->gpu.identity, &limits);
     ul_timeline_restart(&device->timeline);
     return note_features(device);
 }

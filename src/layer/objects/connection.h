@@ -5,6 +5,8 @@
 
 /* Asks `seat`, which it takes over, for a guarded device. `descriptor`'s callbacks are replaced. */
 ul_ticket *ul_connection_request(ul_device *device, ul_seat seat, WGPUDeviceDescriptor descriptor);
+unlost_capabilities ul_next_capabilities(const ul_device *device, const ul_identity *adapter,
+                                         const WGPULimits *limits);
 /* Takes the device from a granted ticket. False when memory is short. */
 bool ul_connection_open(ul_device *device, ul_ticket *granted);
 /* Every twin made on the connection must be gone. Harmless if there is none. */

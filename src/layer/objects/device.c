@@ -29,7 +29,7 @@ bool ul_device_init(ul_device *device, ul_adapter *adapter)
     device->base.device = device;
     device->adapter = adapter;
     device->instance = adapter->instance;
-    device->settings = &adapter->instance->settings;
+    device->settings = adapter->instance->settings;
     ul_object_use(&adapter->base);
 
     pthread_condattr_t monotonic;
@@ -43,8 +43,9 @@ bool ul_device_init(ul_device *device, ul_adapter *adapter)
     ul_list_init(&device->surfaces);
     ul_list_init(&device->requests);
     ul_list_init(&device->pinned);
-    device->store = (ul_store){.memory_budget = device->settings->memory_bytes,
-                               .spill.folder = device->settings->spill_dir};
+    ul_list_init(&device->backlog);
+    device->store = (ul_store){.memory_budget = device->settings.memory_bytes,
+                               .spill.folder = device->settings.spill_dir};
     if (device->base.kept.failed)
         return false;
 
@@ -117,7 +118,12 @@ const char *ul_device_loss(ul_device *device)
     return gpu->lost;
 }
 
-void ul_device_fail(ul_device *device, const char *format, ...)
+void ul_device_distrust(ul_device *device)
+{
+    ul_device_mark_lost(device, "it accepted an invalid call");
+}
+
+void ul_device_fail(ul_device *device, unlost_status status, const char *format, ...)
 {
     if (device->doom[0])
         return;
@@ -125,13 +131,13 @@ void ul_device_fail(ul_device *device, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(device->doom, sizeof device->doom, format, arguments);
     va_end(arguments);
-    device->doom_reason = WGPUDeviceLostReason_Unknown;
+    device->doom_status = status;
     pthread_cond_broadcast(&device->changed);
 }
 
 void ul_device_fail_for_memory(ul_device *device)
 {
-    ul_device_fail(device, "the host is out of memory");
+    ul_device_fail(device, UNLOST_ERROR_OUT_OF_MEMORY, "the host is out of memory");
 }
 
 void ul_device_unprotect(ul_device *device, const char *format, ...)

@@ -38,7 +38,8 @@ struct ul_device {
     ul_object base;
     ul_instance *instance;
     ul_adapter *adapter;
-    const ul_settings *settings;
+    ul_settings settings;
+    bool pumped;
     ul_link in_instance;
 
     pthread_mutex_t lock;
@@ -47,13 +48,15 @@ struct ul_device {
         outside; /* Threads in a slow backend call without the lock; recovery waits for them. */
 
     ul_connection gpu;
-    WGPULimits limits;
+    unlost_capabilities capabilities;
     ul_array features; /* WGPUFeatureName */
+    bool restoring;    /* From a loss until the backlog is done: nothing is read back or pruned. */
     bool replaying;
 
     /* The first reason why the device must end, or "". */
     char doom[UL_REASON_SIZE];
-    WGPUDeviceLostReason doom_reason;
+    unlost_status doom_status;
+    bool destroyed;
     /* The first reason why a loss could no longer be survived, or "". */
     char unprotected[UL_REASON_SIZE];
     ul_event *lost_event;
@@ -66,9 +69,14 @@ struct ul_device {
     ul_timeline timeline;
     ul_store store;
     uint64_t orphaned_bytes; /* Saved contents that only the journal still needs. */
-    bool has_timestamps;
+    bool transient_by_default;
+    bool has_timestamps, has_unkept; /* Ever; they spare other programs some bookkeeping. */
     unlost_counters counters;
 
+    /* Of the folders above: */
+    ul_array hooks;
+    ul_link backlog;
+    uint64_t backlog_bytes, backlog_submissions;
     struct ul_journal *journal;
     struct ul_recovery *recovery;
 };
@@ -95,8 +103,11 @@ static inline bool ul_device_is_troubled(ul_device *device)
     return device->doom[0] || ul_device_loss(device);
 }
 
-__attribute__((format(printf, 2, 3))) void ul_device_fail(ul_device *device, const char *format,
-                                                          ...);
+/* For an invalid call that raised no error: only a lost device rejects nothing. */
+void ul_device_distrust(ul_device *device);
+
+__attribute__((format(printf, 3, 4))) void ul_device_fail(ul_device *device, unlost_status status,
+                                                          const char *format, ...);
 void ul_device_fail_for_memory(ul_device *device);
 
 /* The program goes on, is told once, and a later loss fails with this reason. */

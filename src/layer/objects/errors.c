@@ -82,12 +82,13 @@ void ul_one_line(char *line, size_t size, const char *message)
     line[length] = '\0';
 }
 
-void ul_trap_summary(char *summary, size_t size)
+unlost_status ul_trap_summary(char *summary, size_t size)
 {
     const ul_event *error = innermost->first;
     bool memory =
         !error || ul_error_is_about_memory(error->outcome.error, UL_TEXT(error->outcome.message));
     ul_one_line(summary, size, memory ? "out of memory" : error->outcome.message);
+    return memory ? UNLOST_ERROR_OUT_OF_MEMORY : UNLOST_ERROR_RESTORE;
 }
 
 static ul_event *take_first(ul_trap *trap)

@@ -5,6 +5,8 @@
 #include "layer/objects/events.h"
 #include "layer/support/array.h"
 
+#include <unlost/error.h>
+
 typedef struct ul_trap {
     struct ul_trap *outer;
     ul_event *first, *last;
@@ -32,8 +34,8 @@ void ul_raise_out_of_memory(void);
 bool ul_trap_sprung(void);
 /* The first error's message, or "". */
 const char *ul_trap_message(void);
-/* The same on one line, for a report of ours. */
-void ul_trap_summary(char *summary, size_t size);
+/* The same on one line, for a report of ours, with its code. */
+unlost_status ul_trap_summary(char *summary, size_t size);
 void ul_trap_clear(void);
 void ul_trap_report(ul_error_sink *sink);
 

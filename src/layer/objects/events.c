@@ -67,6 +67,9 @@ static void fire(ul_callback to, ul_outcome outcome)
     case UL_EVENT_LOST:
         CALL(WGPUDeviceLostCallback, &device, status, text, );
         break;
+    case UL_EVENT_RELEASE:
+        ((void (*)(void *))to.function)(to.userdata1);
+        break;
     case UL_EVENT_LOG:
         ((WGPULogCallback)to.function)(status, text, to.userdata1);
         break;

@@ -16,7 +16,8 @@ typedef enum ul_event_kind {
     UL_EVENT_SCOPE,
     UL_EVENT_ERROR,
     UL_EVENT_LOST,
-    UL_EVENT_LOG
+    UL_EVENT_LOG,
+    UL_EVENT_RELEASE
 } ul_event_kind;
 
 typedef struct ul_callback {

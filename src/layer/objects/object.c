@@ -18,7 +18,7 @@ static void *keep_handle(ul_copier *kept, void *handle)
     ul_object *part = handle;
     if (!ul_object_belongs(part, kept->device)) {
         kept->foreign = true;
-        return NULL;
+        return ul_void_object();
     }
     ul_object **slot = (ul_object **)ul_array_push(&kept->parts, sizeof(ul_object *));
     if (!slot) {

@@ -1,5 +1,6 @@
 #include "layer/objects/resource.h"
 
+#include "layer/objects/buffer.h"
 #include "layer/objects/contents/saved.h"
 #include "layer/objects/contents/upload.h"
 #include "layer/objects/device.h"
@@ -7,6 +8,23 @@
 #include "layer/support/numbers.h"
 
 #include <stdlib.h>
+
+enum {
+    MOST_MIPS = 32
+};
+
+bool ul_resource_is_kept(const ul_resource *resource)
+{
+    if (resource->retention == UNLOST_RETAIN_DEFAULT)
+        return !resource->base.device->transient_by_default;
+    return resource->retention != UNLOST_RETAIN_TRANSIENT;
+}
+
+bool ul_resource_is_readable(const ul_resource *resource)
+{
+    return resource->base.class->type == UL_Buffer &&
+           ((const ul_buffer *)resource)->usage & WGPUBufferUsage_MapRead;
+}
 
 ul_cell_place ul_cell_place_of(const ul_resource *resource, const ul_cell *cell)
 {
@@ -40,6 +58,8 @@ ul_cell *ul_use_next_cell(const ul_use *use, const ul_cell *previous)
 ul_shape ul_cell_shape(const ul_resource *resource, uint32_t plane, uint32_t mip)
 {
     const ul_format *format = &resource->format;
+    mip =
+        (uint32_t)ul_min(mip, MOST_MIPS - 1); /* Commands are analysed before they are validated. */
     uint64_t width = mip ? ul_max(resource->width >> mip, 1) : resource->width;
     return (ul_shape){
         .row_bytes = ul_divide_up(width, format->block_width) * format->planes[plane].block_bytes,
@@ -65,6 +85,25 @@ ul_use ul_box_use(ul_resource *resource, const ul_box *box, uint8_t access)
     };
 }
 
+static bool spans(uint64_t total, uint64_t first, uint64_t count)
+{
+    return first <= total && count <= total - first;
+}
+
+bool ul_box_is_inside(const ul_resource *resource, const ul_box *box)
+{
+    ul_shape cell = ul_cell_shape(resource, box->plane, box->mip);
+    return box->mip < resource->mips && spans(cell.row_bytes, box->x, box->shape.row_bytes) &&
+           spans(cell.rows, box->y, box->shape.rows) &&
+           spans(resource->depth > 1 ? cell.depth : resource->layers, box->z, box->shape.depth);
+}
+
+bool ul_use_is_inside(const ul_use *use)
+{
+    return spans(use->resource->mips, use->first_mip, use->mips) &&
+           spans(use->resource->layers, use->first_layer, use->layers);
+}
+
 ul_box ul_byte_range(uint64_t offset, uint64_t size)
 {
     return (ul_box){.x = offset, .shape = {size, 1, 1}};
@@ -81,6 +120,11 @@ void ul_resource_set_bytes(ul_resource *resource, uint64_t cell_bytes, uint32_t 
 bool ul_resource_accept(ul_object *object)
 {
     ul_resource *resource = (ul_resource *)object;
+    if (resource->mips > MOST_MIPS) {
+        ul_device_distrust(object->device);
+        object->created = false;
+        return true;
+    }
     size_t count = (size_t)resource->format.plane_count * resource->mips * resource->layers;
     resource->cells = calloc(ul_max(count, 1), sizeof(ul_cell));
     resource->cell_count = resource->cells ? count : 0;
@@ -96,6 +140,9 @@ void ul_resource_fill(ul_object *object)
         return;
     }
     ul_upload_saved(resource);
+    if (!ul_trap_sprung() && !ul_device_is_troubled(object->device) &&
+        !ul_resource_is_pinned(resource))
+        ul_saved_conform(resource);
     if (resource->destroyed && object->users)
         ul_twin_borrow(object);
 }

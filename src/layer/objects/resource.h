@@ -7,9 +7,21 @@
 #include "layer/objects/object.h"
 #include "layer/support/blob.h"
 
+#include <unlost/unlost.h>
+
+typedef enum ul_record {
+    UL_SAVED,
+    UL_SAVED_AS_WRITTEN, /* By one write of the host's, which a source could repeat. */
+    UL_SOURCED,
+    UL_UNSAVED /* Only the GPU has the bytes. */
+} ul_record;
+
 typedef struct ul_cell {
-    ul_blob *saved; /* Tightly packed. NULL: all zeros. */
-    uint8_t marks;  /* The journal's scratch space. */
+    ul_blob *saved; /* Tightly packed. If saved, NULL means zeros. */
+    uint64_t hash;  /* If sourced. */
+    uint8_t record;
+    bool awaited;  /* From its source. */
+    uint8_t marks; /* The journal's scratch space. */
 } ul_cell;
 
 typedef struct ul_resource {
@@ -22,6 +34,11 @@ typedef struct ul_resource {
     size_t cell_count;
     uint64_t saved_bytes;
     struct ul_block_record *blocks; /* See journal/block_diff.h. */
+
+    unlost_retention retention;
+    struct ul_source *source;
+    bool spoiled; /* A loss took the bytes of this readable buffer, and it has not been written
+                     since. */
 
     atomic_bool destroyed;
     bool twin_destroyed; /* Lags behind `destroyed` during a replay. */
@@ -81,6 +98,16 @@ static inline bool ul_resource_is_alive(const ul_resource *resource)
     return resource->base.users && !resource->destroyed;
 }
 
+bool ul_resource_is_kept(const ul_resource *resource);
+/* Whether the program can map it for reading. */
+bool ul_resource_is_readable(const ul_resource *resource);
+
+/* Whether a recovery brings its contents back, if it can. A read in flight deserves the try. */
+static inline bool ul_resource_is_replayed(const ul_resource *resource)
+{
+    return ul_resource_is_kept(resource) || ul_resource_is_readable(resource);
+}
+
 static inline bool ul_resource_is_pinned(const ul_resource *resource)
 {
     return ul_link_is_listed(&resource->pinned);
@@ -105,6 +132,8 @@ ul_cell_place ul_cell_place_of(const ul_resource *resource, const ul_cell *cell)
 ul_shape ul_cell_shape(const ul_resource *resource, uint32_t plane, uint32_t mip);
 /* Adds UL_OVERWRITES to a write if the box covers its cells. */
 ul_use ul_box_use(ul_resource *resource, const ul_box *box, uint8_t access);
+bool ul_box_is_inside(const ul_resource *resource, const ul_box *box);
+bool ul_use_is_inside(const ul_use *use);
 ul_box ul_byte_range(uint64_t offset, uint64_t size);
 
 /* Gives a buffer or query set its geometry. */

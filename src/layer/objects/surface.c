@@ -111,13 +111,15 @@ static bool adapt(ul_device *device, WGPUSurfaceConfiguration *config,
     if (!lists(offer->alphaModes, offer->alphaModeCount, config->alphaMode))
         config->alphaMode = WGPUCompositeAlphaMode_Auto;
 
-    uint32_t side = device->limits.maxTextureDimension2D;
+    uint32_t side = device->capabilities.limits.maxTextureDimension2D;
     if (!lists(offer->formats, offer->formatCount, config->format) ||
         config->usage & ~offer->usages)
-        ul_device_fail(device, "the new adapter cannot present a surface's format with its usage");
+        ul_device_fail(device, UNLOST_ERROR_DOES_NOT_FIT,
+                       "the new adapter cannot present a surface's format with its usage");
     else if (config->width > side || config->height > side)
-        ul_device_fail(
-            device, "a surface is larger than the new adapter's maxTextureDimension2D of %u", side);
+        ul_device_fail(device, UNLOST_ERROR_DOES_NOT_FIT,
+                       "a surface is larger than the new adapter's maxTextureDimension2D of %u",
+                       side);
     return !device->doom[0];
 }
 
@@ -158,7 +160,8 @@ static WGPUSurfaceTexture acquire_twin(ul_surface *surface)
 static void *build_frame(ul_object *object, ul_lookup *lookup)
 {
     ul_texture *frame = (ul_texture *)object;
-    WGPUTexture twin = frame->surface ? acquire_twin(frame->surface).texture : NULL;
+    WGPUTexture twin =
+        frame->surface && !frame->unshown ? acquire_twin(frame->surface).texture : NULL;
     frame->acquired = twin != NULL;
     return twin ? twin : ul_texture_build(object, lookup);
 }
@@ -246,7 +249,8 @@ WGPUStatus ul_surface_present(ul_surface *surface)
     if (!frame || !ul_object_make_current(&frame->resource.base) ||
         ul_device_is_troubled(surface->device))
         return WGPUStatus_Error;
-    return frame->acquired ? ul_gpu.SurfacePresent(surface->base.twin) : WGPUStatus_Success;
+    return frame->acquired && !frame->unshown ? ul_gpu.SurfacePresent(surface->base.twin)
+                                              : WGPUStatus_Success;
 }
 
 void ul_surface_close_frame(ul_surface *surface)
@@ -256,9 +260,17 @@ void ul_surface_close_frame(ul_surface *surface)
         return;
     surface->frame = NULL;
     frame->surface = NULL;
-    frame->resource.destroyed = true;
+    /* Calls that are still to be made may draw to it, so then it lives on as an offscreen texture.
+     */
+    bool wanted = !ul_list_is_empty(&surface->device->backlog);
     /* Now, since the backend takes a late release for a discard of the next frame. */
-    ul_object_drop_twin(&frame->resource.base);
-    ul_saved_abandon(&frame->resource);
+    if (frame->acquired || !wanted)
+        ul_object_drop_twin(&frame->resource.base);
+    if (wanted) {
+        frame->resource.retention = UNLOST_RETAIN_TRANSIENT;
+    } else {
+        frame->resource.destroyed = true;
+        ul_saved_abandon(&frame->resource);
+    }
     ul_object_unuse(&frame->resource.base);
 }

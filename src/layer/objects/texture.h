@@ -8,7 +8,8 @@ typedef struct ul_texture {
     WGPUTextureDescriptor info;   /* The program's, without its pointers. */
     WGPUTextureUsage added_usage; /* What the twin has besides. */
     struct ul_surface *surface;   /* While this is the surface's open frame. */
-    bool acquired;                /* The twin belongs to a swapchain. */
+    bool unshown;  /* A loss has spoilt this frame: it is drawn offscreen, and not presented. */
+    bool acquired; /* The twin belongs to a swapchain. */
 } ul_texture;
 
 typedef struct ul_view {

@@ -13,7 +13,7 @@ void ul_timeline_restart(ul_timeline *timeline)
 /* A pause in which the GPU is not known to have been busy counts for little. */
 static uint64_t longest_unproven_pause(const ul_device *device)
 {
-    return device->settings->checkpoint_ms * UL_MILLISECOND / 16;
+    return device->settings.checkpoint_ms * UL_MILLISECOND / 16;
 }
 
 static void count_work(ul_device *device, bool busy)
@@ -31,7 +31,7 @@ void ul_timeline_submit(ul_device *device, size_t count, const WGPUCommandBuffer
 {
     ul_timeline *timeline = &device->timeline;
     /* A program that never polls may still keep the GPU busy through its long pauses. */
-    if (!own && timeline->completed < timeline->submitted && device->settings->checkpoint_ms &&
+    if (!own && timeline->completed < timeline->submitted && device->settings.checkpoint_ms &&
         ul_now() - timeline->work_stamp > longest_unproven_pause(device))
         ul_timeline_poll(device);
 

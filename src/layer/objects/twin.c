@@ -91,13 +91,13 @@ void ul_object_create(ul_object *object)
         ul_device_fail_for_memory(device);
 }
 
-static void fail_to_restore(ul_object *object)
+void ul_object_fail_to_restore(ul_object *object)
 {
     WGPUStringView label = ul_object_label(object);
     char reason[256];
-    ul_trap_summary(reason, sizeof reason);
-    ul_device_fail(object->device, "the %s '%.*s' could not be restored: %s", object->class->name,
-                   UL_PRINT_TEXT(label), reason);
+    unlost_status status = ul_trap_summary(reason, sizeof reason);
+    ul_device_fail(object->device, status, "the %s '%.*s' could not be restored: %s",
+                   object->class->name, UL_PRINT_TEXT(label), reason);
 }
 
 bool ul_object_rebuild(ul_object *object)
@@ -118,7 +118,7 @@ bool ul_object_rebuild(ul_object *object)
         object->class->fill(object);
     bool as_before = ul_trap_sprung() == object->rejected;
     if (!as_before && !object->rejected && !ul_device_is_troubled(device))
-        fail_to_restore(object);
+        ul_object_fail_to_restore(object);
     ul_trap_close(&trap);
 
     if (!as_before && object->rejected) {

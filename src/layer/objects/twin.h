@@ -15,6 +15,9 @@ static inline bool ul_object_make_current(ul_object *object)
     return object->twin || ul_object_rebuild(object);
 }
 
+/* Fails the device, for the error in the trap. */
+void ul_object_fail_to_restore(ul_object *object);
+
 bool ul_parts_make_current(const ul_copier *kept, size_t first, size_t end);
 
 /* The twin of a retired or destroyed object is only borrowed, for a replay or as a part. */

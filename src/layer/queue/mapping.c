@@ -53,6 +53,10 @@ bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t si
     ul_ticket *refusal = is_plainly_valid(buffer, mode, offset, size)
                              ? NULL
                              : try_on_decoy(buffer, mode, offset, size);
+    if (size == WGPU_WHOLE_MAP_SIZE)
+        size = buffer->size - offset;
+    if (!refusal && !is_plainly_valid(buffer, mode, offset, size))
+        ul_device_distrust(device);
     bool troubled = ul_device_is_troubled(device);
     if (refusal && !troubled)
         ul_event_settle(event, (ul_outcome){.status = WGPUMapAsyncStatus_Error,
@@ -63,7 +67,7 @@ bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t si
 
     buffer->map_mode = mode;
     buffer->map_offset = offset;
-    buffer->map_size = size == WGPU_WHOLE_MAP_SIZE ? buffer->size - offset : size;
+    buffer->map_size = size;
     return ul_request_add(device, event, buffer);
 }
 

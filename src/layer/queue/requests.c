@@ -57,9 +57,13 @@ static void read_back(ul_device *device, ul_request *request)
 
 static void issue(ul_device *device, ul_request *request)
 {
-    if (ul_device_is_troubled(device))
+    if (ul_device_is_troubled(device) || device->restoring)
         return;
-    if (needs_readback(request)) {
+    if (request->buffer && request->buffer->resource.spoiled) {
+        ul_request_settle(
+            request, WGPUMapAsyncStatus_Aborted,
+            "The buffer's bytes came from transient data, and were lost with the device");
+    } else if (needs_readback(request)) {
         read_back(device, request);
     } else if (request->serial > device->timeline.completed) {
         request->work = ul_ticket_for_work(device->gpu.queue);
@@ -137,6 +141,8 @@ static bool map_is_ready(const ul_device *device, const ul_request *request, uin
 
 void ul_requests_deliver(ul_device *device, uint64_t reached)
 {
+    if (device->restoring)
+        return;
     UL_LIST_EACH (link, &device->requests) {
         ul_request *request = REQUEST(link);
         if (request->buffer && !ul_device_is_troubled(device) &&

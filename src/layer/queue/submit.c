@@ -27,8 +27,16 @@ static bool took_effect(ul_device *device)
     return !ul_trap_sprung() && !ul_device_is_troubled(device);
 }
 
+/* Our own memory is never indexed on the backend's word alone. */
+static bool write_took_effect(const ul_object *target, bool valid)
+{
+    if (!ul_trap_sprung() && !valid)
+        ul_device_distrust(target->device);
+    return took_effect(target->device);
+}
+
 /* The backend would abort on these faults, or not see them, since its buffers are never mapped. */
-static bool check_commands(const ul_device *device, const ul_finished *commands)
+static bool check_commands(ul_device *device, const ul_finished *commands)
 {
     if (!check_owner(device, &commands->base))
         return false;
@@ -39,6 +47,10 @@ static bool check_commands(const ul_device *device, const ul_finished *commands)
     UL_ARRAY_EACH (ul_step, step, &commands->recording->steps) {
         UL_EACH_USE (use, commands->recording, step) {
             const ul_object *object = &use->resource->base;
+            if (!ul_use_is_inside(use)) {
+                ul_device_distrust(device);
+                return false;
+            }
             if (use->resource->destroyed)
                 return refuse(object, "has been destroyed");
             if (object->class == &ul_buffer_class &&
@@ -96,12 +108,14 @@ bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t
     if (!ul_object_make_current(object))
         return false;
     ul_gpu.QueueWriteBuffer(object->device->gpu.queue, object->twin, offset, data, size);
-    if (!took_effect(object->device))
-        return false;
     ul_box box = ul_byte_range(offset, size);
+    bool valid = !size || (!object->rejected && !buffer->resource.destroyed && offset % 4 == 0 &&
+                           size % 4 == 0 && ul_box_is_inside(&buffer->resource, &box));
+    if (!write_took_effect(object, valid))
+        return false;
     if (size)
         ul_journal_add_write(&buffer->resource, &box,
-                             &(ul_source){.memory = data, .row_pitch = size});
+                             &(ul_bytes){.memory = data, .row_pitch = size});
     return true;
 }
 
@@ -116,13 +130,23 @@ bool ul_queue_write_buffer(ul_device *device, ul_buffer *buffer, uint64_t offset
         WGPUBuffer decoy = ul_buffer_make_likeness(buffer);
         ul_gpu.QueueWriteBuffer(device->gpu.queue, decoy, offset, data, size);
         ul_gpu.BufferRelease(decoy);
-        if (ul_trap_sprung())
+        if (!write_took_effect(&buffer->resource.base,
+                               !size || buffer->usage & WGPUBufferUsage_CopyDst))
             return false;
         /* wgpu-native 27 lets a write pass a pending map. */
         if (buffer->request)
             buffer->request->overtaken = true;
     }
     return ul_queue_store(buffer, offset, data, size);
+}
+
+static bool lies_within(const ul_bytes *bytes, ul_shape shape, uint64_t offset, size_t size)
+{
+    uint64_t images;
+    return offset <= size &&
+           !__builtin_mul_overflow(shape.depth - 1, bytes->image_pitch, &images) &&
+           images <= size - offset &&
+           (shape.rows - 1) * bytes->row_pitch + shape.row_bytes <= size - offset - images;
 }
 
 bool ul_queue_write_texture(ul_device *device, const WGPUTexelCopyTextureInfo *place,
@@ -144,20 +168,22 @@ bool ul_queue_write_texture(ul_device *device, const WGPUTexelCopyTextureInfo *p
     }
     translated.texture = object->twin;
     ul_gpu.QueueWriteTexture(device->gpu.queue, &translated, data, size, layout, extent);
-    if (!took_effect(device))
-        return false;
-
     ul_box box;
-    if (ul_texture_box(place, extent, &box)) {
-        uint64_t row_pitch = layout->bytesPerRow == WGPU_COPY_STRIDE_UNDEFINED
-                                 ? box.shape.row_bytes
-                                 : layout->bytesPerRow;
-        uint64_t rows = layout->rowsPerImage == WGPU_COPY_STRIDE_UNDEFINED ? box.shape.rows
-                                                                           : layout->rowsPerImage;
-        ul_source source = {.memory = (const unsigned char *)data + layout->offset,
-                            .row_pitch = row_pitch,
-                            .image_pitch = rows * row_pitch};
-        ul_journal_add_write(&texture->resource, &box, &source);
-    }
+    if (!ul_texture_box(place, extent, &box))
+        return took_effect(device);
+
+    ul_bytes bytes = {.row_pitch = layout->bytesPerRow == WGPU_COPY_STRIDE_UNDEFINED
+                                       ? box.shape.row_bytes
+                                       : layout->bytesPerRow};
+    bytes.image_pitch = bytes.row_pitch * (layout->rowsPerImage == WGPU_COPY_STRIDE_UNDEFINED
+                                               ? box.shape.rows
+                                               : layout->rowsPerImage);
+    bool valid = !texture->resource.destroyed && texture->resource.samples == 1 &&
+                 ul_box_is_inside(&texture->resource, &box) &&
+                 lies_within(&bytes, box.shape, layout->offset, size);
+    if (!write_took_effect(object, valid))
+        return false;
+    bytes.memory = (const unsigned char *)data + layout->offset;
+    ul_journal_add_write(&texture->resource, &box, &bytes);
     return true;
 }

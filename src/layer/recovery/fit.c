@@ -83,6 +83,8 @@ void ul_rebuild_recipes(ul_device *device)
         if (object->users && object->created && !object->rejected && !judged)
             ul_object_make_current(object);
     }
+    if (device->doom_status == UNLOST_ERROR_RESTORE)
+        device->doom_status = UNLOST_ERROR_DOES_NOT_FIT;
     ul_trap_close(&trap);
     ul_twins_return(device, UL_PAST_THE_JOURNAL);
 }

@@ -3,12 +3,17 @@
 #include "common/notice.h"
 #include "layer/journal/checkpoint.h"
 #include "layer/journal/prune.h"
+#include "layer/journal/taint.h"
 #include "layer/journal/upkeep.h"
 #include "layer/objects/connection.h"
 #include "layer/objects/surface.h"
 #include "layer/queue/requests.h"
+#include "layer/recovery/backlog.h"
 #include "layer/recovery/fit.h"
+#include "layer/recovery/hooks.h"
+#include "layer/recovery/reload.h"
 #include "layer/support/clock.h"
+#include "layer/support/numbers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,14 +23,15 @@ ul_recovery *ul_recovery_new(const ul_device *device)
 {
     ul_recovery *recovery = calloc(1, sizeof *recovery);
     if (recovery)
-        recovery->origin = (ul_origin){device->gpu.identity, device->limits};
+        recovery->origin = (ul_origin){device->gpu.identity, device->capabilities.limits};
     return recovery;
 }
 
-void ul_recovery_suspect(ul_device *device, WGPUStringView label)
+void ul_recovery_free(ul_recovery *recovery)
 {
-    (void)snprintf(device->recovery->suspect, sizeof device->recovery->suspect, "%.*s",
-                   UL_PRINT_TEXT(label));
+    if (recovery)
+        ul_array_free(&recovery->losses.recent);
+    free(recovery);
 }
 
 /* Some drivers refuse a new device while anything of the old one lives. */
@@ -34,6 +40,7 @@ static void release_backend(ul_device *device)
     ul_search_end(&device->recovery->search);
     ul_replay_end(&device->recovery->replay, device);
     ul_checkpoint_abandon(device);
+    device->restoring = true;
     ul_requests_suspend(device);
     UL_LIST_EACH (link, &device->objects)
         ul_object_drop_twin(UL_CONTAINER(link, ul_object, in_device));
@@ -42,41 +49,37 @@ static void release_backend(ul_device *device)
     ul_connection_close(device);
 }
 
-static size_t count_real_loss(ul_device *device)
+void ul_recovery_shut_down(ul_device *device)
 {
-    ul_array *times = &device->recovery->real_losses;
-    uint64_t now = ul_now();
-    size_t recent = 0;
-    UL_ARRAY_EACH (uint64_t, time, times)
-        if (now - *time < 60 * UL_SECOND)
-            UL_ARRAY_AT(uint64_t, times, recent++) = *time;
-    times->count = recent;
-    uint64_t *slot = ul_array_push(times, sizeof *slot);
-    if (slot)
-        *slot = now;
-    return recent + 1;
+    release_backend(device);
+    ul_journal_give_up(device, true);
+    ul_requests_cancel(device);
+    device->recovery->phase = UL_ENDED;
 }
 
-/* Work that kills every device must not be retried until the machine itself gives up. */
-static void judge_loss(ul_device *device, const char *cause)
+static void end_device(ul_device *device)
 {
     ul_recovery *recovery = device->recovery;
-    const ul_settings *settings = device->settings;
-    bool progress = device->timeline.submitted > recovery->serial_at_loss;
-    recovery->losses_in_a_row = progress ? 1 : recovery->losses_in_a_row + 1;
-    recovery->serial_at_loss = device->timeline.submitted;
-    bool injected = ul_injector_losses() != device->gpu.injected_losses;
-    uint64_t in_a_minute = injected ? 0 : count_real_loss(device);
-
-    bool in_a_row = recovery->losses_in_a_row >= settings->losses_in_a_row;
-    if (in_a_row || (in_a_minute && in_a_minute >= settings->losses_per_minute)) {
-        bool named = recovery->suspect[0] != '\0';
-        ul_device_fail(device, "it was lost %" PRIu64 " times %s, the last time %s%s%s(%s)",
-                       in_a_row ? recovery->losses_in_a_row : in_a_minute,
-                       in_a_row ? "in a row" : "in a minute",
-                       named ? "running the submission '" : "", recovery->suspect,
-                       named ? "' " : "", cause);
+    recovery->ending = true;
+    char message[UL_REASON_SIZE + sizeof recovery->search.lowered + 64] =
+        "The device was destroyed";
+    if (!device->destroyed) {
+        bool lowered = recovery->on_weaker_adapter;
+        (void)snprintf(message, sizeof message, "the device is lost for good: %s%s%s", device->doom,
+                       lowered ? "; the new adapter has only " : "",
+                       lowered ? recovery->search.lowered : "");
+        ul_notice("%s", message);
+        UL_TALLY(device, failures, 1);
     }
+    WGPUDeviceLostReason reason =
+        device->destroyed ? WGPUDeviceLostReason_Destroyed : WGPUDeviceLostReason_Unknown;
+    ul_tell_outcome(device, device->doom_status, message);
+    ul_event_settle(device->lost_event,
+                    (ul_outcome){.status = (int)reason, .handle = device, .message = message});
+    device->lost_event = NULL;
+    ul_recovery_shut_down(device);
+    while (ul_backlog_run_one(device))
+        continue;
 }
 
 static const ul_entry *latest_submission(const ul_device *device)
@@ -94,55 +97,43 @@ static void note_loss(ul_device *device)
 {
     ul_recovery *recovery = device->recovery;
     const char *cause = ul_device_loss(device);
+    bool injected = recovery->requested || ul_injector_losses() != device->gpu.injected_losses;
     UL_TALLY(device, losses, 1);
-    if (!recovery->cause)
-        recovery->cause = cause;
     const ul_entry *latest = latest_submission(device);
-    if (latest && (device->replaying || !recovery->suspect[0]))
-        ul_recovery_suspect(device, ul_entry_name(latest));
+    if (latest && (device->replaying || !recovery->losses.suspect[0]))
+        ul_suspect(&recovery->losses, ul_entry_name(latest));
     device->journal->pace.interrupted |= device->journal->checkpoint != NULL;
-    judge_loss(device, cause);
-}
+    recovery->requested = recovery->on_weaker_adapter = false;
 
-static void end_device(ul_device *device)
-{
-    ul_recovery *recovery = device->recovery;
-    release_backend(device);
-    ul_journal_give_up(device, true);
-    recovery->phase = UL_ENDED;
-
-    char message[UL_REASON_SIZE + sizeof recovery->search.lowered + 64];
-    if (device->doom_reason == WGPUDeviceLostReason_Destroyed) {
-        (void)snprintf(message, sizeof message, "%s", device->doom);
-    } else {
-        bool lowered = recovery->on_weaker_adapter;
-        (void)snprintf(message, sizeof message, "the device is lost for good: %s%s%s", device->doom,
-                       lowered ? "; the new adapter has only " : "",
-                       lowered ? recovery->search.lowered : "");
-        ul_notice("%s", message);
-        UL_TALLY(device, failures, 1);
+    if (!recovery->cause) {
+        recovery->cause = cause;
+        recovery->began = ul_now();
+        ul_tell_lost(device, injected ? UNLOST_LOSS_INJECTED : UNLOST_LOSS_UNKNOWN, cause);
     }
-    ul_event_settle(
-        device->lost_event,
-        (ul_outcome){.status = (int)device->doom_reason, .handle = device, .message = message});
-    device->lost_event = NULL;
-    ul_requests_cancel(device);
+    ul_judge_loss(device, &recovery->losses, cause, injected);
+    if (device->unprotected[0])
+        ul_device_fail(device, UNLOST_ERROR_NOT_KEPT, "it was lost (%s) after %s", cause,
+                       device->unprotected);
 }
 
 static void start_over(ul_device *device)
 {
     ul_recovery *recovery = device->recovery;
-    recovery->on_weaker_adapter = false;
     note_loss(device);
-    if (device->unprotected[0])
-        ul_device_fail(device, "it was lost (%s) after %s", recovery->cause, device->unprotected);
     if (device->doom[0])
         return;
     ul_identity previous = device->gpu.identity;
     release_backend(device);
     ul_adapter_move(device->adapter, (ul_seat){0});
-    ul_journal_prune(device);
-    ul_search_begin(&recovery->search, device, &previous);
+    /* A program that does not wait has moved on by the time its frame could be drawn again. */
+    UL_LIST_EACH (link, &device->surfaces) {
+        ul_texture *frame = UL_CONTAINER(link, ul_surface, in_device)->frame;
+        if (frame)
+            frame->unshown |= device->pumped;
+    }
+    ul_search_begin(&recovery->search, &previous,
+                    ul_max(device->settings.first_delay_ms, recovery->requested_delay_ms));
+    recovery->requested_delay_ms = 0;
     recovery->phase = UL_SEARCHING;
 }
 
@@ -151,100 +142,177 @@ static void begin_restoring(ul_device *device)
     ul_recovery *recovery = device->recovery;
     ul_adapter_move(device->adapter, device->gpu.seat);
     recovery->on_weaker_adapter = recovery->search.lowered[0] != '\0';
+    device->capabilities.fallback = recovery->search.on_fallback;
     recovery->phase = UL_REPLAYING;
-    /* If a replay was itself lost, this one finds out which submission is to blame. */
-    ul_replay_begin(&recovery->replay, device, recovery->losses_in_a_row > 1);
+
+    ul_journal_prune_for_replay(device);
+    recovery->lost_at = device->journal->sequence;
+    ul_follow_taint(device, recovery->lost_at);
     if (device->unprotected[0])
-        ul_device_fail(device, "%s", device->unprotected);
+        ul_device_fail(device, UNLOST_ERROR_NOT_KEPT, "%s", device->unprotected);
+    /* If a replay was itself lost, this one finds out which submission is to blame. */
+    ul_replay_begin(&recovery->replay, device, recovery->losses.in_a_row > 1);
 
     ul_trap trap;
     ul_trap_open(&trap);
     UL_LIST_EACH (link, &device->surfaces)
         ul_surface_apply_config(UL_CONTAINER(link, ul_surface, in_device), true);
     ul_trap_close(&trap);
+    ul_reload_sources(device);
 }
 
-static void announce(const ul_device *device, uint64_t elapsed)
-{
-    const ul_recovery *recovery = device->recovery;
-    const char *name = device->gpu.identity.name;
-    if (recovery->search.on_fallback)
-        ul_notice("going on with the fallback adapter %s, which may be much slower", name);
-    if (device->settings->quiet)
-        return;
-    bool moved = !ul_identity_equals(&device->gpu.identity, &recovery->search.previous);
-    bool lowered = recovery->on_weaker_adapter;
-    ul_notice("recovered from a lost device (%s) in %" PRIu64 " ms%s%s%s%s", recovery->cause,
-              elapsed / UL_MILLISECOND, moved ? ", on " : "", moved ? name : "",
-              lowered ? ", with " : "", lowered ? recovery->search.lowered : "");
-}
-
-static void finish_restoring(ul_device *device)
+static void end_replay(ul_device *device)
 {
     ul_recovery *recovery = device->recovery;
     ul_replay_end(&recovery->replay, device);
     device->timeline.completed = device->timeline.submitted;
     if (recovery->on_weaker_adapter)
         ul_rebuild_recipes(device);
-    ul_requests_reissue(device);
-    if (ul_device_is_troubled(device))
-        return;
+    recovery->phase = UL_CATCHING_UP;
+}
 
+/* The backlog ran before any transient data was refilled, so what it computed is judged too. */
+static void end_catching_up(ul_device *device)
+{
+    ul_recovery *recovery = device->recovery;
+    if (device->journal->sequence != recovery->lost_at)
+        ul_follow_taint(device, recovery->lost_at);
+    device->restoring = false;
+    ul_requests_reissue(device);
+    recovery->last_rebuilder = 0;
+    recovery->rebuild_deadline = ul_now() + device->settings.deadline_ms * UL_MILLISECOND;
+    recovery->phase = UL_REBUILDING;
+}
+
+void ul_recovery_finish_rebuild(ul_device *device, uint64_t token, const char *failure)
+{
+    ul_recovery *recovery = device->recovery;
+    if (!token || token != recovery->awaited_token)
+        return;
+    recovery->awaited_token = 0;
+    pthread_cond_broadcast(&device->changed);
+    /* If the new device is lost too, that may be why; it will get another try. */
+    if (failure && !ul_device_is_troubled(device))
+        ul_device_fail(device, UNLOST_ERROR_REBUILDER, "the rebuilder '%s' failed: %.512s",
+                       recovery->rebuilder_name, failure);
+}
+
+static void run_rebuilder(ul_device *device, const ul_hook *hook)
+{
+    ul_recovery *recovery = device->recovery;
+    unlost_rebuilder_desc rebuilder = hook->rebuilder;
+    unlost_capabilities capabilities = device->capabilities;
+    unlost_error error = {.message = "no reason was given"};
+    unlost_rebuild rebuild = {(WGPUDevice)device, &capabilities, ++recovery->last_token, &error};
+    (void)snprintf(recovery->rebuilder_name, sizeof recovery->rebuilder_name, "%s", rebuilder.name);
+    recovery->last_rebuilder = hook->id;
+    recovery->awaited_token = rebuild.token;
+    recovery->rebuilder_returned = false;
+
+    ul_call_out(device);
+    unlost_status status = rebuilder.rebuild(&rebuild, rebuilder.userdata);
+    ul_call_back_in(device);
+    recovery->rebuilder_returned = true;
+    pthread_cond_broadcast(&device->changed);
+    if (status != UNLOST_PENDING)
+        ul_recovery_finish_rebuild(device, rebuild.token,
+                                   status == UNLOST_OK ? NULL : error.message);
+}
+
+static void announce(const ul_device *device, uint64_t elapsed)
+{
+    const ul_recovery *recovery = device->recovery;
+    const char *name = device->gpu.identity.name;
+    bool moved = !ul_identity_equals(&device->gpu.identity, &recovery->search.previous);
+    bool lowered = recovery->on_weaker_adapter;
+    if (moved && recovery->search.on_fallback)
+        ul_notice("going on with the fallback adapter %s, which may be much slower", name);
+    if (!device->settings.quiet)
+        ul_notice("recovered from a lost device (%s) in %" PRIu64 " ms%s%s%s%s", recovery->cause,
+                  elapsed / UL_MILLISECOND, moved ? ", on " : "", moved ? name : "",
+                  lowered ? ", with " : "", lowered ? recovery->search.lowered : "");
+}
+
+static void finish(ul_device *device)
+{
+    ul_recovery *recovery = device->recovery;
     uint64_t elapsed = ul_now() - recovery->began;
     announce(device, elapsed);
     UL_TALLY(device, recoveries, 1);
     UL_TALLY(device, recovery_us, elapsed / 1000);
     device->counters.last_recovery_us = elapsed / 1000;
     recovery->cause = NULL;
-    recovery->suspect[0] = '\0';
+    recovery->losses.suspect[0] = '\0';
     recovery->on_weaker_adapter = false;
     recovery->phase = UL_RUNNING;
+    ul_tell_outcome(device, UNLOST_OK, NULL);
+}
+
+static ul_wait rebuild(ul_device *device)
+{
+    ul_recovery *recovery = device->recovery;
+    if (recovery->last_rebuilder && ul_now() >= recovery->rebuild_deadline) {
+        ul_device_fail(device, UNLOST_ERROR_REBUILDER,
+                       "the rebuilder '%s' outlasted the deadline of %" PRIu64 " ms",
+                       recovery->rebuilder_name, device->settings.deadline_ms);
+        return UL_WAIT_NOTHING;
+    }
+    if (recovery->awaited_token)
+        return UL_WAIT_REBUILDER;
+    const ul_hook *next = ul_next_rebuilder(device, recovery->last_rebuilder);
+    if (next)
+        run_rebuilder(device, next);
+    else
+        finish(device);
+    return UL_WAIT_NOTHING;
+}
+
+/* Does one piece of the present phase. UL_WAIT_NOTHING here means that there is more to do. */
+static ul_wait advance(ul_device *device)
+{
+    ul_recovery *recovery = device->recovery;
+    switch (recovery->phase) {
+    case UL_DRAINING:
+        if (device->outside)
+            return UL_WAIT_THREADS;
+        if (device->doom[0])
+            end_device(device);
+        else
+            start_over(device);
+        return UL_WAIT_NOTHING;
+    case UL_SEARCHING: {
+        ul_search_result result = ul_search_advance(&recovery->search, device, &recovery->origin);
+        if (result == UL_SEARCH_FOUND)
+            begin_restoring(device);
+        return result == UL_SEARCH_PAUSED   ? UL_WAIT_TIME
+               : result == UL_SEARCH_ASKING ? UL_WAIT_REQUEST
+                                            : UL_WAIT_NOTHING;
+    }
+    case UL_REPLAYING:
+        if (ul_replay_advance(&recovery->replay, device))
+            end_replay(device);
+        return recovery->phase == UL_REPLAYING && !ul_device_is_troubled(device) ? UL_WAIT_GPU
+                                                                                 : UL_WAIT_NOTHING;
+    case UL_CATCHING_UP:
+        if (!ul_backlog_run_one(device))
+            end_catching_up(device);
+        return UL_WAIT_NOTHING;
+    default:
+        return rebuild(device);
+    }
 }
 
 ul_wait ul_recovery_step(ul_device *device)
 {
     ul_recovery *recovery = device->recovery;
-    for (;;) {
-        if (recovery->phase != UL_ENDED && ul_device_is_troubled(device)) {
-            if (recovery->phase == UL_RUNNING)
-                recovery->began = ul_now();
+    ul_wait wait = UL_WAIT_NOTHING;
+    while (wait == UL_WAIT_NOTHING && recovery->phase != UL_ENDED) {
+        /* A new loss waits for the rebuilder under way to settle. */
+        if (ul_device_is_troubled(device) && (device->doom[0] || !recovery->awaited_token))
             recovery->phase = UL_DRAINING;
-        }
-        switch (recovery->phase) {
-        case UL_RUNNING:
-        case UL_ENDED:
-            return UL_WAIT_NOTHING;
-        case UL_DRAINING:
-            if (device->outside)
-                return UL_WAIT_THREADS;
-            if (device->doom[0])
-                end_device(device);
-            else
-                start_over(device);
+        if (recovery->phase == UL_RUNNING)
             break;
-        case UL_SEARCHING: {
-            ul_search_result result =
-                ul_search_advance(&recovery->search, device, &recovery->origin);
-            if (result == UL_SEARCH_PAUSED || result == UL_SEARCH_ASKING)
-                return result == UL_SEARCH_PAUSED ? UL_WAIT_TIME : UL_WAIT_REQUEST;
-            if (result == UL_SEARCH_FOUND)
-                begin_restoring(device);
-            break;
-        }
-        case UL_REPLAYING:
-            if (ul_replay_advance(&recovery->replay, device))
-                finish_restoring(device);
-            else if (!ul_device_is_troubled(device))
-                return UL_WAIT_GPU;
-            break;
-        }
+        wait = advance(device);
     }
-}
-
-void ul_recovery_shut_down(ul_device *device)
-{
-    release_backend(device);
-    ul_journal_give_up(device, true);
-    ul_requests_cancel(device);
-    device->recovery->phase = UL_ENDED;
+    return wait;
 }

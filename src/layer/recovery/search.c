@@ -1,7 +1,9 @@
 #include "layer/recovery/search.h"
 
+#include "layer/journal/prune.h"
 #include "layer/objects/connection.h"
 #include "layer/recovery/fit.h"
+#include "layer/recovery/hooks.h"
 #include "layer/support/clock.h"
 #include "layer/support/numbers.h"
 
@@ -17,9 +19,9 @@ typedef enum rank {
     UNWANTED
 } rank;
 
-void ul_search_begin(ul_search *search, const ul_device *device, const ul_identity *previous)
+void ul_search_begin(ul_search *search, const ul_identity *previous, uint64_t delay_ms)
 {
-    uint64_t start = ul_now() + device->settings->first_delay_ms * UL_MILLISECOND;
+    uint64_t start = ul_now() + delay_ms * UL_MILLISECOND;
     *search = (ul_search){.previous = *previous,
                           .started = start,
                           .next_attempt = start,
@@ -53,12 +55,11 @@ static rank rank_of(const ul_search *search, const ul_origin *origin, WGPUAdapte
     return identity.type == WGPUAdapterType_CPU ? SOFTWARE : OTHER_HARDWARE;
 }
 
-static WGPUAdapter take_best(ul_search *search, const ul_settings *settings,
-                             const ul_origin *origin)
+static WGPUAdapter take_best(ul_search *search, const ul_device *device, const ul_origin *origin)
 {
-    rank best = search->last_resort                ? UNWANTED
-                : is_second_half(search, settings) ? SOFTWARE
-                                                   : OTHER_HARDWARE;
+    rank best = search->last_resort                         ? UNWANTED
+                : is_second_half(search, &device->settings) ? SOFTWARE
+                                                            : OTHER_HARDWARE;
     WGPUAdapter *chosen = NULL;
     for (size_t i = 0; i < search->candidates.count; i++) {
         WGPUAdapter *candidate = &search->candidates.adapters[i];
@@ -72,15 +73,17 @@ static WGPUAdapter take_best(ul_search *search, const ul_settings *settings,
         return NULL;
     WGPUAdapter adapter = *chosen;
     *chosen = NULL;
-    search->on_fallback = best >= SOFTWARE;
+    search->on_fallback = best >= SOFTWARE || (best == PREVIOUS && device->capabilities.fallback);
     return adapter;
 }
 
-static void note_refusal(ul_search *search, const ul_identity *identity, const char *reason)
+static void note_refusal(ul_search *search, const ul_identity *identity, const char *reason,
+                         bool misfit)
 {
     if (search->refused)
         return;
     search->refused = true;
+    search->misfit = misfit;
     int used = snprintf(search->refusal, sizeof search->refusal, "%s: ", identity->name);
     ul_one_line(search->refusal + used, sizeof search->refusal - (size_t)used, reason);
 }
@@ -92,10 +95,14 @@ static void ask(ul_search *search, ul_device *device, const ul_origin *origin, W
     WGPULimits offered = {0};
     ul_gpu.AdapterGetLimits(adapter, &offered);
     if (ul_limits_lower(&limits, &offered, search->lowered, sizeof search->lowered)) {
+        ul_identity identity = ul_identify(adapter);
+        unlost_capabilities weaker = ul_next_capabilities(device, &identity, &limits);
+        weaker.fallback = search->on_fallback;
+        ul_ask_to_shrink(device, &weaker);
+        ul_journal_prune_for_replay(device);
         char misfit[256];
         if (!ul_resources_fit(device, &limits, misfit, sizeof misfit)) {
-            ul_identity identity = ul_identify(adapter);
-            note_refusal(search, &identity, misfit);
+            note_refusal(search, &identity, misfit, true);
             ul_gpu.AdapterRelease(adapter);
             return;
         }
@@ -114,7 +121,7 @@ static bool take_answer(ul_search *search, ul_device *device)
 {
     bool granted = search->request->answer == UL_GRANTED;
     if (!granted) {
-        note_refusal(search, &device->gpu.identity, ul_ticket_message(search->request));
+        note_refusal(search, &device->gpu.identity, ul_ticket_message(search->request), false);
         ul_connection_close(device);
     } else if (!ul_connection_open(device, search->request)) {
         ul_device_fail_for_memory(device);
@@ -140,7 +147,7 @@ static void begin_attempt(ul_search *search, ul_device *device)
  */
 static void end_attempt(ul_search *search, ul_device *device)
 {
-    const ul_settings *settings = device->settings;
+    const ul_settings *settings = &device->settings;
     uint64_t now = ul_now();
     search->attempts += !search->last_resort;
     if (search->attempts != settings->attempts && now < deadline_of(search, settings)) {
@@ -150,10 +157,11 @@ static void end_attempt(ul_search *search, ul_device *device)
     } else if (settings->fallback && !search->last_resort) {
         search->last_resort = true;
     } else {
-        ul_device_fail(
-            device, "no new device could be had in %" PRIu64 " attempt%s over %" PRIu64 " ms (%s)",
-            search->attempts, search->attempts == 1 ? "" : "s",
-            (now - search->started) / UL_MILLISECOND, search->refusal);
+        ul_device_fail(device, search->misfit ? UNLOST_ERROR_DOES_NOT_FIT : UNLOST_ERROR_NO_DEVICE,
+                       "no new device could be had in %" PRIu64 " attempt%s over %" PRIu64
+                       " ms (%s)",
+                       search->attempts, search->attempts == 1 ? "" : "s",
+                       (now - search->started) / UL_MILLISECOND, search->refusal);
     }
 }
 
@@ -168,7 +176,7 @@ ul_search_result ul_search_advance(ul_search *search, ul_device *device, const u
                 return UL_SEARCH_FOUND;
             }
         } else if (search->instance) {
-            WGPUAdapter adapter = take_best(search, device->settings, origin);
+            WGPUAdapter adapter = take_best(search, device, origin);
             if (adapter)
                 ask(search, device, origin, adapter);
             else

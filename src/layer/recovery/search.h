@@ -19,6 +19,7 @@ typedef struct ul_search {
     WGPUInstance instance;
     ul_adapter_list candidates;
     ul_ticket *request;
+    bool misfit;  /* The refusal is for a limit. */
     bool refused; /* `refusal` is from this attempt. */
 
     bool on_fallback;
@@ -33,7 +34,7 @@ typedef enum ul_search_result {
     UL_SEARCH_FAILED  /* The device is doomed. */
 } ul_search_result;
 
-void ul_search_begin(ul_search *search, const ul_device *device, const ul_identity *previous);
+void ul_search_begin(ul_search *search, const ul_identity *previous, uint64_t delay_ms);
 ul_search_result ul_search_advance(ul_search *search, ul_device *device, const ul_origin *origin);
 /* Releases what the attempt under way holds. */
 void ul_search_end(ul_search *search);

@@ -16,6 +16,7 @@ enum {
 typedef struct reader {
     ul_device *device;
     const ul_blob *blob;
+    const unsigned char *memory; /* If there is no blob. */
     uint64_t offset;
     void *scratch;
 } reader;
@@ -31,7 +32,8 @@ static const void *read_slice(reader *from, size_t size)
     if (ul_trap_sprung() || ul_device_is_troubled(device))
         return NULL;
 
-    const void *bytes = ul_blob_view(from->blob, from->offset, size, &from->scratch);
+    const void *bytes = from->blob ? ul_blob_view(from->blob, from->offset, size, &from->scratch)
+                                   : from->memory + from->offset;
     if (!bytes && device->store.disk_error)
         ul_raise(WGPUErrorType_Internal, "reading from %s: %s", device->store.spill.folder,
                  strerror(device->store.disk_error));
@@ -111,9 +113,9 @@ static void write_texels(reader *from, const ul_resource *texture, const ul_box 
         write_image(from, to, format, box->plane, box->shape);
 }
 
-void ul_upload_box(ul_resource *resource, const ul_box *box, const ul_blob *packed)
+void ul_upload_box(ul_resource *resource, const ul_box *box, const ul_bytes *packed)
 {
-    reader from = {.device = resource->base.device, .blob = packed};
+    reader from = {.device = resource->base.device, .blob = packed->blob, .memory = packed->memory};
     if (resource->base.class->type == UL_Texture)
         write_texels(&from, resource, box);
     else if (resource->base.class->type == UL_Buffer)
@@ -180,7 +182,8 @@ void ul_upload_saved(ul_resource *resource)
     for (size_t i = 0; i < resource->cell_count; i++) {
         const ul_cell *cell = &resource->cells[i];
         if (!cell->saved) {
-            zero_eagerly(resource, cell);
+            if (cell->record != UL_SOURCED)
+                zero_eagerly(resource, cell);
             continue;
         }
         ul_cell_place place = ul_cell_place_of(resource, cell);
@@ -191,7 +194,7 @@ void ul_upload_saved(ul_resource *resource)
                             .plane = place.plane,
                             .z = place.layer,
                             .shape = ul_cell_shape(resource, place.plane, place.mip)};
-            ul_upload_box(resource, &whole, cell->saved);
+            ul_upload_box(resource, &whole, &(ul_bytes){.blob = cell->saved});
         }
     }
     UL_TALLY(resource->base.device, restored_bytes, resource->saved_bytes);

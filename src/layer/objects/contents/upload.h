@@ -2,7 +2,7 @@
  * Failures land in the trap. */
 #pragma once
 
-#include "layer/objects/resource.h"
+#include "layer/objects/contents/saved.h"
 
-void ul_upload_box(ul_resource *resource, const ul_box *box, const ul_blob *packed);
+void ul_upload_box(ul_resource *resource, const ul_box *box, const ul_bytes *packed);
 void ul_upload_saved(ul_resource *resource);

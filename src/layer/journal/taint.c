@@ -1,0 +1,80 @@
+#include "layer/journal/taint.h"
+
+#include "layer/journal/prune.h"
+#include "layer/objects/texture.h"
+
+static void taint_transients(ul_device *device)
+{
+    UL_LIST_EACH (link, &device->pinned) {
+        ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
+        for (size_t i = 0; !ul_resource_is_replayed(resource) && i < resource->cell_count; i++)
+            resource->cells[i].marks |= UL_TAINTED;
+    }
+}
+
+static void follow_entry(ul_device *device, ul_entry *entry)
+{
+    for (size_t i = 0; i < entry->count; i++)
+        if (entry->recordings[i])
+            ul_spread_mark(entry->recordings[i], UL_TAINTED, false);
+
+    if (entry->kind == UL_WITNESS && ul_any_marked(&entry->use, UL_TAINTED))
+        ul_journal_drop(device, entry);
+    else if (entry->kind == UL_HOST_WRITE && !entry->data)
+        ul_change_marks(&entry->use, UL_TAINTED, 0);
+    else if (entry->kind == UL_HOST_WRITE && entry->use.access & UL_OVERWRITES)
+        ul_change_marks(&entry->use, 0, UL_TAINTED);
+}
+
+static bool is_tainted(const ul_resource *resource)
+{
+    for (size_t i = 0; i < resource->cell_count; i++)
+        if (ul_resource_is_pinned(resource) ? resource->cells[i].marks & UL_TAINTED
+                                            : resource->cells[i].record == UL_UNSAVED)
+            return true;
+    return false;
+}
+
+static void judge(ul_resource *resource)
+{
+    ul_object *object = &resource->base;
+    bool frame = object->class->type == UL_Texture && ((ul_texture *)resource)->surface;
+    bool kept = ul_resource_is_kept(resource);
+    if (!is_tainted(resource) && (kept || !frame))
+        return;
+    if (frame) {
+        ((ul_texture *)resource)->unshown = true;
+    } else if (ul_resource_is_readable(resource)) {
+        resource->spoiled = true;
+    } else if (kept) {
+        WGPUStringView label = ul_object_label(object);
+        ul_device_fail(object->device, UNLOST_ERROR_NOT_KEPT,
+                       "the %s '%.*s' depends on contents that were not kept, and no checkpoint "
+                       "had saved it yet",
+                       object->class->name, UL_PRINT_TEXT(label));
+    }
+}
+
+void ul_follow_taint(ul_device *device, uint64_t lost_at)
+{
+    if (!device->has_unkept)
+        return;
+    UL_LIST_EACH (link, &device->pinned) {
+        ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
+        for (size_t i = 0; i < resource->cell_count; i++)
+            resource->cells[i].marks = resource->cells[i].record == UL_UNSAVED ? UL_TAINTED : 0;
+    }
+    bool past_the_loss = false;
+    UL_LIST_EACH (link, &device->journal->entries) {
+        if (!past_the_loss && UL_ENTRY(link)->sequence > lost_at) {
+            past_the_loss = true;
+            taint_transients(device);
+        }
+        follow_entry(device, UL_ENTRY(link));
+    }
+    UL_LIST_EACH (link, &device->objects) {
+        ul_resource *resource = ul_as_resource(UL_CONTAINER(link, ul_object, in_device));
+        if (resource && ul_resource_is_alive(resource))
+            judge(resource);
+    }
+}

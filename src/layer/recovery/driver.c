@@ -1,0 +1,88 @@
+#include "layer/recovery/driver.h"
+
+#include "layer/support/clock.h"
+
+static bool is_driver(const ul_recovery *recovery)
+{
+    return recovery->driven && pthread_equal(recovery->driver, pthread_self());
+}
+
+static bool awaits_rebuilder(const ul_recovery *recovery)
+{
+    return recovery->awaited_token && recovery->rebuilder_returned;
+}
+
+static bool is_settled(ul_device *device)
+{
+    ul_phase phase = device->recovery->phase;
+    return phase == UL_ENDED || (phase == UL_RUNNING && !ul_device_is_troubled(device));
+}
+
+bool ul_recovery_admits(ul_device *device)
+{
+    const ul_recovery *recovery = device->recovery;
+    if (ul_device_is_troubled(device))
+        return false;
+    return recovery->phase == UL_RUNNING || recovery->phase == UL_REBUILDING ||
+           (recovery->phase == UL_CATCHING_UP && is_driver(recovery));
+}
+
+static void sleep_until(ul_device *device, uint64_t time)
+{
+    struct timespec until = ul_timespec(time);
+    pthread_cond_timedwait(&device->changed, &device->lock, &until);
+}
+
+/* Returns whether to take another step. */
+static bool sit_out(ul_device *device, ul_wait wait)
+{
+    ul_recovery *recovery = device->recovery;
+    if (wait == UL_WAIT_NOTHING || (wait == UL_WAIT_REBUILDER && device->pumped))
+        return false;
+    if (wait == UL_WAIT_GPU)
+        ul_readback_await(&recovery->replay.proof);
+    else if (wait == UL_WAIT_THREADS)
+        pthread_cond_wait(&device->changed, &device->lock);
+    else if (wait == UL_WAIT_TIME)
+        sleep_until(device, recovery->search.next_attempt);
+    else
+        sleep_until(device, wait == UL_WAIT_REBUILDER ? recovery->rebuild_deadline
+                                                      : ul_now() + UL_MILLISECOND);
+    return true;
+}
+
+static bool has_passed(ul_device *device, ul_wait wait)
+{
+    if (wait != UL_WAIT_GPU)
+        return false;
+    ul_timeline_poll(device);
+    return ul_device_is_troubled(device) ||
+           ul_readback_has_arrived(&device->recovery->replay.proof);
+}
+
+static void drive(ul_device *device, bool (*go_on)(ul_device *, ul_wait))
+{
+    ul_recovery *recovery = device->recovery;
+    if (recovery->driven || is_settled(device))
+        return;
+    recovery->driven = true;
+    recovery->driver = pthread_self();
+    while (go_on(device, ul_recovery_step(device)))
+        continue;
+    recovery->driven = false;
+    pthread_cond_broadcast(&device->changed);
+}
+
+void ul_recovery_run(ul_device *device)
+{
+    const ul_recovery *recovery = device->recovery;
+    while (recovery->driven && !is_driver(recovery) && !is_settled(device) &&
+           !awaits_rebuilder(recovery))
+        pthread_cond_wait(&device->changed, &device->lock);
+    drive(device, sit_out);
+}
+
+void ul_recovery_pump(ul_device *device)
+{
+    drive(device, has_passed);
+}

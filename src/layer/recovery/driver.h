@@ -1,0 +1,13 @@
+/* Runs the steps of a recovery on the program's own threads. */
+#pragma once
+
+#include "layer/recovery/recovery.h"
+
+/* Runs it to the end, or waits for the thread that does. It returns sooner inside one of the
+ * recovery's callbacks, and where a pending rebuilder may need this thread. */
+void ul_recovery_run(ul_device *device);
+/* Takes the steps that need no waiting. */
+void ul_recovery_pump(ul_device *device);
+
+/* Whether a call from this thread may go to the backend now. */
+bool ul_recovery_admits(ul_device *device);
