@@ -1,7 +1,3 @@
-if(NOT TARGET unlost_objects)
-  return()
-endif()
-
 add_library(recovery_harness STATIC
   harness/harness.c
   programs/brush.c programs/drawing.c programs/painting.c programs/program.c programs/screen.c

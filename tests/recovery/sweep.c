@@ -28,6 +28,8 @@ static trial run(const char *context)
         fail_msg("%s: the device was reported lost: %s", context, gpu.lost_message);
     if (gpu.errors > 0)
         fail_msg("%s: an error was reported: %s", context, gpu.error);
+    if (injected().live_devices > devices_before + 1)
+        fail_msg("%s: the lost device still exists", context);
     test_gpu_close(&gpu);
 
     const char *problem = difference(&running.output, &expected, true);

@@ -65,7 +65,8 @@ static void step(job *self)
                             ? wgpuBufferGetConstMappedRange(s->download, 0, job_bytes(self))
                             : NULL;
     const uint32_t answers[] = {done.status, scope.status, scope.error_type, self->steps + 10};
-    job_record(self, gpu->lost_calls == 0 ? answers : NULL, sizeof answers);
+    /* Only the map shows that the device lived: a lost one says yes to the others. */
+    job_record(self, bytes ? answers : NULL, sizeof answers);
     wgpuDevicePoll(gpu->device, false, NULL);
     job_record(self, bytes, job_bytes(self));
     wgpuBufferUnmap(s->download);
