@@ -113,9 +113,9 @@ int main(void)
     wgpuInstanceEnumerateAdapters(instance, NULL, adapters);
 
     bool healthy = count > 0;
-    for (WGPUAdapter *adapter = adapters; *adapter; adapter++) {
-        healthy &= describe(instance, *adapter);
-        wgpuAdapterRelease(*adapter);
+    for (size_t i = 0; i < count && adapters[i]; i++) {
+        healthy &= describe(instance, adapters[i]);
+        wgpuAdapterRelease(adapters[i]);
     }
     if (count == 0)
         ul_notice("there is no adapter; install a Vulkan driver (Mesa's lavapipe needs no GPU)");
