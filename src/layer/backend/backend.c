@@ -10,6 +10,20 @@
 ul_functions ul_gpu;
 static bool loaded;
 
+/* 0 if unknown: a build from source reports no version. */
+static uint32_t major_version(void *library)
+{
+    uint32_t (*get_version)(void);
+    void *symbol = dlsym(library, "wgpuGetVersion");
+    memcpy((void *)&get_version, (void *)&symbol, sizeof symbol);
+    return symbol ? get_version() >> 24 : 0;
+}
+
+static bool is_another_version(void *library)
+{
+    return major_version(library) && major_version(library) != UL_BACKEND_MAJOR;
+}
+
 static void *open_library(void)
 {
     const int mode = RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE;
@@ -23,8 +37,10 @@ static void *open_library(void)
     if (entry && dladdr(entry, &next))
         return dlopen(next.dli_fname, mode);
 
-    void *library = dlopen("libwgpu_native.so", mode);
-    return library ? library : dlopen(UL_BUILT_WITH_BACKEND, mode);
+    void *found = dlopen("libwgpu_native.so", mode);
+    void *built_with =
+        !found || is_another_version(found) ? dlopen(UL_BUILT_WITH_BACKEND, mode) : NULL;
+    return built_with ? built_with : found;
 }
 
 static const char *file_of(void *symbol)
@@ -45,12 +61,9 @@ static bool has_our_abi(void *library)
         ul_notice("%s is unlost itself; name wgpu-native with UNLOST_BACKEND", file_of(entry));
         return false;
     }
-    memcpy((void *)&ul_gpu.GetVersion, (void *)&entry, sizeof entry);
-    uint32_t major = ul_gpu.GetVersion() >> 24;
-    /* A build from source reports no version; then its list of functions must do. */
-    if (major && major != UL_BACKEND_MAJOR) {
+    if (is_another_version(library)) {
         ul_notice("%s is wgpu-native %u, but this build of unlost is for wgpu-native %d",
-                  file_of(entry), major, UL_BACKEND_MAJOR);
+                  file_of(entry), major_version(library), UL_BACKEND_MAJOR);
         return false;
     }
     return true;
@@ -92,6 +105,34 @@ bool ul_backend_load(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
     return loaded;
+}
+
+WGPUInstance ul_backend_create_instance(const WGPUInstanceDescriptor *descriptor)
+{
+    if (!descriptor)
+        return ul_gpu.CreateInstance(NULL);
+    WGPUInstanceDescriptor plain = *descriptor;
+#if UL_BACKEND_MAJOR == 27
+    plain.features = (WGPUInstanceCapabilities){0};
+#else
+    WGPUInstanceFeatureName features[16];
+    plain.requiredFeatures = features;
+    plain.requiredFeatureCount = 0;
+    plain.requiredLimits = NULL;
+    for (size_t i = 0; i < descriptor->requiredFeatureCount && i < UL_COUNT(features); i++)
+        if (descriptor->requiredFeatures[i] != WGPUInstanceFeatureName_TimedWaitAny)
+            features[plain.requiredFeatureCount++] = descriptor->requiredFeatures[i];
+#endif
+    return ul_gpu.CreateInstance(&plain);
+}
+
+bool ul_backend_get_surface_offer(WGPUSurface surface, WGPUAdapter adapter,
+                                  WGPUSurfaceCapabilities *offer)
+{
+    bool offered = ul_gpu.SurfaceGetCapabilities(surface, adapter, offer) == WGPUStatus_Success;
+    if (offer->usages & WGPUTextureUsage_CopySrc)
+        offer->usages |= WGPUTextureUsage_CopyDst;
+    return offered;
 }
 
 void ul_backend_add_ref(ul_type type, void *twin)

@@ -19,6 +19,12 @@ extern ul_functions ul_gpu;
 /* Loads the backend on the first call. If it cannot, says why on stderr, once. */
 bool ul_backend_load(void);
 
+/* Leaves out timed waits, which we provide and the backend aborts on. */
+WGPUInstance ul_backend_create_instance(const WGPUInstanceDescriptor *descriptor);
+/* wgpu-native 27 never lists CopyDst, though it goes with CopySrc. */
+bool ul_backend_get_surface_offer(WGPUSurface surface, WGPUAdapter adapter,
+                                  WGPUSurfaceCapabilities *offer);
+
 void ul_backend_add_ref(ul_type type, void *twin);
 /* Accepts NULL. */
 void ul_backend_release(ul_type type, void *twin);

@@ -19,7 +19,7 @@ static const ul_class instance_class = {
 static WGPUInstance make_twin(const WGPUInstanceDescriptor *descriptor)
 {
     ul_vulkan_enable_layers();
-    return ul_gpu.CreateInstance(descriptor);
+    return ul_backend_create_instance(descriptor);
 }
 
 ul_instance *ul_instance_new(const WGPUInstanceDescriptor *descriptor, const ul_settings *settings)

@@ -132,8 +132,7 @@ bool ul_surface_apply_config(ul_surface *surface, bool restoring)
     WGPUSurface twin = ul_surface_twin_on(surface, device->gpu.seat.instance);
     WGPUSurfaceConfiguration config = *surface->config;
     WGPUSurfaceCapabilities offer = {0};
-    bool offered =
-        ul_gpu.SurfaceGetCapabilities(twin, device->gpu.seat.adapter, &offer) == WGPUStatus_Success;
+    bool offered = ul_backend_get_surface_offer(twin, device->gpu.seat.adapter, &offer);
     if (!restoring || (offered && adapt(device, &config, &offer))) {
         /* A checkpoint may have to save a frame that the program holds open for long. */
         surface->added_usage =
