@@ -17,6 +17,7 @@ unlost_counters unlost_get_counters(WGPUDevice device)
     unlost_counters counters = self->counters;
     counters.journal_submissions = self->journal->submissions;
     counters.journal_bytes = ul_journal_bytes(self);
+    counters.saved_bytes -= self->orphaned_bytes; /* The journal counts those. */
     counters.spilled_bytes = self->store.spilled_bytes;
     ul_call_end(&call);
     return counters;

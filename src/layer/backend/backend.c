@@ -126,6 +126,13 @@ WGPUInstance ul_backend_create_instance(const WGPUInstanceDescriptor *descriptor
     return ul_gpu.CreateInstance(&plain);
 }
 
+bool ul_backend_holds_commands(WGPUInstance instance)
+{
+    WGPUGlobalReport report = {0};
+    ul_gpu.GenerateReport(instance, &report);
+    return report.hub.commandBuffers.numKeptFromUser > 0;
+}
+
 bool ul_backend_get_surface_offer(WGPUSurface surface, WGPUAdapter adapter,
                                   WGPUSurfaceCapabilities *offer)
 {

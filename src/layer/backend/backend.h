@@ -21,6 +21,9 @@ bool ul_backend_load(void);
 
 /* Leaves out timed waits, which we provide and the backend aborts on. */
 WGPUInstance ul_backend_create_instance(const WGPUInstanceDescriptor *descriptor);
+/* wgpu-native never frees a command buffer that was not submitted. It keeps its device alive until
+ * the instance goes. */
+bool ul_backend_holds_commands(WGPUInstance instance);
 /* wgpu-native 27 never lists CopyDst, though it goes with CopySrc. */
 bool ul_backend_get_surface_offer(WGPUSurface surface, WGPUAdapter adapter,
                                   WGPUSurfaceCapabilities *offer);

@@ -28,6 +28,7 @@ ul_instance *ul_instance_new(const WGPUInstanceDescriptor *descriptor, const ul_
     if (!instance)
         return NULL;
     pthread_mutex_init(&instance->lock, NULL);
+    ul_list_init(&instance->adapters);
     ul_list_init(&instance->devices);
     instance->settings = *settings;
     instance->settings.spill_dir = ul_copy_array(&instance->base.kept, settings->spill_dir,
@@ -69,6 +70,8 @@ void ul_instance_renew(ul_instance *instance)
     ul_instance_lock(instance);
     ul_object_drop_twin(&instance->base);
     instance->base.twin = fresh;
+    UL_LIST_EACH (link, &instance->adapters)
+        ul_object_drop_twin(&UL_CONTAINER(link, ul_adapter, in_instance)->base);
     ul_instance_unlock(instance);
 }
 
@@ -77,6 +80,14 @@ static void forget_home(ul_object *object)
     ul_adapter *adapter = (ul_adapter *)object;
     ul_backend_release(UL_Instance, adapter->home);
     adapter->home = NULL;
+}
+
+static void retire_adapter(ul_object *object)
+{
+    ul_adapter *adapter = (ul_adapter *)object;
+    ul_instance_lock(adapter->instance);
+    ul_link_remove(&adapter->in_instance);
+    ul_instance_unlock(adapter->instance);
 }
 
 static void dispose_adapter(ul_object *object)
@@ -89,6 +100,7 @@ static const ul_class adapter_class = {
     .type = UL_Adapter,
     .size = sizeof(ul_adapter),
     .drop_twin = forget_home,
+    .retire = retire_adapter,
     .dispose = dispose_adapter,
 };
 
@@ -112,6 +124,9 @@ ul_adapter *ul_adapter_new(ul_instance *instance, WGPUInstance home, WGPUAdapter
         ul_object_use(&instance->base);
         ul_object_enrol(&adapter->base, instance->census);
         seat_adapter(adapter, (ul_seat){home, twin});
+        ul_instance_lock(instance);
+        ul_list_append(&instance->adapters, &adapter->in_instance);
+        ul_instance_unlock(instance);
     }
     ul_gpu.AdapterRelease(twin);
     return adapter;

@@ -13,14 +13,15 @@ typedef struct ul_instance {
     ul_settings settings;
     atomic_size_t census[UL_TYPE_COUNT];
 
-    /* Guards the twins of the instance and its adapters, and `devices`. Taken after a device's. */
+    /* Guards the twins of the instance and its adapters, and the lists. Taken after a device's. */
     pthread_mutex_t lock;
-    ul_link devices;
+    ul_link adapters, devices;
 } ul_instance;
 
 typedef struct ul_adapter {
     ul_object base;
     ul_instance *instance;
+    ul_link in_instance;
     WGPUInstance home;
     ul_identity identity;
 } ul_adapter;
@@ -36,6 +37,7 @@ void ul_instance_lock(ul_instance *instance);
 void ul_instance_unlock(ul_instance *instance);
 /* A new reference to the newest twin. */
 WGPUInstance ul_instance_borrow(ul_instance *instance);
+/* Replaces the twin. Adapters let go of the old one, and find themselves again when next used. */
 void ul_instance_renew(ul_instance *instance);
 
 /* Takes over `twin`, even on failure. */

@@ -131,12 +131,16 @@ static bool take_answer(ul_search *search, ul_device *device)
     return granted;
 }
 
-/* An instance from before a driver's reset may never list its adapters again. */
+/* An instance from before a driver's reset may never list its adapters again, and one that holds
+ * command buffers keeps the lost device alive. Otherwise the first attempt saves making one. */
 static void begin_attempt(ul_search *search, ul_device *device)
 {
-    if (search->attempts)
-        ul_instance_renew(device->instance);
     search->instance = ul_instance_borrow(device->instance);
+    if (search->attempts || ul_backend_holds_commands(search->instance)) {
+        ul_gpu.InstanceRelease(search->instance);
+        ul_instance_renew(device->instance);
+        search->instance = ul_instance_borrow(device->instance);
+    }
     search->candidates = ul_list_adapters(search->instance, NULL);
     search->refused = false;
     if (!search->candidates.adapters)

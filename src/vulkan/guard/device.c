@@ -71,8 +71,7 @@ static void drain_without_waits(const ul_vk_device *device)
     uint32_t nothing;
     if (device->next.CreateQueryPool(device->handle, &info, NULL, &pool) != VK_SUCCESS)
         return;
-    device->next.GetQueryPoolResults(device->handle, pool, 0, 0, sizeof nothing, &nothing,
-                                     sizeof nothing, 0);
+    device->next.GetQueryPoolResults(device->handle, pool, 0, 0, sizeof nothing, &nothing, 0, 0);
     device->next.DestroyQueryPool(device->handle, pool, NULL);
 }
 
