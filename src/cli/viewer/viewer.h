@@ -51,7 +51,7 @@ unlost_engine *ul_viewer_engine(const ul_viewer *viewer);
  * note that acceleration is unavailable. */
 void ul_viewer_set_note(ul_viewer *viewer, const char *note);
 
-/* Runs the window until it closes. With --output, settles before each frame, and after the last
- * writes the file. Returns the exit status, having printed any error. */
+/* Runs the window until it closes. With --output, waits for every busy context, and after the last
+ * frame writes the file. Returns the exit status, having printed any error. */
 int ul_viewer_run(ul_viewer *viewer);
 void ul_viewer_destroy(ul_viewer *viewer);
