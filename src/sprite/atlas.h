@@ -1,0 +1,25 @@
+/* A texture with its frames and clips. Both only ever grow, so their numbers stay valid. */
+#pragma once
+
+#include <unlost/sprite.h>
+
+/* A row that appended images fill from the left. */
+typedef struct ul_shelf {
+    uint32_t y, height, used;
+} ul_shelf;
+
+struct unlost_sprite_atlas {
+    uint32_t references;
+    unlost_texture *texture;
+    unlost_sprite_frame *frames;
+    uint32_t frame_count, frame_capacity;
+    void *names; /* A tsearch tree, which owns the frames' names. */
+    ul_shelf *shelves;
+    size_t shelf_count;
+    uint32_t bottom; /* No frame reaches below it. */
+    unlost_sprite_clip_desc *clips;
+    uint32_t clip_count;
+};
+
+/* The frame that `sprite` shows at `time`. */
+uint32_t ul_frame_at(const unlost_sprite_atlas *atlas, const unlost_sprite *sprite, double time);

@@ -1,0 +1,3 @@
+fn shade(fragment: Fragment) -> vec4f {
+    return fragment.color;
+}
