@@ -1,0 +1,154 @@
+#include "map/fetch/mbtiles.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#include "map/fetch/column.h"
+#include "map/fetch/html.h"
+#include "map/support/fail.h"
+#include "map/support/timing.h"
+
+enum {
+    QUERY_LIMIT_MS = 10000 /* The tables may be views, and a view may never end. */
+};
+
+struct ul_mbtiles {
+    pthread_mutex_t lock;
+    sqlite3 *database;
+    sqlite3_stmt *select;
+    uint64_t deadline_ms;
+};
+
+static int is_overdue(void *userdata)
+{
+    return ul_now_ms() > ((const ul_mbtiles *)userdata)->deadline_ms;
+}
+
+/* Parses exactly `count` numbers with commas between them, whatever the program's locale. */
+static bool read_numbers(const char *text, double *numbers, int count)
+{
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
+    bool fine = plain != (locale_t)0;
+    for (int i = 0; fine && i < count; i++) {
+        char *end = NULL;
+        numbers[i] = strtod_l(text, &end, plain);
+        fine = end != text && *end == (i + 1 < count ? ',' : '\0');
+        text = end + 1;
+    }
+    if (plain)
+        freelocale(plain);
+    return fine;
+}
+
+static void read_bounds(const char *text, ul_tileset *tileset)
+{
+    double box[4];
+    if (read_numbers(text, box, 4) && box[0] >= -180 && box[0] < box[2] && box[2] <= 180 &&
+        box[1] >= -90 && box[1] < box[3] && box[3] <= 90)
+        memcpy(tileset->bounds, box, sizeof box);
+}
+
+/* The zoom range is taken from the tiles, since the metadata often lacks or misstates it. */
+static bool read_tileset(sqlite3 *database, ul_tileset *tileset)
+{
+    static const char query[] =
+        "SELECT (SELECT zoom_level FROM tiles ORDER BY zoom_level LIMIT 1),"
+        " (SELECT zoom_level FROM tiles ORDER BY zoom_level DESC LIMIT 1),"
+        " (SELECT value FROM metadata WHERE name = 'bounds'),"
+        " (SELECT value FROM metadata WHERE name IN ('attribution', 'name') AND value <> ''"
+        "  ORDER BY name LIMIT 1)";
+    sqlite3_stmt *row = NULL;
+    if (sqlite3_prepare_v2(database, query, -1, &row, NULL) != SQLITE_OK)
+        return false;
+    if (sqlite3_step(row) == SQLITE_ROW) {
+        uint32_t *zooms[] = {&tileset->min_zoom, &tileset->max_zoom};
+        for (int i = 0; i < 2; i++) {
+            const int zoom = sqlite3_column_int(row, i);
+            *zooms[i] = zoom < 0 ? 0 : MIN(zoom, UL_MAX_ZOOM);
+        }
+        read_bounds(ul_column_text(row, 2), tileset);
+        ul_html_to_text(ul_column_text(row, 3), tileset->attribution, sizeof tileset->attribution);
+    }
+    return sqlite3_finalize(row) == SQLITE_OK;
+}
+
+static unlost_status open_database(ul_mbtiles *file, const char *path, ul_tileset *tileset,
+                                   unlost_error *error)
+{
+    /* An absolute path, so that SQLite takes no name for a URI or a database in memory. */
+    char absolute[PATH_MAX];
+    struct stat facts;
+    if (!realpath(path, absolute) || stat(absolute, &facts) != 0)
+        return unlost_fail(error, UNLOST_ERROR_IO, "cannot open %s: %s", path, strerror(errno));
+    if (!S_ISREG(facts.st_mode))
+        return unlost_fail(error, UNLOST_ERROR_IO, "cannot open %s: it is not a file", path);
+    if (sqlite3_open_v2(absolute, &file->database, SQLITE_OPEN_READONLY, NULL) != SQLITE_OK)
+        return unlost_fail(error, UNLOST_ERROR_IO, "cannot open %s: %s", path,
+                           strerror(sqlite3_system_errno(file->database)));
+
+    sqlite3_db_config(file->database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_limit(file->database, SQLITE_LIMIT_LENGTH, UL_MAX_TILE_BYTES);
+    sqlite3_busy_timeout(file->database, 1000);
+    sqlite3_progress_handler(file->database, 10000, is_overdue, file);
+    file->deadline_ms = ul_now_ms() + QUERY_LIMIT_MS;
+    if (sqlite3_prepare_v2(file->database,
+                           "SELECT tile_data FROM tiles"
+                           " WHERE zoom_level = ? AND tile_column = ? AND tile_row = ?",
+                           -1, &file->select, NULL) == SQLITE_OK &&
+        read_tileset(file->database, tileset))
+        return UNLOST_OK;
+    if (is_overdue(file))
+        return unlost_fail(error, UNLOST_ERROR_OVER_LIMIT,
+                           "%s takes more than %d s to answer a query; its tiles need an index",
+                           path, QUERY_LIMIT_MS / 1000);
+    return unlost_fail(error, UNLOST_ERROR_BAD_DATA, "%s is not an MBTiles file: %s", path,
+                       sqlite3_errmsg(file->database));
+}
+
+ul_mbtiles *ul_mbtiles_open(const char *path, ul_tileset *tileset, unlost_error *error)
+{
+    ul_mbtiles *file = calloc(1, sizeof *file);
+    if (!file) {
+        ul_map_no_memory(error);
+        return NULL;
+    }
+    pthread_mutex_init(&file->lock, NULL);
+    if (open_database(file, path, tileset, error) == UNLOST_OK)
+        return file;
+    ul_mbtiles_close(file);
+    return NULL;
+}
+
+void ul_mbtiles_close(ul_mbtiles *file)
+{
+    if (!file)
+        return;
+    sqlite3_finalize(file->select);
+    sqlite3_close(file->database);
+    pthread_mutex_destroy(&file->lock);
+    free(file);
+}
+
+unlost_status ul_mbtiles_read(ul_mbtiles *file, ul_tile_id id, ul_bytes *bytes, unlost_error *error)
+{
+    *bytes = (ul_bytes){0};
+    pthread_mutex_lock(&file->lock);
+    file->deadline_ms = ul_now_ms() + QUERY_LIMIT_MS;
+    sqlite3_bind_int64(file->select, 1, id.z);
+    sqlite3_bind_int64(file->select, 2, id.x);
+    sqlite3_bind_int64(file->select, 3, ul_tile_row_from_south(id));
+    const int result = sqlite3_step(file->select);
+    unlost_status status = UNLOST_OK;
+    if (result == SQLITE_ROW && !ul_copy_column(file->select, 0, bytes))
+        status = ul_map_no_memory(error);
+    else if (result != SQLITE_ROW && result != SQLITE_DONE)
+        status = unlost_fail(error, UNLOST_ERROR_IO, "%s", sqlite3_errmsg(file->database));
+    sqlite3_reset(file->select);
+    pthread_mutex_unlock(&file->lock);
+    return status;
+}
