@@ -61,7 +61,8 @@ def test_the_interpreter_is_otherwise_as_it_was(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("print('customized')")
     program = IMPORT + (
         "import sys, sitecustomize; print(sys.path, sitecustomize.__file__,"
-        "os.getenv('WGPU_LIB_PATH'), os.getenv('UNLOST_BACKEND'), native.lib_version_info)"
+        "os.getenv('WGPU_LIB_PATH'), os.getenv('UNLOST_BACKEND'), native.lib_version_info, "
+        "native.lib_path)"
     )
     mine = {"PYTHONPATH": tmp_path}
     bare = output_of(PYTHON, "-c", program, env=mine)

@@ -52,6 +52,9 @@ class Loader(SourceFileLoader):
             for name in variables:
                 del os.environ[name]
             os.environ.update(before)
+        if variables:
+            # wgpu-py reports this path, and it must be the one that it would look up again.
+            vars(module)["lib_path"] = backend
 
 
 class Finder:
