@@ -6,8 +6,8 @@ static ul_ticket *new_ticket(ul_type type)
 {
     ul_ticket *ticket = calloc(1, sizeof *ticket);
     if (ticket) {
-        atomic_init(&ticket->owners, 2);
         ticket->type = type;
+        ticket->owners = 2;
     }
     return ticket;
 }
@@ -15,6 +15,8 @@ static ul_ticket *new_ticket(ul_type type)
 static void answer(ul_ticket *ticket, bool granted, int status, void *result,
                    WGPUStringView message)
 {
+    /* Orders this after new_ticket, whatever the backend did in between. */
+    (void)atomic_load(&ticket->owners);
     ticket->status = status;
     ticket->result = result;
     if (ul_text_length(message))

@@ -13,62 +13,69 @@ enum {
     LANES = 4
 };
 
-/* Sent to the GPU with the saved hashes, and read back with the present ones. */
-typedef struct table {
-    uint32_t changed, room;
-    uint32_t padding[62]; /* So that the rows can be bound apart. */
-    struct row {
-        uint32_t hash[LANES];
-        uint32_t slot; /* Where the block was packed, plus one; 0 if it is unchanged. */
-        uint32_t padding[3];
-    } rows[];
-} table;
+/* Sent to the GPU with the saved hash, and read back with the present one. */
+typedef struct row {
+    uint32_t hash[LANES];
+    uint32_t changed;
+    uint32_t padding[3];
+} row;
 
 struct ul_diff {
     ul_resource *buffer;
     size_t blocks, table_bytes;
     bool whole; /* So much changes that the buffer is simply copied. */
-    table *table;
+    row *rows;
     uint64_t data_bytes;
-    ul_blob *data;
+    ul_blob *data; /* The buffer, or its changed blocks in order. */
 };
 
 /* Each lane sums a different one-to-one mix of every word and its position. So a change to one word
- * always shows, and any other escapes only by agreeing in all 128 bits. hash_words must match. */
+ * always shows, and any other escapes only by agreeing in all 128 bits. hash_words must match.
+ * A dispatch covers one window of the buffer, whose rows are the last of those bound. */
 static const char SHADER[] =
-    "struct Tally { changed: atomic<u32>, room: u32 }\n"
-    "struct Row { hash: vec4u, slot: u32 }\n"
+    "struct Row { hash: vec4u, changed: u32 }\n"
     "@group(0) @binding(0) var<storage, read> words: array<u32>;\n"
-    "@group(0) @binding(1) var<storage, read_write> tally: Tally;\n"
-    "@group(0) @binding(2) var<storage, read_write> rows: array<Row>;\n"
-    "@group(0) @binding(3) var<storage, read_write> packed: array<u32>;\n"
+    "@group(0) @binding(1) var<storage, read_write> rows: array<Row>;\n"
+    "@group(0) @binding(2) var<storage, read_write> packed: array<u32>;\n"
     "const BLOCK = 16384u;\n"
-    "var<workgroup> sums: array<vec4u, 64>;\n"
-    "var<workgroup> slot: u32;\n"
-    "@compute @workgroup_size(64)\n"
-    "fn main(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_index) thread: u32) {\n"
-    "  let first = block.x * BLOCK;\n"
-    "  let count = min(BLOCK, arrayLength(&words) - first);\n"
+    "const THREADS = 64u;\n"
+    "var<workgroup> shares: array<vec4u, THREADS>;\n"
+    "struct In {\n"
+    "  @builtin(workgroup_id) block: vec3u,\n"
+    "  @builtin(num_workgroups) blocks: vec3u,\n"
+    "  @builtin(local_invocation_index) thread: u32,\n"
+    "}\n"
+    "fn row_of(in: In) -> u32 { return arrayLength(&rows) - in.blocks.x + in.block.x; }\n"
+    "fn length_of(in: In) -> u32 { return min(BLOCK, arrayLength(&words) - in.block.x * BLOCK); }\n"
+    "fn total(in: In, share: vec4u) -> vec4u {\n"
+    "  shares[in.thread] = share;\n"
+    "  workgroupBarrier();\n"
     "  var sum = vec4u();\n"
-    "  for (var i = thread; i < count; i += 64u) {\n"
-    "    var x = words[first + i] + (i + 1u) * vec4u(0x6A09E667u, 0xBB67AE85u, 0x3C6EF373u, "
-    "0xA54FF539u);\n"
+    "  for (var i = 0u; i < THREADS; i++) { sum += shares[i]; }\n"
+    "  return sum;\n"
+    "}\n"
+    "@compute @workgroup_size(THREADS) fn compare(in: In) {\n"
+    "  var sum = vec4u();\n"
+    "  for (var i = in.thread; i < length_of(in); i += THREADS) {\n"
+    "    var x = vec4u(0x6A09E667u, 0xBB67AE85u, 0x3C6EF373u, 0xA54FF539u) * (i + 1u);\n"
+    "    x += vec4u(words[in.block.x * BLOCK + i]);\n"
     "    x = (x ^ (x >> vec4u(16u))) * vec4u(0x510E527Fu, 0x9B05688Du, 0x1F83D9ABu, 0x5BE0CD19u);\n"
     "    x = (x ^ (x >> vec4u(15u))) * 0x9E3779B9u;\n"
     "    sum += x ^ (x >> vec4u(16u));\n"
     "  }\n"
-    "  sums[thread] = sum;\n"
-    "  workgroupBarrier();\n"
-    "  if thread == 0u {\n"
-    "    for (var i = 1u; i < 64u; i++) { sum += sums[i]; }\n"
-    "    slot = 0u;\n"
-    "    if any(sum != rows[block.x].hash) { slot = atomicAdd(&tally.changed, 1u) + 1u; }\n"
-    "    rows[block.x] = Row(sum, slot);\n"
-    "  }\n"
-    "  workgroupBarrier();\n"
-    "  if slot != 0u && slot <= tally.room {\n"
-    "    for (var i = thread; i < count; i += 64u) { packed[(slot - 1u) * BLOCK + i] = words[first "
-    "+ i]; }\n"
+    "  sum = total(in, sum);\n"
+    "  let row = row_of(in);\n"
+    "  if in.thread == 0u { rows[row] = Row(sum, u32(any(sum != rows[row].hash))); }\n"
+    "}\n"
+    "@compute @workgroup_size(THREADS) fn pack(in: In) {\n"
+    "  let changed = rows[row_of(in)].changed;\n"
+    "  var earlier = 0u;\n"
+    "  for (var i = in.thread; i < row_of(in) * changed; i += THREADS) { earlier += "
+    "rows[i].changed; }\n"
+    "  let slot = total(in, vec4u(earlier)).x;\n"
+    "  if changed == 0u || slot >= arrayLength(&packed) / BLOCK { return; }\n"
+    "  for (var i = in.thread; i < length_of(in); i += THREADS) {\n"
+    "    packed[slot * BLOCK + i] = words[in.block.x * BLOCK + i];\n"
     "  }\n"
     "}\n";
 
@@ -97,7 +104,7 @@ bool ul_diff_suits(const ul_resource *resource)
            ((const ul_buffer *)resource)->usage & WGPUBufferUsage_Storage &&
            resource->width >= SMALLEST_BUFFER && resource->width % 4 == 0 &&
            limits->maxStorageBufferBindingSize >= WINDOW_BYTES &&
-           limits->maxStorageBuffersPerShaderStage >= 4 &&
+           limits->maxStorageBuffersPerShaderStage >= 3 &&
            limits->maxComputeInvocationsPerWorkgroup >= 64;
 }
 
@@ -109,7 +116,6 @@ static uint32_t block_bytes(const ul_diff *diff, size_t block)
 static bool fill_saved_hashes(ul_diff *diff)
 {
     const ul_blob *saved = diff->buffer->cells[0].saved;
-    struct row *rows = diff->table->rows;
     void *scratch = NULL;
     size_t i = 0;
     for (; i < diff->blocks; i++) {
@@ -125,7 +131,7 @@ static bool fill_saved_hashes(ul_diff *diff)
             hash_words(words, size / 4, block->hash);
             block->known = true;
         }
-        memcpy(rows[i].hash, block->hash, sizeof block->hash);
+        memcpy(diff->rows[i].hash, block->hash, sizeof block->hash);
     }
     free(scratch);
     return i == diff->blocks;
@@ -149,28 +155,29 @@ static ul_diff *plan(ul_resource *buffer)
     *diff = (ul_diff){
         .buffer = buffer,
         .blocks = blocks,
-        .table_bytes = sizeof(table) + blocks * sizeof(struct row),
+        .table_bytes = blocks * sizeof(row),
         .whole = 2 * room > blocks || room * UL_BLOCK_BYTES > limits->maxStorageBufferBindingSize,
     };
     diff->data_bytes = diff->whole ? buffer->width : room * UL_BLOCK_BYTES;
-    diff->table = calloc(1, diff->table_bytes);
-    if (!diff->table || !fill_saved_hashes(diff)) {
+    diff->rows = calloc(blocks, sizeof(row));
+    if (!diff->rows || !fill_saved_hashes(diff)) {
         ul_diff_free(diff);
         return NULL;
     }
-    diff->table->room = diff->whole ? 0 : (uint32_t)room;
     return diff;
 }
 
-static WGPUComputePipeline diff_pipeline(ul_device *device)
+static WGPUComputePipeline diff_pipeline(ul_device *device, bool packing)
 {
-    ul_tool_key key = {.kind = UL_TOOL_BLOCK_DIFF};
+    ul_tool_key key = {.kind = UL_TOOL_BLOCK_DIFF, .variant = packing};
     WGPUComputePipeline pipeline = ul_tool_find(device, key);
     if (pipeline)
         return pipeline;
     WGPUComputePipelineDescriptor descriptor = {
         .label = UL_TEXT("unlost diff"),
-        .compute = {.module = ul_compile(device, SHADER), .entryPoint = UL_TEXT("main")}};
+        .compute = {.module = ul_compile(device, SHADER),
+                    .entryPoint = UL_TEXT(packing ? "pack" : "compare")},
+    };
     pipeline = ul_trap_sprung()
                    ? NULL
                    : ul_gpu.DeviceCreateComputePipeline(device->base.twin, &descriptor);
@@ -178,9 +185,12 @@ static WGPUComputePipeline diff_pipeline(ul_device *device)
     return ul_tool_add(device, key, UL_ComputePipeline, pipeline);
 }
 
-static void encode(const ul_diff *diff, ul_readback *readback, WGPUComputePipeline pipeline,
-                   WGPUBuffer rows, WGPUBuffer packed)
+/* Compares if `packed` is NULL, and otherwise packs. */
+static void encode(const ul_diff *diff, ul_readback *readback, WGPUBuffer rows, WGPUBuffer packed)
 {
+    WGPUComputePipeline pipeline = diff_pipeline(readback->device, packed != NULL);
+    if (!pipeline)
+        return;
     WGPUBindGroupLayout layout = ul_gpu.ComputePipelineGetBindGroupLayout(pipeline, 0);
     WGPUComputePassEncoder pass = ul_gpu.CommandEncoderBeginComputePass(readback->encoder, NULL);
     ul_gpu.ComputePassEncoderSetPipeline(pass, pipeline);
@@ -192,15 +202,11 @@ static void encode(const ul_diff *diff, ul_readback *readback, WGPUComputePipeli
              .buffer = diff->buffer->base.twin,
              .offset = offset,
              .size = ul_min(diff->buffer->width - offset, WINDOW_BYTES)},
-            {.binding = 1, .buffer = rows, .size = sizeof(table)},
-            {.binding = 2,
-             .buffer = rows,
-             .offset = sizeof(table) + first * sizeof(struct row),
-             .size = blocks * sizeof(struct row)},
-            {.binding = 3, .buffer = packed, .size = WGPU_WHOLE_SIZE},
+            {.binding = 1, .buffer = rows, .size = (first + blocks) * sizeof(row)},
+            {.binding = 2, .buffer = packed, .size = diff->data_bytes},
         };
         WGPUBindGroupDescriptor descriptor = {
-            .layout = layout, .entryCount = UL_COUNT(entries), .entries = entries};
+            .layout = layout, .entryCount = packed ? 3 : 2, .entries = entries};
         WGPUBindGroup group =
             ul_gpu.DeviceCreateBindGroup(readback->device->base.twin, &descriptor);
         ul_gpu.ComputePassEncoderSetBindGroup(pass, 0, group, 0, NULL);
@@ -215,8 +221,7 @@ static void encode(const ul_diff *diff, ul_readback *readback, WGPUComputePipeli
 ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item)
 {
     ul_device *device = readback->device;
-    WGPUComputePipeline pipeline = diff_pipeline(device);
-    ul_diff *diff = pipeline ? plan(buffer) : NULL;
+    ul_diff *diff = plan(buffer);
     if (!diff) {
         ul_raise_out_of_memory();
         return NULL;
@@ -225,21 +230,23 @@ ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item)
         WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
     WGPUBuffer rows = ul_make_buffer(device, "unlost hashes", usage, diff->table_bytes);
     WGPUBuffer packed =
-        ul_make_buffer(device, "unlost changes", usage, diff->whole ? 4 : diff->data_bytes);
-    ul_gpu.QueueWriteBuffer(device->gpu.queue, rows, 0, diff->table, diff->table_bytes);
-    encode(diff, readback, pipeline, rows, packed);
+        diff->whole ? NULL : ul_make_buffer(device, "unlost changes", usage, diff->data_bytes);
+    ul_gpu.QueueWriteBuffer(device->gpu.queue, rows, 0, diff->rows, diff->table_bytes);
+    encode(diff, readback, rows, NULL);
+    if (packed)
+        encode(diff, readback, rows, packed);
     ul_readback_add_buffer(readback, rows, 0, diff->table_bytes, (ul_address){item, 0});
-    ul_readback_add_buffer(readback, diff->whole ? buffer->base.twin : packed, 0, diff->data_bytes,
+    ul_readback_add_buffer(readback, packed ? packed : buffer->base.twin, 0, diff->data_bytes,
                            (ul_address){item, diff->table_bytes});
     ul_gpu.BufferRelease(rows);
-    ul_gpu.BufferRelease(packed);
+    ul_backend_release(UL_Buffer, packed);
     return diff;
 }
 
 bool ul_diff_receive(ul_diff *diff, uint64_t offset, const void *bytes, size_t size)
 {
     if (offset < diff->table_bytes)
-        return ul_sink_to_memory(diff->table, (ul_address){.offset = offset}, bytes, size);
+        return ul_sink_to_memory(diff->rows, (ul_address){.offset = offset}, bytes, size);
     if (!diff->data)
         diff->data = ul_blob_new(&diff->buffer->base.device->store, diff->data_bytes);
     return diff->data && ul_blob_write(diff->data, offset - diff->table_bytes, bytes, size);
@@ -247,8 +254,10 @@ bool ul_diff_receive(ul_diff *diff, uint64_t offset, const void *bytes, size_t s
 
 bool ul_diff_is_whole(ul_diff *diff)
 {
-    size_t changed = diff->table->changed;
-    bool whole = diff->whole || changed <= diff->table->room;
+    size_t changed = 0;
+    for (size_t i = 0; i < diff->blocks; i++)
+        changed += diff->rows[i].changed;
+    bool whole = diff->whole || changed * UL_BLOCK_BYTES <= diff->data_bytes;
     diff->buffer->blocks->expected_changes = whole ? changed : 2 * changed;
     return whole;
 }
@@ -257,14 +266,16 @@ static bool patch_saved(ul_diff *diff)
 {
     ul_resource *buffer = diff->buffer;
     ul_cell *cell = &buffer->cells[0];
+    uint64_t packed = 0;
     for (size_t i = 0; i < diff->blocks; i++) {
-        uint64_t slot = diff->table->rows[i].slot;
-        if (slot && !cell->saved)
+        if (!diff->rows[i].changed)
+            continue;
+        if (!cell->saved)
             ul_saved_replace(buffer, cell, ul_blob_new(&buffer->base.device->store, buffer->width));
-        if (slot &&
-            !(cell->saved && ul_blob_copy(cell->saved, i * UL_BLOCK_BYTES, diff->data,
-                                          (slot - 1) * UL_BLOCK_BYTES, block_bytes(diff, i))))
+        if (!cell->saved || !ul_blob_copy(cell->saved, i * UL_BLOCK_BYTES, diff->data, packed,
+                                          block_bytes(diff, i)))
             return false;
+        packed += UL_BLOCK_BYTES;
     }
     return true;
 }
@@ -280,7 +291,7 @@ bool ul_diff_commit(ul_diff *diff)
     diff->buffer->cells[0].record = UL_SAVED;
     for (size_t i = 0; i < diff->blocks; i++) {
         struct ul_block *block = &diff->buffer->blocks->blocks[i];
-        memcpy(block->hash, diff->table->rows[i].hash, sizeof block->hash);
+        memcpy(block->hash, diff->rows[i].hash, sizeof block->hash);
         block->known = true;
     }
     return true;
@@ -291,6 +302,6 @@ void ul_diff_free(ul_diff *diff)
     if (!diff)
         return;
     ul_blob_free(diff->data);
-    free(diff->table);
+    free(diff->rows);
     free(diff);
 }

@@ -2,8 +2,16 @@
 
 #include "layer/objects/twin.h"
 #include "layer/queue/requests.h"
+#include "layer/support/clock.h"
+#include "layer/support/numbers.h"
 
 #include <stdlib.h>
+
+enum {
+    SMALLEST_WINDOW = 4,
+    FIRST_WINDOW = 16,
+    SHORTEST_QUEUE_MS = 100
+};
 
 static bool refuse(const ul_object *object, const char *fault)
 {
@@ -96,10 +104,23 @@ bool ul_queue_submit(ul_device *device, size_t count, ul_finished *const *comman
 
 void ul_queue_throttle(ul_device *device)
 {
-    const ul_timeline *timeline = &device->timeline;
-    if (timeline->submitted - timeline->completed >= UL_MOST_IN_FLIGHT)
-        ul_timeline_wait_unlocked(
-            device, ul_timeline_index_of(timeline, timeline->submitted - UL_MOST_IN_FLIGHT / 2));
+    ul_timeline *timeline = &device->timeline;
+    uint64_t window = timeline->window ? timeline->window : FIRST_WINDOW;
+    if (timeline->submitted - timeline->completed < window)
+        return;
+    uint64_t start = ul_now();
+    ul_timeline_wait_unlocked(device,
+                              ul_timeline_index_of(timeline, timeline->submitted - window / 2));
+
+    /* A checkpoint goes in at the end of the queue, so the queue must be shorter than the interval.
+     */
+    uint64_t waited = ul_now() - start;
+    uint64_t interval = ul_max(device->settings.checkpoint_ms, SHORTEST_QUEUE_MS) * UL_MILLISECOND;
+    if (waited > interval / 4)
+        window = ul_max(window / 2, SMALLEST_WINDOW);
+    else if (waited < interval / 16)
+        window = ul_min(window * 2, UL_MOST_IN_FLIGHT);
+    timeline->window = window;
 }
 
 bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t size)

@@ -38,11 +38,12 @@
     X(GetEventStatus)                                                                              \
     X(CreateQueryPool)                                                                             \
     X(DestroyQueryPool)                                                                            \
-    X(GetQueryPoolResults) X(AllocateMemory) X(FreeMemory) X(MapMemory) X(CreateBuffer)            \
-        X(DestroyBuffer) X(BindBufferMemory) X(BeginCommandBuffer) X(CmdDispatch)                  \
-            X(CmdDispatchIndirect) X(CreateSwapchainKHR) X(DestroySwapchainKHR)                    \
-                X(GetSwapchainImagesKHR) X(GetSwapchainStatusKHR) X(AcquireNextImageKHR)           \
-                    X(AcquireNextImage2KHR) X(QueuePresentKHR) X(WaitForPresentKHR)
+    X(GetQueryPoolResults)                                                                         \
+    X(AllocateMemory) X(FreeMemory) X(MapMemory) X(CreateBuffer) X(DestroyBuffer)                  \
+        X(BindBufferMemory) X(BeginCommandBuffer) X(CmdDispatch) X(CmdDispatchIndirect)            \
+            X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR)                  \
+                X(GetSwapchainStatusKHR) X(AcquireNextImageKHR) X(AcquireNextImage2KHR)            \
+                    X(QueuePresentKHR) X(WaitForPresentKHR)
 
 #define UL_VK_MEMBER(name) PFN_vk##name name;
 

@@ -170,7 +170,8 @@ static ul_injector_counters counters(void)
     X(losses)                                                                                      \
     X(announced_losses)                                                                            \
     X(calls)                                                                                       \
-    X(submits) X(waits) X(presents) X(acquires) X(swapchains) X(allocations) X(failed_allocations) \
+    X(submits)                                                                                     \
+    X(waits) X(presents) X(acquires) X(swapchains) X(allocations) X(failed_allocations)            \
         X(instance_requests) X(device_requests) X(refused_devices) X(live_instances)               \
             X(live_devices) X(live_allocations) X(live_bytes)
 #define COUNTER_FORMAT(name) " " #name "=%" PRIu64
