@@ -10,6 +10,7 @@ enum {
     SMALLEST_BUFFER = 1 << 20,
     WINDOW_BLOCKS = 1024, /* Bound at once. */
     WINDOW_BYTES = WINDOW_BLOCKS * UL_BLOCK_BYTES,
+    THREADS = 64,
     LANES = 4
 };
 
@@ -31,15 +32,16 @@ struct ul_diff {
 
 /* Each lane sums a different one-to-one mix of every word and its position. So a change to one word
  * always shows, and any other escapes only by agreeing in all 128 bits. hash_words must match.
- * A dispatch covers one window of the buffer, whose rows are the last of those bound. */
+ * A dispatch covers one window of the buffer, whose rows are the last of those bound. Workgroup
+ * memory and atomics are avoided: the backend's SPIR-V for them fails Vulkan validation. */
 static const char SHADER[] =
     "struct Row { hash: vec4u, changed: u32 }\n"
     "@group(0) @binding(0) var<storage, read> words: array<u32>;\n"
     "@group(0) @binding(1) var<storage, read_write> rows: array<Row>;\n"
-    "@group(0) @binding(2) var<storage, read_write> packed: array<u32>;\n"
+    "@group(0) @binding(2) var<storage, read_write> shares: array<vec4u>;\n"
+    "@group(0) @binding(3) var<storage, read_write> packed: array<u32>;\n"
     "const BLOCK = 16384u;\n"
     "const THREADS = 64u;\n"
-    "var<workgroup> shares: array<vec4u, THREADS>;\n"
     "struct In {\n"
     "  @builtin(workgroup_id) block: vec3u,\n"
     "  @builtin(num_workgroups) blocks: vec3u,\n"
@@ -48,10 +50,10 @@ static const char SHADER[] =
     "fn row_of(in: In) -> u32 { return arrayLength(&rows) - in.blocks.x + in.block.x; }\n"
     "fn length_of(in: In) -> u32 { return min(BLOCK, arrayLength(&words) - in.block.x * BLOCK); }\n"
     "fn total(in: In, share: vec4u) -> vec4u {\n"
-    "  shares[in.thread] = share;\n"
-    "  workgroupBarrier();\n"
+    "  shares[in.block.x * THREADS + in.thread] = share;\n"
+    "  storageBarrier();\n"
     "  var sum = vec4u();\n"
-    "  for (var i = 0u; i < THREADS; i++) { sum += shares[i]; }\n"
+    "  for (var i = 0u; i < THREADS; i++) { sum += shares[in.block.x * THREADS + i]; }\n"
     "  return sum;\n"
     "}\n"
     "@compute @workgroup_size(THREADS) fn compare(in: In) {\n"
@@ -104,8 +106,8 @@ bool ul_diff_suits(const ul_resource *resource)
            ((const ul_buffer *)resource)->usage & WGPUBufferUsage_Storage &&
            resource->width >= SMALLEST_BUFFER && resource->width % 4 == 0 &&
            limits->maxStorageBufferBindingSize >= WINDOW_BYTES &&
-           limits->maxStorageBuffersPerShaderStage >= 3 &&
-           limits->maxComputeInvocationsPerWorkgroup >= 64;
+           limits->maxStorageBuffersPerShaderStage >= 4 &&
+           limits->maxComputeInvocationsPerWorkgroup >= THREADS;
 }
 
 static uint32_t block_bytes(const ul_diff *diff, size_t block)
@@ -191,6 +193,9 @@ static void encode(const ul_diff *diff, ul_readback *readback, WGPUBuffer rows, 
     WGPUComputePipeline pipeline = diff_pipeline(readback->device, packed != NULL);
     if (!pipeline)
         return;
+    WGPUBuffer shares =
+        ul_make_buffer(readback->device, "unlost sums", WGPUBufferUsage_Storage,
+                       ul_min(diff->blocks, WINDOW_BLOCKS) * THREADS * sizeof(uint32_t[LANES]));
     WGPUBindGroupLayout layout = ul_gpu.ComputePipelineGetBindGroupLayout(pipeline, 0);
     WGPUComputePassEncoder pass = ul_gpu.CommandEncoderBeginComputePass(readback->encoder, NULL);
     ul_gpu.ComputePassEncoderSetPipeline(pass, pipeline);
@@ -203,10 +208,11 @@ static void encode(const ul_diff *diff, ul_readback *readback, WGPUBuffer rows, 
              .offset = offset,
              .size = ul_min(diff->buffer->width - offset, WINDOW_BYTES)},
             {.binding = 1, .buffer = rows, .size = (first + blocks) * sizeof(row)},
-            {.binding = 2, .buffer = packed, .size = diff->data_bytes},
+            {.binding = 2, .buffer = shares, .size = WGPU_WHOLE_SIZE},
+            {.binding = 3, .buffer = packed, .size = diff->data_bytes},
         };
         WGPUBindGroupDescriptor descriptor = {
-            .layout = layout, .entryCount = packed ? 3 : 2, .entries = entries};
+            .layout = layout, .entryCount = packed ? 4 : 3, .entries = entries};
         WGPUBindGroup group =
             ul_gpu.DeviceCreateBindGroup(readback->device->base.twin, &descriptor);
         ul_gpu.ComputePassEncoderSetBindGroup(pass, 0, group, 0, NULL);
@@ -216,6 +222,7 @@ static void encode(const ul_diff *diff, ul_readback *readback, WGPUBuffer rows, 
     ul_gpu.ComputePassEncoderEnd(pass);
     ul_gpu.ComputePassEncoderRelease(pass);
     ul_gpu.BindGroupLayoutRelease(layout);
+    ul_gpu.BufferRelease(shares);
 }
 
 ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item)
