@@ -1,0 +1,117 @@
+/* unlost view: a glTF model, or the built-in scene, on a device that may be lost. */
+#include <string.h>
+
+#include "cli/view/must.h"
+#include "cli/view/orbit.h"
+#include "cli/view/showcase.h"
+#include "cli/view/stage.h"
+#include "cli/viewer/viewer.h"
+
+typedef struct view {
+    unlost_surface *surface;
+    unlost_scene *scene;
+    unlost_model *model;
+    ul_showcase showcase;
+    ul_orbit orbit;
+    uint32_t animation;
+} view;
+
+static void update(const unlost_frame *frame, void *userdata)
+{
+    const view *self = userdata;
+    if (!self->model)
+        ul_showcase_pose(&self->showcase, frame->time);
+}
+
+static void aim(const view *self)
+{
+    const unlost_camera camera = ul_orbit_camera(&self->orbit);
+    unlost_scene_set_camera(self->scene, &camera);
+}
+
+static bool next_animation(view *self)
+{
+    const uint32_t count = self->model ? unlost_model_get_info(self->model).animation_count : 0;
+    if (count == 0)
+        return false;
+    self->animation = (self->animation + 1) % count;
+    unlost_model_stop(self->model);
+    return unlost_model_play(self->model, self->animation, NULL, NULL) == UNLOST_OK;
+}
+
+static bool input(const unlost_input *event, void *userdata)
+{
+    view *self = userdata;
+    if (event->type == UNLOST_INPUT_KEY_DOWN && event->key == 'n')
+        return next_animation(self);
+    if (!ul_orbit_steer(&self->orbit, event, unlost_surface_get_info(self->surface).height))
+        return false;
+    aim(self);
+    return true;
+}
+
+static void choose_shadows(const char *name, ul_stage_desc *stage)
+{
+    static const char *const names[] = {
+        [UNLOST_SHADOW_PCF] = "pcf", [UNLOST_SHADOW_ESM] = "esm", [UNLOST_SHADOW_CSM] = "csm"};
+    for (unlost_shadow_type type = 0; type <= UNLOST_SHADOW_CSM; type++) {
+        if (strcmp(name, names[type]) == 0) {
+            stage->shadows = true;
+            stage->shadow_type = type;
+        }
+    }
+    if (!stage->shadows && strcmp(name, "off") != 0)
+        UL_FAIL(UL_EXIT_USAGE, "--shadows takes esm, csm, pcf or off, not \"%s\"", name);
+}
+
+static void populate(view *self, const char *location, ul_stage_desc *stage)
+{
+    const unlost_surface_info surface = unlost_surface_get_info(self->surface);
+    unlost_error error;
+    if (location) {
+        self->model = ul_must(unlost_model_load(self->scene, location, &error), &error);
+        stage->model = unlost_model_get_info(self->model);
+    } else {
+        self->showcase = ul_showcase_create(surface.engine, self->scene);
+    }
+    if (!unlost_scene_get_bounds(self->scene, &stage->bounds))
+        UL_FAIL(EXIT_FAILURE, "%s: its scene has no mesh to show", location);
+    ul_stage_build(surface.engine, self->scene, stage);
+    self->orbit = ul_orbit_framing(location ? &stage->bounds : &ul_showcase_focus,
+                                   (float)surface.width / (float)surface.height);
+    aim(self);
+}
+
+int main(int argc, char **argv)
+{
+    ul_stage_desc stage = {0};
+    const char *shadows = "esm";
+    const ul_viewer_option options[] = {
+        {"env", "FILE", "light with a Radiance .hdr, Babylon .env or DDS cube (path or URL)",
+         &stage.environment},
+        {"shadows", "TYPE", "esm (the default), csm, pcf or off", &shadows}};
+    const ul_viewer_desc desc = {
+        .name = "view",
+        .operands = "[MODEL]",
+        .summary = "Shows a .gltf or .glb from a path or URL, or else a built-in scene.",
+        .controls = "  drag, arrows  turn; with the right button, pan\n"
+                    "  wheel, + -    zoom\n"
+                    "  N             play the model's next animation\n",
+        .options = options,
+        .option_count = sizeof options / sizeof *options,
+        .max_operands = 1};
+    ul_viewer *viewer = ul_viewer_create(&desc, argc, argv);
+    choose_shadows(shadows, &stage);
+
+    unlost_error error;
+    view self = {.surface = ul_viewer_open(viewer)};
+    unlost_enable_scene_recovery(ul_viewer_engine(viewer), NULL);
+    const unlost_scene_desc scene = {.update = update, .input = input, .userdata = &self};
+    self.scene = ul_must(unlost_scene_create(self.surface, &scene, &error), &error);
+    populate(&self, ul_viewer_operands(viewer)[0], &stage);
+
+    const int status = ul_viewer_run(viewer);
+    unlost_scene_destroy(self.scene);
+    ul_viewer_destroy(viewer);
+    return status;
+}

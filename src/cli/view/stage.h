@@ -1,0 +1,14 @@
+/* What stands round a model: its light, its shadow, and its background. */
+#pragma once
+
+#include <unlost/scene.h>
+
+typedef struct ul_stage_desc {
+    const char *environment; /* NULL: the model's own, or else a studio. */
+    bool shadows;
+    unlost_shadow_type shadow_type;
+    unlost_model_info model; /* Zeros for the built-in scene. */
+    unlost_box bounds;
+} ul_stage_desc;
+
+void ul_stage_build(unlost_engine *engine, unlost_scene *scene, const ul_stage_desc *desc);

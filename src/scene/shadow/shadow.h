@@ -1,0 +1,46 @@
+#pragma once
+
+#include "scene/draw/painter.h"
+#include "scene/draw/view.h"
+
+/* Shadow, in frame.wgsl. */
+typedef struct ul_shadow_uniforms {
+    float matrices[UNLOST_MAX_CASCADES][16];
+    float splits[UNLOST_MAX_CASCADES];
+    float texel_sizes[UNLOST_MAX_CASCADES];
+    uint32_t type, cascades;
+    float bias, darkness, edge_falloff, depth_scale, padding[2];
+} ul_shadow_uniforms;
+
+struct unlost_shadow {
+    unlost_node *light;
+    unlost_shadow_info info;
+    float texel_sizes[UNLOST_MAX_CASCADES]; /* In the scene's units. */
+    ul_picture map, cache;
+    WGPUBuffer views; /* A matrix for each cascade. */
+    uint64_t map_shape, cache_shape;
+    bool redrawn; /* The receivers have yet to hear of it. */
+
+    /* ESM: across, then down. A texel holds the casters' mean depth, and their cover. */
+    ul_filter blurs[2];
+    ul_picture blurred[2];
+
+    struct ul_receiver {
+        unlost_shadow_receiver *function;
+        void *userdata;
+    } *receivers;
+    size_t receiver_count, receiver_capacity;
+};
+
+/* Where a node's light shines, as of the last ul_graph_place. */
+graphene_vec3_t ul_light_direction(const unlost_node *node);
+
+/* Sets the matrices, splits and texel sizes for this frame. */
+void ul_shadow_fit(unlost_shadow *shadow, const ul_draw_list *list, const ul_view *view);
+
+bool ul_shadow_is_active(const unlost_shadow *shadow);
+/* Brings the maps up to date, and returns what the receivers need. */
+ul_shadow_uniforms ul_shadow_draw(unlost_shadow *shadow, WGPUCommandEncoder encoder,
+                                  ul_painter *painter, const ul_draw_list *list,
+                                  const ul_view *view);
+void ul_shadow_tell_receivers(unlost_shadow *shadow);
