@@ -50,6 +50,9 @@ static void assert_clean(const program *what, uint32_t side)
         running = (job){.program = what, .gpu = &gpu, .side = side};
         job_start(&running);
         advance(4);
+        /* The validation layer would take work in flight at the loss for work that never ended. */
+        wgpuDevicePoll(gpu.device, true, NULL);
+        wgpuDevicePoll(gpu.device, true, NULL);
         lose_and_poll();
         advance(4);
         job_finish(&running);

@@ -29,39 +29,40 @@ enum {
     "  return textureLoad(source, vec2i(in.at.xy), i32(in.instance));\n"                           \
     "}\n"
 
+/* By discarding, since the backend's SPIR-V for a sample mask fails Vulkan validation. */
+#define ONE_SAMPLE                                                                                 \
+    "@fragment fn fragment(in: Varying, @builtin(sample_index) sample: u32) %s {\n"                \
+    "  if sample != in.instance >> 3u { discard; }\n"
+
 #define RESTORE_SHADER                                                                             \
     VERTEX_STAGE                                                                                   \
-    "alias Texel = vec4<%s>;\n"                                                                    \
-    "@group(0) @binding(0) var source: texture_2d<%s>;\n"                                          \
-    "struct Out { @builtin(sample_mask) mask: u32, %s }\n"                                         \
-    "@fragment fn fragment(in: Varying) -> Out {\n"                                                \
+    "@group(0) @binding(0) var source: texture_2d<%s>;\n" ONE_SAMPLE                               \
     "  let texel = textureLoad(source, vec2i(in.at.xy), 0);\n"                                     \
-    "  let mask = 1u << (in.instance >> 3u);\n"                                                    \
     "  %s\n"                                                                                       \
     "}\n"
 
-/* Each round tries the next small offset, on the samples that do not yet read as they did. */
-static const char CORRECT_SHADER[] =
-    VERTEX_STAGE "@group(0) @binding(0) var wanted: texture_2d<f32>;\n"
-                 "@group(0) @binding(1) var present: texture_2d<f32>;\n"
-                 "struct Out { @builtin(sample_mask) mask: u32, @builtin(frag_depth) depth: f32 }\n"
-                 "@fragment fn fragment(in: Varying) -> Out {\n"
-                 "  let depth = textureLoad(wanted, vec2i(in.at.xy), 0).x;\n"
-                 "  if depth == textureLoad(present, vec2i(in.at.xy), 0).x { discard; }\n"
-                 "  let units = array(-0.5f, -1, -1.5, -2, 0.5, 1, 0)[in.instance & 7u];\n"
-                 "  return Out(1u << (in.instance >> 3u), saturate(depth + units / 16777216));\n"
-                 "}\n";
+/* Each round tries another offset, on the samples that do not yet read as they did: -0.5 to -2
+ * units, 0.5, 1, and last none. */
+#define CORRECT_SHADER                                                                             \
+    VERTEX_STAGE                                                                                   \
+    "@group(0) @binding(0) var wanted: texture_2d<f32>;\n"                                         \
+    "@group(0) @binding(1) var present: texture_2d<f32>;\n" ONE_SAMPLE                             \
+    "  let depth = textureLoad(wanted, vec2i(in.at.xy), 0).x;\n"                                   \
+    "  if depth == textureLoad(present, vec2i(in.at.xy), 0).x { discard; }\n"                      \
+    "  let round = f32(in.instance & 7u);\n"                                                       \
+    "  let halves = select(-1 - round, (round - 3) %% 3, round > 3);\n"                            \
+    "  return saturate(depth + halves / 33554432);\n"                                              \
+    "}\n"
 
 static const struct {
     const char *scalar, *output, *ending;
 } KINDS[] = {
-    [UL_TEXEL_FLOAT] = {"f32", "@location(0) colour: Texel", "return Out(mask, texel);"},
-    [UL_TEXEL_UINT] = {"u32", "@location(0) colour: Texel", "return Out(mask, texel);"},
-    [UL_TEXEL_SINT] = {"i32", "@location(0) colour: Texel", "return Out(mask, texel);"},
-    [UL_TEXEL_DEPTH] = {"f32", "@builtin(frag_depth) depth: f32", "return Out(mask, texel.x);"},
-    [UL_TEXEL_STENCIL] =
-        {"u32", "",
-         "if ((texel.x >> (in.instance & 7u)) & 1u) == 0u { discard; } return Out(mask);"},
+    [UL_TEXEL_FLOAT] = {"f32", "-> @location(0) vec4f", "return texel;"},
+    [UL_TEXEL_UINT] = {"u32", "-> @location(0) vec4u", "return texel;"},
+    [UL_TEXEL_SINT] = {"i32", "-> @location(0) vec4i", "return texel;"},
+    [UL_TEXEL_DEPTH] = {"f32", "-> @builtin(frag_depth) f32", "return texel.x;"},
+    [UL_TEXEL_STENCIL] = {"u32", "",
+                          "if ((texel.x >> (in.instance & 7u)) & 1u) == 0u { discard; }"},
 };
 
 static ul_texel_kind kind_of(const ul_texture *texture, uint32_t plane)
@@ -164,8 +165,8 @@ static WGPURenderPipeline restore_pipeline(const ul_texture *texture, uint32_t p
 
     ul_texel_kind kind = kind_of(texture, plane);
     char wgsl[1024];
-    (void)snprintf(wgsl, sizeof wgsl, RESTORE_SHADER, KINDS[kind].scalar, KINDS[kind].scalar,
-                   KINDS[kind].output, KINDS[kind].ending);
+    (void)snprintf(wgsl, sizeof wgsl, RESTORE_SHADER, KINDS[kind].scalar, KINDS[kind].output,
+                   KINDS[kind].ending);
     WGPUDepthStencilState state = depth_stencil_state(key.format, kind, bit);
     return make_pipeline(device, key, wgsl, key.samples, key.format,
                          is_colour(kind) ? NULL : &state);
@@ -176,9 +177,13 @@ static WGPURenderPipeline correct_pipeline(const ul_texture *texture)
     ul_device *device = texture->resource.base.device;
     ul_tool_key key = {UL_TOOL_CORRECT_SHADER, texture->info.format, texture->resource.samples, 0};
     WGPURenderPipeline pipeline = ul_tool_find(device, key);
+    if (pipeline)
+        return pipeline;
+
+    char wgsl[1024];
+    (void)snprintf(wgsl, sizeof wgsl, CORRECT_SHADER, KINDS[UL_TEXEL_DEPTH].output);
     WGPUDepthStencilState state = depth_stencil_state(key.format, UL_TEXEL_DEPTH, 0);
-    return pipeline ? pipeline
-                    : make_pipeline(device, key, CORRECT_SHADER, key.samples, key.format, &state);
+    return make_pipeline(device, key, wgsl, key.samples, key.format, &state);
 }
 
 static WGPUTextureView view_of_cell(const ul_texture *texture, ul_cell_place place,
