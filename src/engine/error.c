@@ -93,7 +93,10 @@ unlost_status ul_catch_end(unlost_engine *engine, const char *what, unlost_statu
 
     unlost_status status = UNLOST_OK;
     if (result->type != WGPUErrorType_NoError) {
-        status = result->type == WGPUErrorType_OutOfMemory ? UNLOST_ERROR_OUT_OF_MEMORY : invalid;
+        /* wgpu-native calls most failed allocations validation errors. */
+        const bool no_memory = result->type == WGPUErrorType_OutOfMemory ||
+                               strstr(result->message, "Not enough memory left");
+        status = no_memory ? UNLOST_ERROR_OUT_OF_MEMORY : invalid;
         unlost_fail(error, status, "%s: %s", what, result->message);
     }
     result->awaited = false;
