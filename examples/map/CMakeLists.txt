@@ -1,0 +1,1 @@
+unlost_add_example(flicker SOURCES flicker.c LIBRARIES unlost_map)

@@ -13,8 +13,8 @@ add_custom_command(OUTPUT ${parser}.c ${parser}.h
 
 # All that needs no GPU, apart, so that tests can reach it.
 add_library(unlost_map_tiles OBJECT
-            decode/content.c decode/decode.c decode/graticule.c decode/mesh.c decode/tessellate.c
-            decode/vector_tile.c ${parser}.c
+            decode/content.c decode/decode.c decode/graticule.c decode/mesh.c decode/tangles.c
+            decode/tessellate.c decode/vector_tile.c ${parser}.c
             fetch/disk_cache.c fetch/fetcher.c fetch/html.c fetch/load.c fetch/loader.c
             fetch/mbtiles.c fetch/response.c fetch/source.c fetch/transfer.c)
 target_include_directories(unlost_map_tiles PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

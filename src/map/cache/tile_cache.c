@@ -259,7 +259,8 @@ void ul_tile_cache_end(ul_tile_cache *cache)
         next = TAILQ_NEXT(tile, by_use);
         if (tile->round == cache->round)
             load_if_needed(cache, tile);
-        else if (tile->state == UL_TILE_WAITING && !tile->refetching)
+        else if ((tile->state == UL_TILE_WAITING && !tile->refetching) ||
+                 (cache->transient && tile->decoded.content))
             discard(cache, tile);
         else
             cancel(cache, tile);

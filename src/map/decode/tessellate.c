@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "map/decode/tangles.h"
 #include "map/support/fail.h"
 #include "map/support/timing.h"
 
@@ -70,22 +71,41 @@ static bool add_triangles(GEOSContextHandle_t geos, const GEOSGeometry *triangle
     return true;
 }
 
+typedef struct feature {
+    const ul_path *rings;
+    uint32_t ring_count;
+    double extent;
+    ul_mesh *mesh;
+    bool surveyed, too_tangled;
+} feature;
+
+static GEOSGeometry *repair(ul_tessellator *tessellator, feature *whole,
+                            const GEOSGeometry *polygon)
+{
+    if (!whole->surveyed)
+        whole->too_tangled = ul_is_too_tangled(tessellator->geos, whole->rings, whole->ring_count);
+    whole->surveyed = true;
+    return whole->too_tangled
+               ? NULL
+               : GEOSMakeValidWithParams_r(tessellator->geos, polygon, tessellator->repair);
+}
+
 /* Takes over the rings, of which the first is the exterior one. */
-static bool add_polygon(ul_tessellator *tessellator, GEOSGeometry **rings, uint32_t count,
-                        double extent, ul_mesh *mesh)
+static bool add_polygon(ul_tessellator *tessellator, feature *whole, GEOSGeometry **rings,
+                        uint32_t count)
 {
     if (count == 0)
         return true;
     GEOSContextHandle_t geos = tessellator->geos;
     GEOSGeometry *polygon = GEOSGeom_createPolygon_r(geos, rings[0], rings + 1, count - 1);
     if (polygon && GEOSisValid_r(geos, polygon) != 1) {
-        GEOSGeometry *repaired = GEOSMakeValidWithParams_r(geos, polygon, tessellator->repair);
+        GEOSGeometry *repaired = repair(tessellator, whole, polygon);
         GEOSGeom_destroy_r(geos, polygon);
         polygon = repaired;
     }
     GEOSGeometry *triangles =
         polygon ? GEOSConstrainedDelaunayTriangulation_r(geos, polygon) : NULL;
-    const bool added = triangles && add_triangles(geos, triangles, extent, mesh);
+    const bool added = triangles && add_triangles(geos, triangles, whole->extent, whole->mesh);
     GEOSGeom_destroy_r(geos, triangles);
     GEOSGeom_destroy_r(geos, polygon);
     return added && !should_stop(tessellator);
@@ -104,6 +124,7 @@ unlost_status ul_tessellate(ul_tessellator *tessellator, const ul_path *rings, u
     GEOSGeometry **held = calloc(ring_count + 1, sizeof(GEOSGeometry *));
     if (!held)
         return ul_map_no_memory(error);
+    feature whole = {rings, ring_count, extent, mesh, false, false};
     uint32_t held_count = 0;
     int exterior = 0; /* Version 1 fixed no winding, so the first ring sets it. */
     bool fine = true;
@@ -113,22 +134,25 @@ unlost_status ul_tessellate(ul_tessellator *tessellator, const ul_path *rings, u
         const int turn = winding(rings[i]);
         exterior = exterior ? exterior : turn;
         if (turn != 0 && turn == exterior) {
-            fine = add_polygon(tessellator, held, held_count, extent, mesh);
+            fine = add_polygon(tessellator, &whole, held, held_count);
             held_count = 0;
         }
         GEOSGeometry *ring = fine ? make_ring(tessellator->geos, rings[i]) : NULL;
         if (!ring)
             fine = false;
         else if (turn == 0) /* A sliver or a figure of eight: it owns no holes. */
-            fine = add_polygon(tessellator, &ring, 1, extent, mesh);
+            fine = add_polygon(tessellator, &whole, &ring, 1);
         else
             held[held_count++] = ring;
     }
-    fine &= add_polygon(tessellator, held, held_count, extent, mesh);
+    fine &= add_polygon(tessellator, &whole, held, held_count);
     free((void *)held);
 
     if (fine)
         return UNLOST_OK;
+    if (whole.too_tangled)
+        return unlost_fail(error, UNLOST_ERROR_OVER_LIMIT,
+                           "a polygon crosses itself too often to be repaired");
     if (should_stop(tessellator))
         return unlost_fail(error, UNLOST_ERROR_OVER_LIMIT,
                            "its polygons take more than %d s to tessellate", TIME_LIMIT_S);

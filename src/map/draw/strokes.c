@@ -1,13 +1,20 @@
 #include "map/draw/strokes.h"
 
-static WGPUColor color_of(const unlost_map_layer *layer, const ul_batch *batch)
+#include <math.h>
+
+/* The name gives the hue. Two hues may be alike, so lines and points stand out by being vivid. */
+static WGPUColor color_of_name(uint64_t name, ul_shape shape)
 {
-    static const WGPUColor palette[] = {
-        {0.91, 0.47, 0.29, 1}, {0.36, 0.62, 0.84, 1}, {0.47, 0.71, 0.47, 1}, {0.90, 0.73, 0.33, 1},
-        {0.68, 0.53, 0.80, 1}, {0.33, 0.72, 0.69, 1}, {0.87, 0.48, 0.60, 1}, {0.66, 0.69, 0.36, 1},
-        {0.72, 0.57, 0.44, 1}, {0.52, 0.56, 0.85, 1}, {0.83, 0.36, 0.36, 1}};
-    WGPUColor color =
-        layer->has_color ? layer->color : palette[batch->name % (sizeof palette / sizeof *palette)];
+    const double hue = (double)(name % 360) * M_PI / 180, third = 2 * M_PI / 3;
+    const bool vivid = shape == UL_LINES || shape == UL_POINTS;
+    const double middle = vivid ? 0.58 : 0.66, swing = vivid ? 0.42 : 0.1;
+    return (WGPUColor){middle + (swing * cos(hue)), middle + (swing * cos(hue - third)),
+                       middle + (swing * cos(hue + third)), 1};
+}
+
+static WGPUColor color_of(const unlost_map_layer *layer, const ul_batch *batch, ul_shape shape)
+{
+    WGPUColor color = layer->has_color ? layer->color : color_of_name(batch->name, shape);
     color.a *= layer->opacity;
     return color;
 }
@@ -19,7 +26,7 @@ static void add_shape(ul_canvas *canvas, const unlost_map_layer *layer, ul_strok
                                                      UL_BRUSH_POINT};
     const float radii[UL_SHAPE_TOTAL] = {0, 0.5F, layer->line_width / 2, layer->point_radius};
     const double shade = shape == UL_OUTLINES ? 0.6 : 1;
-    const WGPUColor color = color_of(layer, batch);
+    const WGPUColor color = color_of(layer, batch, shape);
     stroke.brush = brushes[shape];
     stroke.range = batch->shapes[shape];
     stroke.radius = radii[shape];

@@ -1,6 +1,7 @@
 #include "map/fetch/transfer.h"
 
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/param.h>
 
 #include "map/support/fail.h"
@@ -40,6 +41,8 @@ ul_transfer *ul_transfer_create(ul_job *job, uint32_t timeout_ms, const char *us
     curl_easy_setopt(handle, CURLOPT_URL, url);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+    if (strncasecmp(url, "https:", 6) == 0)
+        curl_easy_setopt(handle, CURLOPT_REDIR_PROTOCOLS_STR, "https");
     curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(handle, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);

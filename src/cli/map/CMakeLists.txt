@@ -1,0 +1,1 @@
+unlost_add_viewer(map SOURCES main.c LIBRARIES unlost_map)
