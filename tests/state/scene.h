@@ -60,13 +60,11 @@ void *own_handle(scene *s, void *handle, void (*release)(void *handle));
 /* Releases early all that was owned since `owned_count` was `mark`. */
 void release_since(scene *s, unsigned mark);
 
+// clang-format off
 #define EACH_OWNABLE(X)                                                                            \
-    X(Buffer)                                                                                      \
-    X(Texture)                                                                                     \
-    X(TextureView)                                                                                 \
-    X(Sampler)                                                                                     \
-    X(QuerySet) X(BindGroup) X(BindGroupLayout) X(PipelineLayout) X(ShaderModule)                  \
-        X(ComputePipeline) X(RenderPipeline) X(RenderBundle)
+    X(Buffer) X(Texture) X(TextureView) X(Sampler) X(QuerySet) X(BindGroup) X(BindGroupLayout)     \
+    X(PipelineLayout) X(ShaderModule) X(ComputePipeline) X(RenderPipeline) X(RenderBundle)
+// clang-format on
 #define DEFINE_RELEASE(Type)                                                                       \
     static inline void release_##Type(void *handle)                                                \
     {                                                                                              \
