@@ -33,6 +33,7 @@ include(cmake/Install.cmake)
 
 if(UNLOST_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(bench)
   add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

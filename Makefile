@@ -1,5 +1,6 @@
 # A front for CMake that also makes the environment. docs/install.md has the build without it.
 BUILD ?= build
+BENCH_FLAGS ?=
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 TARGETS ?= all
@@ -8,9 +9,9 @@ ENV := $(CURDIR)/.env
 PYPI := $(CURDIR)/.env-pypi
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 IN_ENV := PATH="$(ENV)/bin:$$PATH"
-C_FILES = $(shell find src include examples tests -name '*.[ch]')
+C_FILES = $(shell find bench src include examples tests -name '*.[ch]')
 
-.PHONY: build demo test test-install lint format package clean
+.PHONY: build bench demo test test-install lint format package clean
 
 build: .env/.ready .env-pypi/.ready
 	@test -f "$(BUILD)/build.ninja" -a -z '$(CMAKE_FLAGS)' || $(IN_ENV) CC=cc cmake -S . -B "$(BUILD)" \
@@ -18,6 +19,10 @@ build: .env/.ready .env-pypi/.ready
 	    -DUNLOST_OTHER_INCLUDE_DIR="$(PYPI)/wgpu-native" \
 	    -DUNLOST_TEST_PYTHONS="$(ENV)/bin/python;$(PYPI)/bin/python" $(CMAKE_FLAGS)
 	@$(IN_ENV) cmake --build "$(BUILD)" --target $(TARGETS)
+
+bench: TARGETS = bench
+bench: build
+	@$(IN_ENV) "$(BUILD)/bin/unlost-bench" --json "$(BUILD)/bench.json" $(BENCH_FLAGS)
 
 demo: TARGETS = unlost_all coral
 demo: build

@@ -1,0 +1,30 @@
+# bin/unlost-bench and its workloads in lib/bench. They find each other wherever the two are moved.
+include(${PROJECT_SOURCE_DIR}/cmake/Renderers.cmake)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+set(driver ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/unlost-bench)
+file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.py)
+add_custom_command(OUTPUT ${driver}
+                   COMMAND Python3::Interpreter -m zipapp ${CMAKE_CURRENT_SOURCE_DIR}/driver
+                           --python "/usr/bin/env python3" --output ${driver}
+                   DEPENDS ${driver_sources} COMMENT "Packing unlost-bench" VERBATIM)
+add_custom_target(bench ALL DEPENDS ${driver})
+add_dependencies(bench unlost unlost_command)
+
+add_library(bench_figures STATIC workloads/figures.c)
+add_library(bench_gpu STATIC workloads/gpu.c)
+target_include_directories(bench_gpu PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(bench_gpu PUBLIC bench_figures wgpu_native)
+
+function(add_workload name)
+  add_executable(bench_${name} workloads/${name}.c)
+  target_link_libraries(bench_${name} PRIVATE ${ARGN} bench_figures m)
+  set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} BUILD_RPATH "$ORIGIN/..;${CMAKE_BUILD_RPATH}"
+                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bench)
+  add_dependencies(bench bench_${name})
+endfunction()
+
+foreach(name meshes simulate)
+  add_workload(${name} bench_gpu)
+  unlost_embed_shaders(bench_${name} workloads/${name}.wgsl)
+endforeach()
