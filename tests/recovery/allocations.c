@@ -1,6 +1,5 @@
 /* Fails each allocation of the layer in turn, while a program runs through a loss. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "harness/harness.h"
 #include "harness/heap.h"
@@ -14,10 +13,19 @@ typedef enum outcome {
     RIGHT,
     REPORTED,
     NOT_OPENED,
+    WRONG,
     OUTCOMES
 } outcome;
 
-static outcome run(const output *expected, const char *context)
+static uint64_t failing; /* The number of the first allocation that fails. */
+
+static outcome wrong(const char *problem, const char *detail)
+{
+    print_error("with allocation %" PRIu64 " failing, %s%s\n", failing, problem, detail);
+    return WRONG;
+}
+
+static outcome run(const output *expected)
 {
     if (!test_gpu_open_on(&gpu, test_instance(NULL), NULL))
         return NOT_OPENED;
@@ -30,39 +38,43 @@ static outcome run(const output *expected, const char *context)
 
     const char *problem = difference(&running.output, expected, !reported);
     if (problem)
-        fail_msg("%s: %s", context, problem);
+        return wrong(problem, "");
     if (gpu.errors > 0)
-        fail_msg("%s: an error was reported: %s", context, gpu.error);
+        return wrong("an error was reported: ", gpu.error);
     if (gpu.lost_calls > 1)
-        fail_msg("%s: the loss was reported %u times", context, gpu.lost_calls);
+        return wrong("the loss was reported twice", "");
     if (reported && (gpu.lost_reason != WGPUDeviceLostReason_Unknown ||
                      !strstr(gpu.lost_message, "out of memory")))
-        fail_msg("%s: the report does not name the cause: %s", context, gpu.lost_message);
+        return wrong("the report does not name the cause: ", gpu.lost_message);
     return reported ? REPORTED : RIGHT;
 }
 
+static outcome run_without_leaks(const output *expected)
+{
+    const uint64_t blocks = heap_read().live_blocks;
+    const ul_injector_counters before = injected();
+    const outcome result = run(expected);
+    if (injected().live_devices != before.live_devices ||
+        injected().live_instances != before.live_instances)
+        return wrong("a device or an instance leaks", "");
+    return heap_read().live_blocks == blocks ? result : wrong("memory leaks", "");
+}
+
+/* Ends with the first run that has too few allocations to meet its failure. */
 static void sweep(bool for_good)
 {
     set("ATTEMPTS", "2");
     set("RETRY_DELAY", "1");
     const output expected = bare_output(&(job){.program = &PROGRAM, .steps = STEPS});
-    assert_int_equal(run(&expected, "no failure"), RIGHT);
-    const uint64_t blocks = heap_read().live_blocks;
-    const uint64_t devices = injected().live_devices;
 
     unsigned outcomes[OUTCOMES] = {0};
-    for (uint64_t nth = 1;; nth += test_stride()) {
-        char context[64];
-        snprintf(context, sizeof context, "allocation %" PRIu64 " fails", nth);
+    for (failing = 1;; failing += test_stride()) {
         test_no_faults();
-        heap_fail(nth, for_good);
-        const outcome result = run(&expected, context);
-        const heap_counters after = heap_read();
+        heap_fail(failing, for_good);
+        const outcome result = run_without_leaks(&expected);
+        const bool fired = heap_read().failures > 0;
         heap_fail(0, false);
-        if (after.live_blocks != blocks || injected().live_devices != devices)
-            fail_msg("%s: %" PRId64 " blocks and %" PRIu64 " devices leak", context,
-                     (int64_t)(after.live_blocks - blocks), injected().live_devices - devices);
-        if (after.failures == 0) {
+        if (!fired) {
             assert_int_equal(result, RIGHT);
             break;
         }
@@ -70,20 +82,19 @@ static void sweep(bool for_good)
     }
     print_message("%u right, %u reported, %u not opened\n", outcomes[RIGHT], outcomes[REPORTED],
                   outcomes[NOT_OPENED]);
+    assert_int_equal(outcomes[WRONG], 0);
     assert_true(outcomes[REPORTED] > 0);
     assert_true(outcomes[NOT_OPENED] > 0);
 }
 
 TEST(any_one_allocation_may_fail)
 {
-    heap_fail(0, false);
     always_checkpoint();
     sweep(false);
 }
 
 TEST(allocations_may_fail_for_good_from_any_one_on)
 {
-    heap_fail(0, false);
     never_checkpoint();
     sweep(true);
 }

@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <search.h>
 #include <string.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static heap_counters heap;
+static void *blocks; /* A search tree of the live ones. */
 static uint64_t first_failure, last_failure;
 
 void heap_fail(uint64_t nth, bool for_good)
@@ -39,13 +41,30 @@ static bool granted(void)
     return !fails;
 }
 
-static void *count(void *block, int change)
+static int by_address(const void *left, const void *right)
 {
-    if (!block)
-        return NULL;
+    return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
+}
+
+static void *remember(void *block)
+{
     pthread_mutex_lock(&lock);
-    heap.live_blocks += (uint64_t)change;
-    heap.live_bytes += (uint64_t)change * malloc_usable_size(block);
+    if (block && tsearch(block, &blocks, by_address)) {
+        heap.live_blocks++;
+        heap.live_bytes += malloc_usable_size(block);
+    }
+    pthread_mutex_unlock(&lock);
+    return block;
+}
+
+/* A block that libc allocated by itself was never counted. */
+static void *forget(void *block)
+{
+    pthread_mutex_lock(&lock);
+    if (block && tdelete(block, &blocks, by_address)) {
+        heap.live_blocks--;
+        heap.live_bytes -= malloc_usable_size(block);
+    }
     pthread_mutex_unlock(&lock);
     return block;
 }
@@ -58,31 +77,31 @@ static void *count(void *block, int change)
 
 WRAP(void *, malloc, size_t size)
 {
-    return granted() ? count(__real_malloc(size), +1) : NULL;
+    return granted() ? remember(__real_malloc(size)) : NULL;
 }
 
 WRAP(void *, calloc, size_t items, size_t size)
 {
-    return granted() ? count(__real_calloc(items, size), +1) : NULL;
+    return granted() ? remember(__real_calloc(items, size)) : NULL;
 }
 
 WRAP(void *, realloc, void *block, size_t size)
 {
-    return granted() ? count(__real_realloc(count(block, -1), size), +1) : NULL;
+    return granted() ? remember(__real_realloc(forget(block), size)) : NULL;
 }
 
 WRAP(char *, strdup, const char *text)
 {
-    return granted() ? count(__real_strdup(text), +1) : NULL;
+    return granted() ? remember(__real_strdup(text)) : NULL;
 }
 
 WRAP(char *, strndup, const char *text, size_t size)
 {
-    return granted() ? count(__real_strndup(text, size), +1) : NULL;
+    return granted() ? remember(__real_strndup(text, size)) : NULL;
 }
 
 WRAP(void, free, void *block)
 {
-    __real_free(count(block, -1));
+    __real_free(forget(block));
 }
 /* NOLINTEND(bugprone-reserved-identifier, misc-use-internal-linkage) */
