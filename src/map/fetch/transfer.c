@@ -21,6 +21,16 @@ static bool add_condition(ul_transfer *transfer, const char *name, const char *v
     return (transfer->headers = curl_slist_append(NULL, line)) != NULL;
 }
 
+static void set_destination(CURL *handle, const char *url)
+{
+    curl_easy_setopt(handle, CURLOPT_URL, url);
+    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+    if (strncasecmp(url, "https:", 6) == 0)
+        curl_easy_setopt(handle, CURLOPT_REDIR_PROTOCOLS_STR, "https");
+    curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(handle, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
+}
+
 ul_transfer *ul_transfer_create(ul_job *job, uint32_t timeout_ms, const char *user_agent)
 {
     ul_transfer *transfer = calloc(1, sizeof *transfer);
@@ -38,13 +48,8 @@ ul_transfer *ul_transfer_create(ul_job *job, uint32_t timeout_ms, const char *us
         ul_transfer_destroy(transfer);
         return NULL;
     }
-    curl_easy_setopt(handle, CURLOPT_URL, url);
+    set_destination(handle, url);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
-    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
-    if (strncasecmp(url, "https:", 6) == 0)
-        curl_easy_setopt(handle, CURLOPT_REDIR_PROTOCOLS_STR, "https");
-    curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(handle, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)timeout_ms);
     curl_easy_setopt(handle, CURLOPT_MAXFILESIZE, (long)UL_MAX_TILE_BYTES);
