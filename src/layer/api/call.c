@@ -99,6 +99,8 @@ void *ul_create(ul_device *device, void *new_object, const void *descriptor, boo
     ul_call call = ul_call_begin(device);
     if (object->kept.failed || object->made_from->failed)
         ul_device_fail_for_memory(device);
+    if (object->made_from->foreign && !object->stranger)
+        object->stranger = true;
     ul_device_check_chain(device, object->made_from, object->class->name);
 
     /* What could not be copied can still reach the backend this once. */
@@ -112,6 +114,8 @@ void *ul_create(ul_device *device, void *new_object, const void *descriptor, boo
             ul_trap_clear();
     }
     object->recipe = recipe;
+    if (object->class->outlives_parts)
+        ul_parts_unuse(&object->kept);
     ul_deferred *deferred = ul_call_defer(&call, create_again, object, true);
     if (deferred)
         ul_backlog_add(device, deferred);

@@ -117,9 +117,7 @@ static WGPUBindGroupLayout derive_layout(ul_object *pipeline, uint32_t group)
         device ? ul_object_new(&ul_derived_layout_class, device, NULL) : NULL;
     if (layout) {
         layout->group = group;
-        /* The program's handle is still a user, so this cannot retire the pipeline. */
-        if (ul_copy_handle(&layout->base.kept, pipeline))
-            pipeline->users--;
+        ul_copy_handle(&layout->base.kept, pipeline);
     }
     return ul_create(device, layout, NULL, false);
 }

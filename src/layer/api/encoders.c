@@ -24,7 +24,7 @@ void ul_stray_end(ul_encoder *encoder, ul_recording *recording)
 {
     ul_call call = ul_call_begin(encoder->base.device);
     while (ul_call_attempt(&call))
-        ul_play_stray(recording, encoder->base.class->type, encoder->ended);
+        ul_play_stray(recording, encoder);
     ul_parts_unuse(&recording->copier);
     ul_recording_free(recording);
     ul_call_end(&call);
@@ -83,7 +83,7 @@ static void end_pass(ul_encoder *pass, void (*record_end)(ul_recording *))
         return;
     if (pass->open) {
         record_end(pass->open);
-    } else if (pass->ended || !pass->parent->open) {
+    } else if (pass->ended || pass->nested || !pass->parent->open) {
         ul_recording *stray = new_stray(pass);
         if (stray) {
             record_end(stray);

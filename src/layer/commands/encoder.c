@@ -62,6 +62,9 @@ ul_encoder *ul_pass_new(ul_encoder *parent, ul_type type)
         pass->open = parent->open;
         parent->pass = pass;
         parent->locked = true;
+    } else if (parent->open) {
+        pass->nested = !parent->spoilt;
+        parent->spoilt = true;
     }
     return pass;
 }
@@ -144,8 +147,10 @@ ul_finished *ul_encoder_finish(ul_encoder *encoder, const void *descriptor)
         finished->base.kept.foreign = bundle; /* The backend has no invalid bundles. */
         return finished;
     }
+    finished->destructions = encoder->base.device->destructions;
     finished->recording = encoder->open;
     finished->base.made_from = &encoder->open->copier;
+    finished->base.writes = encoder->open->copier.binds_writable;
     finished->base.unmasked = encoder->open->masked;
     encoder->base.made_from = &encoder->base.kept;
     encoder->open = NULL;

@@ -9,16 +9,18 @@ typedef struct ul_encoder {
 
     /* A command encoder's: */
     struct ul_encoder *pass;
-    bool locked;
+    bool locked, spoilt;
 
     /* A pass's: */
     struct ul_encoder *parent;
+    bool nested; /* Begun inside another, which is what spoilt the encoder. */
     bool ended;
 } ul_encoder;
 
 /* A command buffer or a bundle. */
 typedef struct ul_finished {
     ul_object base;
+    uint64_t destructions;   /* The device's count before the backend validated it. */
     ul_recording *recording; /* NULL once submitted, or if the encoder was finished before. */
 } ul_finished;
 

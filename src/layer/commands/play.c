@@ -167,7 +167,7 @@ static void begin_scratch_pass(player *self, bool ended)
     ul_trap_close(&trap);
 }
 
-void ul_play_stray(const ul_recording *recording, ul_type type, bool pass_ended)
+void ul_play_stray(const ul_recording *recording, const ul_encoder *closed)
 {
     ul_device *device = recording->copier.device;
     if (!ul_recording_is_whole(recording)) {
@@ -178,9 +178,16 @@ void ul_play_stray(const ul_recording *recording, ul_type type, bool pass_ended)
         return;
 
     ul_lookup lookup = ul_lookup_begin(UL_TWINS);
-    player self = {.encoder = ul_spent_encoder(device), .pass_type = type};
-    if (type != UL_CommandEncoder)
-        begin_scratch_pass(&self, pass_ended);
+    bool nested = closed->nested && !closed->ended;
+    player self = {
+        .encoder = nested ? ul_gpu.DeviceCreateCommandEncoder(device->base.twin, NULL)
+                          : ul_spent_encoder(device),
+        .pass_type = closed->base.class->type,
+    };
+    if (nested)
+        ul_gpu.ComputePassEncoderRelease(ul_gpu.CommandEncoderBeginComputePass(self.encoder, NULL));
+    if (self.pass_type != UL_CommandEncoder)
+        begin_scratch_pass(&self, closed->ended);
     void *begun = ul_command_play(&lookup, self.pass ? self.pass : self.encoder, recording->first);
     ul_backend_release(pass_begun_by(recording->first), begun);
     release_pass(&self);

@@ -1,7 +1,7 @@
 /* Plays a recording to the backend. What is played must have current parts. */
 #pragma once
 
-#include "layer/commands/recording.h"
+#include "layer/commands/encoder.h"
 #include "layer/objects/lookup.h"
 
 /* `replaying`: leaves out the steps that the journal has dropped, and all that is in no step. */
@@ -11,7 +11,7 @@ WGPURenderBundle ul_play_bundle(const ul_recording *recording, ul_lookup *lookup
                                 const WGPURenderBundleDescriptor *descriptor);
 
 /* A call on an encoder that is closed is an error at once. To have the backend's own, the command
- * is played on a scratch encoder in the same state. `type` is the encoder's or the pass's. */
-void ul_play_stray(const ul_recording *recording, ul_type type, bool pass_ended);
+ * is played on a scratch encoder in the same state. */
+void ul_play_stray(const ul_recording *recording, const ul_encoder *closed);
 /* A backend encoder that is already finished. */
 WGPUCommandEncoder ul_spent_encoder(ul_device *device);

@@ -34,6 +34,7 @@ void ul_step_begin(ul_recording *recording)
         recording->copier.failed = true;
         return;
     }
+    recording->copier.binds_writable = false;
     *step = (ul_step){
         .first = recording->last,
         .first_use = (uint32_t)recording->uses.count,
@@ -57,6 +58,7 @@ void ul_step_end(ul_recording *recording)
         return;
     ul_step *step = &UL_ARRAY_AT(ul_step, &recording->steps, recording->steps.count - 1);
     step->last = recording->last;
+    step->binds_writable = recording->copier.binds_writable;
     step->end_use = (uint32_t)recording->uses.count;
     step->end_part = (uint32_t)recording->copier.parts.count;
 }

@@ -16,6 +16,7 @@ typedef struct ul_step {
     uint32_t first_use, end_use;
     /* The parts that it names. Those from `first_bound` on bring their own uses. */
     uint32_t first_part, first_bound, end_part;
+    bool binds_writable;
     bool live, dropped; /* The journal's. */
 } ul_step;
 
@@ -67,10 +68,15 @@ typedef struct ul_use_cursor {
     size_t next_part, end_part;
 } ul_use_cursor;
 
-static inline ul_use_cursor ul_uses_of(const ul_recording *recording, const ul_step *step)
+static inline ul_use_cursor ul_uses_of(const ul_recording *recording, const ul_step *step,
+                                       bool with_bound)
 {
-    return (ul_use_cursor){recording->uses.items,    step->first_use,   step->end_use,
-                           &recording->copier.parts, step->first_bound, step->end_part};
+    return (ul_use_cursor){recording->uses.items,
+                           step->first_use,
+                           step->end_use,
+                           &recording->copier.parts,
+                           with_bound ? step->first_bound : step->end_part,
+                           step->end_part};
 }
 
 static inline const ul_use *ul_next_use(ul_use_cursor *cursor)
@@ -86,7 +92,11 @@ static inline const ul_use *ul_next_use(ul_use_cursor *cursor)
     return &cursor->uses[cursor->next++];
 }
 
-#define UL_EACH_USE(use, recording, step)                                                          \
-    for (ul_use_cursor use##_cursor = ul_uses_of(recording, step); use##_cursor.parts;             \
+/* What a pass binds is most of its uses, and mostly cold in the cache, so a walk can leave it out.
+ */
+#define UL_SOME_USES(use, recording, step, with_bound)                                             \
+    for (ul_use_cursor use##_cursor = ul_uses_of(recording, step, with_bound); use##_cursor.parts; \
          use##_cursor.parts = NULL)                                                                \
         for (const ul_use *use; ((use) = ul_next_use(&use##_cursor));)
+
+#define UL_EACH_USE(use, recording, step) UL_SOME_USES (use, recording, step, true)

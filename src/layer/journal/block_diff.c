@@ -250,13 +250,17 @@ ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item)
     return diff;
 }
 
+bool ul_diff_make_room(ul_diff *diff)
+{
+    diff->data = ul_blob_new(&diff->buffer->base.device->store, diff->data_bytes);
+    return diff->data != NULL;
+}
+
 bool ul_diff_receive(ul_diff *diff, uint64_t offset, const void *bytes, size_t size)
 {
     if (offset < diff->table_bytes)
         return ul_sink_to_memory(diff->rows, (ul_address){.offset = offset}, bytes, size);
-    if (!diff->data)
-        diff->data = ul_blob_new(&diff->buffer->base.device->store, diff->data_bytes);
-    return diff->data && ul_blob_write(diff->data, offset - diff->table_bytes, bytes, size);
+    return ul_blob_write(diff->data, offset - diff->table_bytes, bytes, size);
 }
 
 bool ul_diff_is_whole(ul_diff *diff)

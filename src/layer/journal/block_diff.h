@@ -12,6 +12,8 @@ typedef struct ul_diff ul_diff;
 bool ul_diff_suits(const ul_resource *resource);
 /* Adds its work to the readback, addressed to `item`. Failures land in the trap. */
 ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item);
+/* Before anything is received, which may be on another thread. */
+bool ul_diff_make_room(ul_diff *diff);
 bool ul_diff_receive(ul_diff *diff, uint64_t offset, const void *bytes, size_t size);
 /* Once all is received and proven: whether the room sufficed. */
 bool ul_diff_is_whole(ul_diff *diff);

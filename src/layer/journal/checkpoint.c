@@ -9,13 +9,17 @@
 
 #include <stdlib.h>
 
+enum {
+    WORTH_A_THREAD = 8 << 20
+};
+
 /* The future contents of one cell. With neither a blob nor a diff, it is zero, or not kept. */
 typedef struct item {
     ul_resource *resource;
     ul_cell *cell;
     ul_blob *blob;
     ul_diff *diff;
-    bool unkept;
+    bool unkept, downloaded;
 } item;
 
 static bool is_gpu_written(const ul_resource *resource)
@@ -46,7 +50,8 @@ static void add_resource(ul_checkpoint *checkpoint, ul_resource *resource)
         added->unkept = !ul_resource_is_kept(resource);
         if (added->unkept || !ul_object_make_current(&resource->base))
             continue;
-        if (ul_diff_suits(resource))
+        added->downloaded = !ul_diff_suits(resource);
+        if (!added->downloaded)
             added->diff = ul_diff_begin(&checkpoint->readback, resource, index);
         else
             ul_download_cell(&checkpoint->readback, resource, cell, index);
@@ -92,13 +97,27 @@ static bool receive(void *context, ul_address to, const void *bytes, size_t size
     item *target = &UL_ARRAY_AT(item, &checkpoint->items, to.item);
     if (target->diff)
         return ul_diff_receive(target->diff, to.offset, bytes, size);
-    if (!target->blob) {
+    return ul_blob_write(target->blob, to.offset, bytes, size);
+}
+
+static bool make_room(ul_device *device, const ul_checkpoint *checkpoint)
+{
+    UL_ARRAY_EACH (item, target, &checkpoint->items) {
         ul_cell_place place = ul_cell_place_of(target->resource, target->cell);
-        target->blob =
-            ul_blob_new(&checkpoint->readback.device->store,
-                        ul_shape_bytes(ul_cell_shape(target->resource, place.plane, place.mip)));
+        if (target->downloaded)
+            target->blob = ul_blob_new(
+                &device->store,
+                ul_shape_bytes(ul_cell_shape(target->resource, place.plane, place.mip)));
+        if (target->downloaded ? !target->blob : target->diff && !ul_diff_make_room(target->diff))
+            return false;
     }
-    return target->blob && ul_blob_write(target->blob, to.offset, bytes, size);
+    return true;
+}
+
+static void copy_out(void *context)
+{
+    ul_checkpoint *checkpoint = context;
+    checkpoint->copied = ul_readback_copy_out(&checkpoint->readback, receive, checkpoint);
 }
 
 static bool is_whole(const ul_checkpoint *checkpoint)
@@ -133,18 +152,27 @@ static void commit(ul_device *device, ul_checkpoint *checkpoint)
     UL_TALLY(device, checkpoints, 1);
 }
 
-void ul_checkpoint_finish(ul_device *device)
+void ul_checkpoint_finish(ul_device *device, bool wait)
 {
     ul_journal *journal = device->journal;
     ul_checkpoint *checkpoint = journal->checkpoint;
     uint64_t start = ul_now();
-    if (!ul_readback_collect(&checkpoint->readback, receive, checkpoint)) {
-        if (ul_device_is_troubled(device))
+    if (!checkpoint->copying.job) {
+        if (!ul_readback_open(&checkpoint->readback))
             return; /* The recovery abandons it. */
-        ul_device_unprotect_for_storage(device);
-    } else if (is_whole(checkpoint)) {
-        commit(device, checkpoint);
+        if (make_room(device, checkpoint))
+            ul_worker_start(&checkpoint->copying, copy_out, checkpoint,
+                            !wait && checkpoint->readback.bytes >= WORTH_A_THREAD);
     }
+    if (checkpoint->copying.job && !checkpoint->copying.done && !wait)
+        return;
+    ul_worker_join(&checkpoint->copying);
+    if (!ul_readback_close(&checkpoint->readback))
+        return;
+    if (!checkpoint->copied)
+        ul_device_unprotect_for_storage(device);
+    else if (is_whole(checkpoint))
+        commit(device, checkpoint);
     UL_TALLY(device, checkpoint_bytes, checkpoint->readback.bytes);
 
     /* The smaller of the last two, so that compiling a shader once does not count. */
@@ -161,6 +189,7 @@ void ul_checkpoint_abandon(ul_device *device)
     ul_checkpoint *checkpoint = device->journal->checkpoint;
     if (!checkpoint)
         return;
+    ul_worker_join(&checkpoint->copying);
     UL_ARRAY_EACH (item, unsaved, &checkpoint->items) {
         unsaved->resource->checkpointing = false;
         ul_blob_free(unsaved->blob);

@@ -4,10 +4,13 @@
 
 #include "layer/journal/journal.h"
 #include "layer/objects/contents/readback.h"
+#include "layer/support/worker.h"
 
 typedef struct ul_checkpoint {
     ul_readback readback;
     ul_array items;
+    ul_worker copying;
+    bool copied;
     uint64_t sequence; /* The last entry that it covers. */
     bool owed;
     uint64_t journal_bytes;
@@ -16,7 +19,8 @@ typedef struct ul_checkpoint {
 
 /* The journal must just have been pruned. On false, `pace.failure` says why. */
 bool ul_checkpoint_begin(ul_device *device);
-/* The readback must have arrived. Commits it if it is good, and ends it either way. */
-void ul_checkpoint_finish(ul_device *device);
+/* The readback must have arrived. Starts copying it out, and once that is done, commits it if it is
+ * good and ends it either way. Call again until it has ended, or the device is in trouble. */
+void ul_checkpoint_finish(ul_device *device, bool wait);
 /* Harmless if none is in flight. */
 void ul_checkpoint_abandon(ul_device *device);

@@ -38,12 +38,23 @@ static void charge(ul_device *device, ul_entry *entry, uint64_t bytes)
     device->journal->entry_bytes += bytes;
 }
 
-void ul_journal_pin(ul_resource *resource)
+static void pin_uses(const ul_recording *recording)
 {
-    if (ul_resource_is_pinned(resource))
+    UL_ARRAY_EACH (ul_step, step, &recording->steps)
+        if (!step->dropped)
+            UL_EACH_USE (use, recording, step)
+                ul_resource_pin(use->resource);
+}
+
+void ul_journal_pin_all(ul_device *device)
+{
+    if (!device->reads_unpinned)
         return;
-    ul_object_hold(&resource->base);
-    ul_list_append(&resource->base.device->pinned, &resource->pinned);
+    UL_LIST_EACH (link, &device->journal->entries)
+        for (size_t i = 0; i < UL_ENTRY(link)->count; i++)
+            if (UL_ENTRY(link)->recordings[i])
+                pin_uses(UL_ENTRY(link)->recordings[i]);
+    device->reads_unpinned = false;
 }
 
 void ul_journal_unpin(ul_resource *resource)
@@ -71,12 +82,16 @@ static void follow_timestamps(const ul_recording *recording, const ul_step *step
 static void note_uses(ul_device *device, const ul_recording *recording, uint64_t serial, bool kept)
 {
     UL_ARRAY_EACH (ul_step, step, &recording->steps) {
-        UL_EACH_USE (use, recording, step) {
+        /* What it only reads through bindings is pinned by the next pruning, if it lasts till then.
+         */
+        bool bound_too = step->binds_writable || device->maps_bindable_buffers;
+        device->reads_unpinned |= kept && !bound_too && step->first_bound < step->end_part;
+        UL_SOME_USES (use, recording, step, bound_too) {
             use->resource->last_serial = serial;
             if (use->access & UL_WRITES)
                 use->resource->spoiled = false;
             if (kept)
-                ul_journal_pin(use->resource);
+                ul_resource_pin(use->resource);
         }
         if (device->has_timestamps)
             follow_timestamps(recording, step);
@@ -113,7 +128,7 @@ void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_byt
     resource->spoiled = false;
     if (device->unprotected[0])
         return;
-    if (!ul_resource_is_pinned(resource) && ul_saved_can_take(resource, box)) {
+    if (!ul_resource_may_be_mentioned(resource) && ul_saved_can_take(resource, box)) {
         ul_saved_write(resource, box, bytes);
         return;
     }
@@ -123,7 +138,7 @@ void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_byt
         ul_blob_free(data);
         return;
     }
-    ul_journal_pin(resource);
+    ul_resource_pin(resource);
     entry->box = *box;
     entry->use = ul_box_use(resource, box, UL_WRITES);
     entry->data = data;
@@ -170,6 +185,7 @@ void ul_journal_drop(ul_device *device, ul_entry *entry)
 
 void ul_journal_clear(ul_device *device)
 {
+    device->reads_unpinned = false;
     UL_LIST_EACH (link, &device->journal->entries)
         ul_journal_drop(device, UL_ENTRY(link));
     UL_LIST_EACH (link, &device->pinned)

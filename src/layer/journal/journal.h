@@ -74,7 +74,8 @@ void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *byte
 
 void ul_journal_drop(ul_device *device, ul_entry *entry);
 void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index);
-void ul_journal_pin(ul_resource *resource);
+/* Pins what the next pruning would, and more. */
+void ul_journal_pin_all(ul_device *device);
 void ul_journal_unpin(ul_resource *resource);
 WGPUStringView ul_entry_name(const ul_entry *submission);
 

@@ -14,10 +14,19 @@ void ul_change_marks(const ul_use *use, uint8_t set, uint8_t clear)
         cell->marks = (cell->marks & ~clear) | set;
 }
 
-static bool mark_step(const ul_recording *recording, const ul_step *step)
+static void reset_marks(ul_resource *resource, bool for_replay)
+{
+    bool root =
+        ul_resource_is_alive(resource) && (!for_replay || ul_resource_is_replayed(resource));
+    for (size_t i = 0; i < resource->cell_count; i++)
+        resource->cells[i].marks = root ? UL_NEEDED : 0;
+    resource->mentioned = false;
+}
+
+static bool mark_step(const ul_recording *recording, const ul_step *step, bool for_replay)
 {
     bool live = false;
-    UL_EACH_USE (use, recording, step) {
+    UL_SOME_USES (use, recording, step, step->binds_writable) {
         live = use->access & UL_WRITES && ul_any_marked(use, UL_NEEDED);
         if (live)
             break;
@@ -30,19 +39,22 @@ static bool mark_step(const ul_recording *recording, const ul_step *step)
         if (use->access & UL_OVERWRITES)
             ul_change_marks(use, 0, UL_NEEDED);
     }
-    UL_EACH_USE (use, recording, step)
+    UL_EACH_USE (use, recording, step) {
+        if (ul_resource_pin(use->resource))
+            reset_marks(use->resource, for_replay);
         if (use->access & UL_READS)
             ul_change_marks(use, UL_NEEDED, 0);
+    }
     return true;
 }
 
-static void mark_submission(ul_entry *entry)
+static void mark_submission(ul_entry *entry, bool for_replay)
 {
     for (size_t i = entry->count; i-- > 0;) {
         ul_recording *recording = entry->recordings[i];
         for (size_t s = recording ? recording->steps.count : 0; s-- > 0;) {
             ul_step *step = &UL_ARRAY_AT(ul_step, &recording->steps, s);
-            step->live = !step->dropped && mark_step(recording, step);
+            step->live = !step->dropped && mark_step(recording, step, for_replay);
         }
     }
 }
@@ -51,20 +63,13 @@ static void mark_submission(ul_entry *entry)
  * that point; then what it reads is needed before it, and what it overwrites is not. */
 static void mark_live(ul_device *device, bool for_replay, bool with_witnesses)
 {
-    UL_LIST_EACH (link, &device->pinned) {
-        ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
-        bool root =
-            ul_resource_is_alive(resource) && (!for_replay || ul_resource_is_replayed(resource));
-        uint8_t marks = root ? UL_NEEDED : 0;
-        for (size_t i = 0; i < resource->cell_count; i++)
-            resource->cells[i].marks = marks;
-        resource->mentioned = false;
-    }
+    UL_LIST_EACH (link, &device->pinned)
+        reset_marks(UL_CONTAINER(link, ul_resource, pinned), for_replay);
     const ul_link *entries = &device->journal->entries;
     for (ul_link *link = entries->previous; link != entries; link = link->previous) {
         ul_entry *entry = UL_ENTRY(link);
         if (entry->kind == UL_SUBMISSION) {
-            mark_submission(entry);
+            mark_submission(entry, for_replay);
         } else if (entry->kind == UL_HOST_WRITE) {
             entry->live = ul_any_marked(&entry->use, UL_NEEDED);
             if (entry->use.access & UL_OVERWRITES)
@@ -82,7 +87,8 @@ void ul_spread_mark(const ul_recording *recording, uint8_t mark, bool from_live)
             continue;
         bool marked = from_live && step->live;
         UL_EACH_USE (use, recording, step)
-            marked = marked || (use->access & UL_READS && ul_any_marked(use, mark));
+            marked = marked || (use->access & UL_READS && ul_resource_is_pinned(use->resource) &&
+                                ul_any_marked(use, mark));
         UL_EACH_USE (use, recording, step) {
             if (marked && use->access & UL_WRITES)
                 ul_change_marks(use, mark, 0);
@@ -208,6 +214,7 @@ static void prune(ul_device *device, bool for_replay)
     if (journal->witnesses && choose_witnesses(journal))
         mark_live(device, for_replay, true);
 
+    device->reads_unpinned = false;
     journal->weight = journal->dirty_bytes = 0;
     UL_LIST_EACH (link, &journal->entries) {
         if (sweep_entry(device, UL_ENTRY(link)))

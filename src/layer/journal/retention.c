@@ -16,7 +16,7 @@ static void follow_change(ul_resource *resource, bool was_kept, bool had_source)
     for (size_t i = 0; i < resource->cell_count; i++)
         lacking |= resource->cells[i].record == UL_UNSAVED;
     if (kept && lacking && !device->unprotected[0]) {
-        ul_journal_pin(resource);
+        ul_resource_pin(resource);
         device->journal->owes_checkpoint = true;
     }
 }

@@ -59,6 +59,7 @@ void ul_follow_taint(ul_device *device, uint64_t lost_at)
 {
     if (!device->has_unkept)
         return;
+    ul_journal_pin_all(device);
     UL_LIST_EACH (link, &device->pinned) {
         ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
         for (size_t i = 0; i < resource->cell_count; i++)

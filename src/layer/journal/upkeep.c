@@ -12,16 +12,18 @@
 enum {
     SMALL_JOURNAL = 1 << 20,
     LIGHT_JOURNAL = 8,
+    HEAVY_JOURNAL = 256,
     LONGER_THAN_A_FRAME = 16, /* Submissions. */
     PATIENCE = 64,     /* Submissions to put a checkpoint off for, or entries to retry after. */
     WORK_PER_COST = 25 /* So checkpoints take at most 4% of the program's time. */
 };
 
-/* Each pruning is paid for by as much new work as the last one left. */
+/* Each pruning is paid for by at least as much new work as the last one left. */
 static bool pruning_is_due(const ul_device *device)
 {
     const ul_journal *journal = device->journal;
-    return journal->weight >= 2 * journal->weight_after_pruning + LIGHT_JOURNAL ||
+    uint64_t growth = journal->weight_after_pruning > HEAVY_JOURNAL ? 8 : 2;
+    return journal->weight >= growth * journal->weight_after_pruning + LIGHT_JOURNAL ||
            ul_journal_bytes(device) >= 2 * journal->bytes_after_pruning + SMALL_JOURNAL;
 }
 
@@ -123,8 +125,9 @@ static void tend_checkpoint(ul_device *device)
     }
     if (journal->checkpoint && ul_readback_has_arrived(&journal->checkpoint->readback) &&
         !ul_device_is_troubled(device)) {
+        bool wait = must_await_checkpoint(device) || !device->settings.checkpoint_ms;
         journal->pace.interrupted = false;
-        ul_checkpoint_finish(device);
+        ul_checkpoint_finish(device, wait);
     }
 }
 
@@ -165,7 +168,7 @@ bool ul_journal_checkpoint_now(ul_device *device)
             return false;
         ul_readback_await(&journal->checkpoint->readback);
         if (is_kept(device))
-            ul_checkpoint_finish(device);
+            ul_checkpoint_finish(device, true);
     }
     return !device->unprotected[0];
 }

@@ -13,8 +13,19 @@ typedef struct collector {
     size_t count;
 } collector;
 
+static bool is_storage(const ul_object *part)
+{
+    if (part->class->type == UL_Buffer)
+        return ((const ul_buffer *)part)->usage & WGPUBufferUsage_Storage;
+    return part->class->type == UL_TextureView &&
+           ((ul_texture *)((const ul_view *)part)->range.resource)->info.usage &
+               WGPUTextureUsage_StorageBinding;
+}
+
 void ul_bind_group_init(ul_object *group)
 {
+    UL_ARRAY_EACH (ul_object *, part, &group->kept.parts)
+        group->writes |= is_storage(*part);
     /* A texture that we made bindable can have no storage usage, so any binding of it is a fault.
      */
     UL_ARRAY_EACH (ul_object *, part, &group->kept.parts)
@@ -27,6 +38,8 @@ static void collect(collector *into, ul_use use, bool storage)
 {
     use.access = storage && ul_layout_may_write(into->layout, into->binding) ? UL_READS | UL_WRITES
                                                                              : UL_READS;
+    if (!ul_use_is_inside(&use))
+        ul_device_distrust(use.resource->base.device);
     into->uses[into->count++] = use;
 }
 
@@ -70,6 +83,10 @@ static bool accept(ul_object *group)
             collect_buffers(&into, arrays->buffers, arrays->bufferCount);
             collect_views(&into, arrays->textureViews, arrays->textureViewCount);
         }
+    }
+    if (ul_device_is_troubled(group->device)) {
+        group->created = false;
+        return true;
     }
     group->uses = into.uses;
     group->use_count = into.count;

@@ -29,8 +29,7 @@ static bool has_maskable_fault(const ul_buffer *buffer)
     bool mismatch = (usage & WGPUBufferUsage_MapRead &&
                      usage & ~(WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst)) ||
                     (usage & WGPUBufferUsage_MapWrite && !ul_buffer_is_mirrored(buffer));
-    if (mismatch && !ul_device_has_feature(buffer->resource.base.device,
-                                           WGPUNativeFeature_MappablePrimaryBuffers))
+    if (mismatch && !buffer->resource.base.device->maps_bindable_buffers)
         return true;
     return !usage || (buffer->mapped_at_creation && buffer->size % 4);
 }

@@ -12,6 +12,7 @@ typedef struct ul_buffer {
     ul_use read_whole;
 
     WGPUBufferMapState map_state;
+    bool first_mapping; /* The one that it was created with. */
     WGPUMapMode map_mode;
     size_t map_offset, map_size;
     unsigned char *host; /* The mapped range, or all of a mirrored buffer. */

@@ -88,7 +88,10 @@ bool ul_connection_open(ul_device *device, ul_ticket *granted)
     ul_gpu.DeviceGetLimits(device->base.twin, &limits);
     device->capabilities = ul_next_capabilities(device, &device->gpu.identity, &limits);
     ul_timeline_restart(&device->timeline);
-    return note_features(device);
+    bool noted = note_features(device);
+    device->maps_bindable_buffers =
+        ul_device_has_feature(device, WGPUNativeFeature_MappablePrimaryBuffers);
+    return noted;
 }
 
 void ul_connection_close(ul_device *device)

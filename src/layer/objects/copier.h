@@ -15,8 +15,10 @@ typedef struct ul_copier {
 
     /* When keeping: */
     struct ul_device *device;
-    ul_array parts; /* ul_object *, each used and held. */
-    bool foreign;   /* A handle was not a usable one of `device`, and is not among the parts. */
+    ul_array parts; /* ul_object *, each used, or once `retired`, held. */
+    bool retired;
+    bool binds_writable; /* A part since this was last cleared has a use that writes. */
+    bool foreign; /* A handle was not a usable one of `device`, and is not among the parts. */
 } ul_copier;
 
 static inline void *ul_copy_handle(ul_copier *copier, void *handle)

@@ -66,7 +66,7 @@ void ul_device_dispose(ul_device *device)
     ul_error_sink_free(&device->errors);
     ul_array_free(&device->features);
     ul_array_free(&device->borrowed);
-    ul_spill_close(&device->store.spill);
+    ul_store_close(&device->store);
     pthread_cond_destroy(&device->changed);
     pthread_mutex_destroy(&device->lock);
     ul_object_unuse(&device->adapter->base);

@@ -70,6 +70,11 @@ struct ul_device {
     ul_store store;
     uint64_t orphaned_bytes; /* Saved contents that only the journal still needs. */
     bool transient_by_default;
+    /* So that a submission need not look for what cannot be there. */
+    _Atomic uint64_t destructions;
+    atomic_size_t mapped_at_creation;
+    bool maps_bindable_buffers;
+    bool reads_unpinned; /* The journal may read resources that it has not pinned yet. */
     bool has_timestamps, has_unkept; /* Ever; they spare other programs some bookkeeping. */
     unlost_counters counters;
 

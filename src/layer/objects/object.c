@@ -26,7 +26,7 @@ static void *keep_handle(ul_copier *kept, void *handle)
         return NULL;
     }
     ul_object_use(part);
-    ul_object_hold(part);
+    kept->binds_writable |= part->writes;
     return *slot = part;
 }
 
@@ -35,16 +35,30 @@ ul_copier ul_keeper(ul_device *device)
     return (ul_copier){.map_handle = keep_handle, .device = device};
 }
 
+static void dispose(ul_object *object);
+
 void ul_parts_unuse(ul_copier *kept)
 {
-    UL_ARRAY_EACH (ul_object *, part, &kept->parts)
+    if (kept->retired)
+        return;
+    kept->retired = true;
+    UL_ARRAY_EACH (ul_object *, part, &kept->parts) {
+        if (*part == &kept->device->base)
+            ul_object_hold(*part);
+        else
+            ul_object_add_holders(*part, 1);
         ul_object_unuse(*part);
+    }
 }
 
 void ul_parts_free(ul_copier *kept)
 {
-    UL_ARRAY_EACH (ul_object *, part, &kept->parts)
-        ul_object_let_go(*part);
+    UL_ARRAY_EACH (ul_object *, part, &kept->parts) {
+        if (*part == &kept->device->base)
+            ul_object_let_go(*part);
+        else if (!ul_object_add_holders(*part, -1))
+            dispose(*part);
+    }
     ul_array_free(&kept->parts);
     ul_arena_free(&kept->arena);
 }
@@ -112,8 +126,7 @@ void ul_object_unuse(ul_object *object)
         ul_twin_borrow(object);
     else
         ul_object_drop_twin(object);
-    if (!object->class->outlives_parts)
-        ul_parts_unuse(object->made_from);
+    ul_parts_unuse(object->made_from);
     if (parent_of(object))
         ul_object_unuse(parent_of(object));
     ul_object_let_go(object);
@@ -121,8 +134,12 @@ void ul_object_unuse(ul_object *object)
 
 void ul_object_let_go(ul_object *object)
 {
-    if (--object->holders)
-        return;
+    if (!--object->holders)
+        dispose(object);
+}
+
+static void dispose(ul_object *object)
+{
     ul_object *parent = parent_of(object);
     ul_link_remove(&object->in_device);
     if (object->class->dispose)

@@ -5,7 +5,8 @@
  *            unsubmitted commands made from it. At zero it retires and gives up its twin.
  *   holders  what needs only its recipe: the users together, and the journal. At zero it is freed.
  *
- * Counts may be raised with no lock. Lowering `users` or `holders` needs the device's lock. */
+ * `users` may be raised with no lock. Anything else about it or `holders` needs the device's lock,
+ * except for the device's own. */
 #pragma once
 
 #include "layer/objects/copier.h"
@@ -25,7 +26,7 @@ typedef struct ul_class {
     size_t size;
     const ul_layout *layout; /* Of the recipe. */
     bool slow;               /* Built with the device's lock released. */
-    bool outlives_parts;     /* Holds its parts without using them. */
+    bool outlives_parts;     /* Once made, it holds its parts without using them. */
 
     void *(*build)(ul_object *object, ul_lookup *lookup);
     /* The backend has accepted the first twin. False when memory is short. */
@@ -38,10 +39,14 @@ typedef struct ul_class {
 } ul_class;
 
 struct ul_object {
+    /* One cache line, and all that recording and submitting a command look at. */
     const ul_class *class;
     ul_device *device; /* NULL for an instance, an adapter or a surface. */
     void *twin;        /* The backend's object. NULL after a loss, until it is next needed. */
     atomic_uint handles, users, holders;
+    bool stranger; /* Made from an object that was not its device's: it can never have a twin. */
+    bool writes;   /* Its uses may. */
+
     bool created;       /* The backend has passed its verdict. */
     bool rejected;      /* The verdict was an error. */
     bool unmasked;      /* Suspected of a fault in a resource's usage, so built from decoys; see
@@ -72,6 +77,7 @@ void *ul_object_new(const ul_class *class, ul_device *device, const void *descri
 
 /* A copier that keeps the handles that it meets as parts. */
 ul_copier ul_keeper(ul_device *device);
+/* From using the parts to only holding them. Harmless if done already. */
 void ul_parts_unuse(ul_copier *kept);
 /* Lets go of the parts, and frees the copies. */
 void ul_parts_free(ul_copier *kept);
@@ -86,6 +92,15 @@ static inline void ul_object_hold(ul_object *object)
     atomic_fetch_add_explicit(&object->holders, 1, memory_order_relaxed);
 }
 
+/* The same for any object but a device, under the lock, without the cost of an atomic operation. */
+static inline unsigned ul_object_add_holders(ul_object *object, int change)
+{
+    unsigned holders =
+        atomic_load_explicit(&object->holders, memory_order_relaxed) + (unsigned)change;
+    atomic_store_explicit(&object->holders, holders, memory_order_relaxed);
+    return holders;
+}
+
 /* Fails if the object has already retired. */
 bool ul_object_try_use(ul_object *object);
 void ul_object_unuse(ul_object *object);
@@ -96,7 +111,7 @@ void ul_object_enrol(ul_object *object, atomic_size_t census[UL_TYPE_COUNT]);
 /* Whether the object may appear in a call on `device`. */
 static inline bool ul_object_belongs(const ul_object *object, const ul_device *device)
 {
-    return object->device == device && !object->made_from->foreign;
+    return object->device == device && !object->stranger;
 }
 
 WGPUStringView ul_object_label(const ul_object *object);

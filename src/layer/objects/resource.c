@@ -109,6 +109,22 @@ ul_box ul_byte_range(uint64_t offset, uint64_t size)
     return (ul_box){.x = offset, .shape = {size, 1, 1}};
 }
 
+bool ul_resource_may_be_mentioned(const ul_resource *resource)
+{
+    bool referred_to = resource->base.users > 1 || resource->base.holders > 1;
+    return ul_resource_is_pinned(resource) ||
+           (resource->base.device->reads_unpinned && referred_to);
+}
+
+bool ul_resource_pin(ul_resource *resource)
+{
+    if (ul_resource_is_pinned(resource))
+        return false;
+    ul_object_hold(&resource->base);
+    ul_list_append(&resource->base.device->pinned, &resource->pinned);
+    return true;
+}
+
 void ul_resource_set_bytes(ul_resource *resource, uint64_t cell_bytes, uint32_t cells)
 {
     resource->format = ul_format_of(WGPUTextureFormat_R8Uint);
@@ -160,6 +176,7 @@ void ul_resource_destroy_twin(ul_resource *resource)
 void ul_resource_destroy(ul_resource *resource)
 {
     resource->destroyed = true;
+    resource->base.device->destructions++;
     ul_resource_destroy_twin(resource);
     ul_saved_abandon(resource);
 }

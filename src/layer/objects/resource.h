@@ -136,6 +136,11 @@ bool ul_box_is_inside(const ul_resource *resource, const ul_box *box);
 bool ul_use_is_inside(const ul_use *use);
 ul_box ul_byte_range(uint64_t offset, uint64_t size);
 
+/* Errs towards yes. One that nothing but its handles refers to cannot have been bound. */
+bool ul_resource_may_be_mentioned(const ul_resource *resource);
+/* Puts it among those that the journal may mention. Returns false if it was there already. */
+bool ul_resource_pin(ul_resource *resource);
+
 /* Gives a buffer or query set its geometry. */
 void ul_resource_set_bytes(ul_resource *resource, uint64_t cell_bytes, uint32_t cells);
 void ul_resource_destroy(ul_resource *resource);

@@ -269,6 +269,7 @@ void ul_surface_close_frame(ul_surface *surface)
         frame->resource.retention = UNLOST_RETAIN_TRANSIENT;
     } else {
         frame->resource.destroyed = true;
+        surface->device->destructions++;
         ul_saved_abandon(&frame->resource);
     }
     ul_object_unuse(&frame->resource.base);

@@ -17,6 +17,8 @@ bool ul_buffer_map_at_creation(ul_buffer *buffer)
     if (!buffer->host)
         return rejected;
     buffer->map_state = WGPUBufferMapState_Mapped;
+    buffer->first_mapping = true;
+    buffer->resource.base.device->mapped_at_creation++;
     buffer->map_mode = WGPUMapMode_Write;
     buffer->map_size = buffer->size;
     return true;
@@ -94,6 +96,9 @@ void ul_buffer_drop_mapping(ul_buffer *buffer)
 {
     if (buffer->request)
         abort_map(buffer);
+    if (buffer->first_mapping)
+        buffer->resource.base.device->mapped_at_creation--;
+    buffer->first_mapping = false;
     buffer->map_state = WGPUBufferMapState_Unmapped;
     if (!ul_buffer_is_mirrored(buffer) || buffer->resource.destroyed) {
         free(buffer->host);

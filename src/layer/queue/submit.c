@@ -52,8 +52,10 @@ static bool check_commands(ul_device *device, const ul_finished *commands)
         return refuse(&commands->base, "is invalid");
     if (!commands->recording)
         return refuse(&commands->base, "has been submitted before");
+    bool bound_too = commands->destructions != device->destructions || device->mapped_at_creation ||
+                     device->maps_bindable_buffers;
     UL_ARRAY_EACH (ul_step, step, &commands->recording->steps) {
-        UL_EACH_USE (use, commands->recording, step) {
+        UL_SOME_USES (use, commands->recording, step, bound_too) {
             const ul_object *object = &use->resource->base;
             if (!ul_use_is_inside(use)) {
                 ul_device_distrust(device);

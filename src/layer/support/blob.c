@@ -9,8 +9,11 @@
 
 enum {
     SMALLEST_SPILLED = 1024, /* Below this, the record of an extent saves little. */
+    SMALLEST_PAGED = 128 << 10,
     COPY_SLICE = 1 << 20
 };
+
+#define MOST_PAGED (65536 * UL_MIB)
 
 static _Atomic uint64_t bytes_in_memory;
 
@@ -21,11 +24,23 @@ static bool disk_result(ul_store *store, bool succeeded)
     return succeeded;
 }
 
+void ul_store_close(ul_store *store)
+{
+    ul_pages_close(&store->pages);
+    ul_spill_close(&store->spill);
+}
+
 ul_blob *ul_blob_new(ul_store *store, uint64_t size)
 {
     bool on_disk = size >= SMALLEST_SPILLED && bytes_in_memory + size > store->memory_budget;
-    ul_blob *blob = calloc(1, sizeof *blob + (on_disk ? 0 : size));
+    uint64_t address_space = ul_min(store->memory_budget, MOST_PAGED);
+    void *paged = !on_disk && size >= SMALLEST_PAGED
+                      ? ul_pages_take(&store->pages, size, address_space)
+                      : NULL;
+    ul_blob *blob = calloc(1, sizeof *blob + (on_disk || paged ? 0 : size));
     if (!blob) {
+        if (paged)
+            ul_pages_give_back(&store->pages, paged, size);
         store->disk_error = 0;
         return NULL;
     }
@@ -35,11 +50,12 @@ ul_blob *ul_blob_new(ul_store *store, uint64_t size)
     }
     blob->store = store;
     blob->size = size;
-    blob->on_disk = on_disk;
-    if (on_disk)
+    if (on_disk) {
         store->spilled_bytes += size;
-    else
+    } else {
+        blob->bytes = paged ? paged : blob->small;
         bytes_in_memory += size;
+    }
     return blob;
 }
 
@@ -47,10 +63,12 @@ void ul_blob_free(ul_blob *blob)
 {
     if (!blob)
         return;
-    if (blob->on_disk) {
+    if (!blob->bytes) {
         ul_spill_give_back(&blob->store->spill, blob->disk_offset, blob->size);
         blob->store->spilled_bytes -= blob->size;
     } else {
+        if (blob->bytes != blob->small)
+            ul_pages_give_back(&blob->store->pages, blob->bytes, blob->size);
         bytes_in_memory -= blob->size;
     }
     free(blob);
@@ -58,7 +76,7 @@ void ul_blob_free(ul_blob *blob)
 
 bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size)
 {
-    if (blob->on_disk)
+    if (!blob->bytes)
         return disk_result(blob->store, ul_spill_write(&blob->store->spill,
                                                        blob->disk_offset + offset, data, size));
     memcpy(blob->bytes + offset, data, size);
@@ -67,7 +85,7 @@ bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size
 
 const void *ul_blob_view(const ul_blob *blob, uint64_t offset, size_t size, void **scratch)
 {
-    if (!blob->on_disk)
+    if (blob->bytes)
         return blob->bytes + offset;
     void *room = realloc(*scratch, size);
     if (!room) {

@@ -1,23 +1,29 @@
 /* Bytes kept for a recovery: in memory up to a budget for the whole process, then on disk. */
 #pragma once
 
+#include "layer/support/pages.h"
 #include "layer/support/spill.h"
 
-/* Not thread-safe: each device has its own. */
+/* Each device has its own. Only writing to a blob may be done from another thread. */
 typedef struct ul_store {
     uint64_t memory_budget;
+    ul_pages pages;
     ul_spill spill;
     uint64_t spilled_bytes;
-    int disk_error; /* The errno of the last failure, or 0 if that was for want of memory. */
+    _Atomic int
+        disk_error; /* The errno of the last failure, or 0 if that was for want of memory. */
 } ul_store;
 
 typedef struct ul_blob {
     ul_store *store;
     uint64_t size;
     uint64_t disk_offset;
-    bool on_disk;
-    _Alignas(8) unsigned char bytes[];
+    unsigned char *bytes; /* NULL if on disk. */
+    _Alignas(8) unsigned char small[];
 } ul_blob;
+
+/* All its blobs must have been freed. */
+void ul_store_close(ul_store *store);
 
 /* Zero-filled. NULL on failure. */
 ul_blob *ul_blob_new(ul_store *store, uint64_t size);

@@ -1,16 +1,13 @@
 /* A private, unlinked file, handed out in extents. Failures set errno. */
 #pragma once
 
-#include "layer/support/array.h"
-
-#include <stdint.h>
+#include "layer/support/extents.h"
 
 typedef struct ul_spill {
     const char *folder;
     bool open;
     int file;
-    uint64_t end;
-    ul_array gaps; /* Free extents, by offset. */
+    ul_extents extents;
 } ul_spill;
 
 /* The extent reads as zeros. */

@@ -26,6 +26,7 @@ typedef struct chunk {
     size_t first_piece, end_piece;
     uint64_t nonce_offset;
     ul_ticket *map;
+    const unsigned char *mapped;
 } chunk;
 
 void ul_readback_begin(ul_readback *readback, ul_device *device)
@@ -206,40 +207,49 @@ static bool deliver(const piece *part, const unsigned char *staged, ul_sink *sin
     return true;
 }
 
-static bool collect_chunk(ul_readback *readback, chunk *sent, ul_sink *sink, void *context)
+bool ul_readback_open(ul_readback *readback)
 {
     ul_device *device = readback->device;
-    if (sent->map->answer != UL_GRANTED)
-        ul_device_mark_lost(device, "a readback could not be mapped");
-    if (ul_device_is_troubled(device))
-        return false;
-
-    const unsigned char *staged = ul_gpu.BufferGetConstMappedRange(
-        sent->staging.buffer, 0, sent->nonce_offset + sizeof readback->nonce);
-    if (!staged ||
-        memcmp(staged + sent->nonce_offset, &readback->nonce, sizeof readback->nonce) != 0) {
-        ul_device_mark_lost(device, "the GPU dropped submitted work");
-        return false;
-    }
-    for (size_t i = sent->first_piece; i < sent->end_piece; i++)
-        if (!deliver(&UL_ARRAY_AT(piece, &readback->pieces, i), staged, sink, context))
+    UL_ARRAY_EACH (chunk, sent, &readback->chunks) {
+        if (sent->map->answer != UL_GRANTED)
+            ul_device_mark_lost(device, "a readback could not be mapped");
+        if (ul_device_is_troubled(device))
             return false;
+        sent->mapped = ul_gpu.BufferGetConstMappedRange(
+            sent->staging.buffer, 0, sent->nonce_offset + sizeof readback->nonce);
+        if (!sent->mapped || memcmp(sent->mapped + sent->nonce_offset, &readback->nonce,
+                                    sizeof readback->nonce) != 0)
+            ul_device_mark_lost(device, "the GPU dropped submitted work");
+    }
+    return !ul_device_is_troubled(device);
+}
 
-    ul_gpu.BufferUnmap(sent->staging.buffer);
-    ul_staging_give_back(device, sent->staging);
-    sent->staging.buffer = NULL;
+bool ul_readback_copy_out(const ul_readback *readback, ul_sink *sink, void *context)
+{
+    UL_ARRAY_EACH (chunk, sent, &readback->chunks)
+        for (size_t i = sent->first_piece; i < sent->end_piece; i++)
+            if (!deliver(&UL_ARRAY_AT(piece, &readback->pieces, i), sent->mapped, sink, context))
+                return false;
     return true;
 }
 
-bool ul_readback_collect(ul_readback *readback, ul_sink *sink, void *context)
+bool ul_readback_close(ul_readback *readback)
 {
-    UL_ARRAY_EACH (chunk, sent, &readback->chunks)
-        if (!collect_chunk(readback, sent, sink, context))
-            return false;
+    UL_ARRAY_EACH (chunk, sent, &readback->chunks) {
+        ul_gpu.BufferUnmap(sent->staging.buffer);
+        ul_staging_give_back(readback->device, sent->staging);
+        sent->staging.buffer = NULL;
+    }
     /* A reset while we copied could have wiped the memory, and only asking the driver shows it. */
     if (readback->pieces.count)
         ul_timeline_poll(readback->device);
     return !ul_device_is_troubled(readback->device);
+}
+
+bool ul_readback_collect(ul_readback *readback, ul_sink *sink, void *context)
+{
+    return ul_readback_open(readback) && ul_readback_copy_out(readback, sink, context) &&
+           ul_readback_close(readback);
 }
 
 void ul_readback_end(ul_readback *readback)

@@ -46,6 +46,10 @@ bool ul_readback_has_arrived(const ul_readback *readback);
 void ul_readback_await(const ul_readback *readback);
 /* Hands the bytes to `sink`. On false, it refused some or the device is lost: use none of them. */
 bool ul_readback_collect(ul_readback *readback, ul_sink *sink, void *context);
+/* The same in three parts, of which the second needs no lock and may run on any thread. */
+bool ul_readback_open(ul_readback *readback);
+bool ul_readback_copy_out(const ul_readback *readback, ul_sink *sink, void *context);
+bool ul_readback_close(ul_readback *readback);
 /* Harmless on a zeroed readback, and leaves one. */
 void ul_readback_end(ul_readback *readback);
 

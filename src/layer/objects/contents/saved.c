@@ -183,9 +183,10 @@ void ul_saved_clear(ul_resource *resource)
 
 void ul_saved_abandon(ul_resource *resource)
 {
-    if (!ul_resource_is_pinned(resource)) {
+    if (!ul_resource_may_be_mentioned(resource)) {
         ul_saved_clear(resource);
     } else if (!resource->orphaned) {
+        ul_resource_pin(resource);
         resource->orphaned = true;
         resource->base.device->orphaned_bytes += resource->saved_bytes;
     }
