@@ -23,6 +23,7 @@ typedef struct unlost_text_layer unlost_text_layer;
 enum {
     UNLOST_MAX_FONT_BYTES = 256 << 20,
     UNLOST_MAX_TEXT_BYTES = 1 << 20,
+    UNLOST_MAX_LINE_ISOLATES = 1024, /* Of U+2066 to U+2068, which FriBidi pairs in square time. */
     UNLOST_MAX_GLYPH_ATLAS_BYTES = 128 << 20,
     UNLOST_MAX_FALLBACK_FONTS = 7
 };

@@ -4,7 +4,7 @@ find_library(HARFBUZZ_LIBRARY harfbuzz REQUIRED)
 find_library(HARFBUZZ_GPU_LIBRARY harfbuzz-gpu REQUIRED)
 find_path(FRIBIDI_INCLUDE_DIR fribidi.h PATH_SUFFIXES fribidi REQUIRED)
 find_library(FRIBIDI_LIBRARY fribidi REQUIRED)
-find_package(Fontconfig REQUIRED)
+find_package(Fontconfig 2.17 REQUIRED)
 
 unlost_add_renderer(text
   SOURCES atlas.c family.c font.c layout.c pipeline.c renderer.c runs.c text.c

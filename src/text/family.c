@@ -31,7 +31,7 @@ static FcPattern *best_match(FcConfig *config, const FcChar8 *family, int weight
     if (!wanted)
         return NULL;
     FcConfigSubstitute(config, wanted, FcMatchPattern);
-    FcDefaultSubstitute(wanted);
+    FcConfigSetDefaultSubstitute(config, wanted);
     FcResult result;
     FcPattern *match = FcFontMatch(config, wanted, &result);
     FcPatternDestroy(wanted);

@@ -40,7 +40,7 @@ static unlost_status decode(hb_buffer_t *buffer, const char *string, size_t size
     if (!hb_buffer_allocation_successful(buffer))
         return out_of_memory(error);
 
-    unsigned length, line = 1;
+    unsigned length, line = 1, isolates = 0;
     const hb_glyph_info_t *decoded = hb_buffer_get_glyph_infos(buffer, &length);
     for (unsigned i = 0; i < length; i++) {
         const uint32_t character = decoded[i].codepoint, offset = decoded[i].cluster;
@@ -50,7 +50,15 @@ static unlost_status decode(hb_buffer_t *buffer, const char *string, size_t size
                                (uint8_t)string[offset], offset);
         if (character == 0xfeff || (character == '\r' && string[offset + 1] == '\n'))
             continue;
-        line += is_line_break(character);
+        isolates += character >= 0x2066 && character <= 0x2068;
+        if (isolates > UNLOST_MAX_LINE_ISOLATES)
+            return unlost_fail(error, UNLOST_ERROR_OVER_LIMIT,
+                               "line %u of the text has more than %d directional isolates", line,
+                               UNLOST_MAX_LINE_ISOLATES);
+        if (is_line_break(character)) {
+            line++;
+            isolates = 0;
+        }
         out[(*count)++] = is_line_break(character) ? '\n' : character;
     }
     out[(*count)++] = '\n';

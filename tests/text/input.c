@@ -92,6 +92,13 @@ TEST(a_refused_change_leaves_the_text_and_its_layer_as_they_were)
     memset(endless, 'a', sizeof endless - 1);
     assert_int_equal(unlost_text_set_string(text, endless, NULL), UNLOST_ERROR_OVER_LIMIT);
 
+    const char isolate[] = {'\xe2', '\x81', '\xa8'};
+    for (size_t i = 0; i <= UNLOST_MAX_LINE_ISOLATES; i++)
+        memcpy(endless + 3 * i, isolate, 3);
+    endless[3 * (UNLOST_MAX_LINE_ISOLATES + 1)] = 0;
+    assert_int_equal(unlost_text_set_string(text, endless, &error), UNLOST_ERROR_OVER_LIMIT);
+    assert_contains(error.message, "isolates");
+
     const unlost_text_desc descs[] = {{.string = "no font"},
                                       {.font = page.sans, .size = -1},
                                       {.font = page.sans, .line_spacing = NAN},

@@ -1,5 +1,7 @@
 #include "page.h"
 
+#include <assert.h>
+
 unlost_font *page_font(const char *family)
 {
     unlost_error error;
@@ -46,7 +48,7 @@ static unlost_text *make_text(test_page *page, unlost_text_desc desc)
 
 unlost_text *page_text(test_page *page, unlost_text_desc desc)
 {
-    assert_true(page->text_count < TEST_COUNT(page->texts));
+    assert(page->text_count < TEST_COUNT(page->texts));
     return page->texts[page->text_count++] = make_text(page, desc);
 }
 
