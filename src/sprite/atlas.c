@@ -22,7 +22,8 @@ static const named_frame *look_up(const unlost_sprite_atlas *atlas, const char *
 
 static unlost_status out_of_memory(unlost_error *error)
 {
-    return unlost_fail(error, UNLOST_ERROR_OUT_OF_MEMORY, "out of memory for a sprite atlas");
+    unlost_fail(error, UNLOST_ERROR_OUT_OF_MEMORY, "out of memory for a sprite atlas");
+    return UNLOST_ERROR_OUT_OF_MEMORY;
 }
 
 /* Everything about adding a frame that can fail, but its region. `*entry` is NULL with no name. */

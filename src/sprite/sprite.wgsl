@@ -87,10 +87,12 @@ fn frame_color(uv: vec2f) -> vec4f {
     let size = vec2f(textureDimensions(ul_atlas));
     let texel = textureSampleGrad(ul_atlas, ul_sampler, at / size, ul_texels_dx / size,
                                   ul_texels_dy / size);
+    let footprint = max(length(ul_texels_dx), length(ul_texels_dy));
+    let first_level = footprint < 2 || textureNumLevels(ul_atlas) == 1;
     var color = texel.rgb;
     if (layer.ul_flags & ul_atlas_premultiplied) != 0 {
         color /= max(texel.a, 1.0 / 1024);
-    } else if abs(texel.a - textureLoad(ul_atlas, vec2i(at), 0).a) > 1.0 / 512 {
+    } else if first_level && abs(texel.a - textureLoad(ul_atlas, vec2i(at), 0).a) > 1.0 / 512 {
         // The sampler has mixed in the colour of more transparent texels, which makes a fringe.
         let weighted = ul_weighted(at);
         color = select(color, weighted.rgb / weighted.a, weighted.a > 0);
