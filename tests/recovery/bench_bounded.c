@@ -30,7 +30,7 @@ typedef struct workload {
 typedef struct figures {
     double peak_mib;
     double recovery_ms;
-    uint64_t replayed;
+    uint64_t replayed, read_back;
 } figures;
 
 static figures run(const workload *what, uint32_t steps, bool bare)
@@ -54,6 +54,7 @@ static figures run(const workload *what, uint32_t steps, bool bare)
         lose_and_poll();
         assert_int_equal(counters().recoveries, 1);
         result.recovery_ms = (double)counters().last_recovery_us / 1000;
+        result.read_back = counters().checkpoint_bytes;
         result.replayed = counters().replayed_submissions;
     }
     job_finish(&running);
@@ -143,5 +144,8 @@ int main(int argc, char **argv)
     set("QUIET", "1");
     print_growth((uint32_t)steps, &settings);
     print_host_memory(&settings);
+    const workload renderer = {.name = "drawing", .program = &drawing};
+    printf("\nRead back from a renderer that only clears and draws (target: 0): %llu bytes\n",
+           (unsigned long long)measure(&renderer, (uint32_t)steps, false).read_back);
     return 0;
 }

@@ -101,8 +101,7 @@ TEST(a_loss_after_tens_of_thousands_of_steps_replays_few_of_them)
 
 TEST(a_renderer_that_clears_each_frame_reads_nothing_back)
 {
-    set("CHECKPOINT_INTERVAL", "10");
-    set("JOURNAL_CAP", "65536");
+    cap_the_journal();
     begin(&drawing, OLD);
     assert_int_equal(counters().checkpoint_bytes, 0);
     lose_and_poll();

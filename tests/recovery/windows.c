@@ -188,7 +188,7 @@ TEST(a_lost_surface_is_passed_on_and_starts_no_recovery)
 
 TEST(a_window_that_only_clears_and_draws_reads_nothing_back)
 {
-    set("CHECKPOINT_INTERVAL", "10");
+    never_checkpoint(); /* But for the cap, which only pruning can stay under. */
     set("JOURNAL_CAP", "65536");
     open_and_present_one_frame();
     const uint64_t objects = counters().backend_objects;
