@@ -56,18 +56,18 @@ static void on_lost(WGPUDevice device, unlost_loss_reason reason, const char *me
 {
     (void)device;
     unlost_engine *engine = userdata;
-    const bool already_told = engine->phase != UL_NO_LOSS;
     engine->phase = UL_AWAY;
     engine->epoch++;
-    if (already_told)
-        return;
 
+    /* To a handle that is still owed the outcome of the last loss, this is the same one. */
     ul_handle *handle;
-    TAILQ_FOREACH (handle, &engine->handles, link)
-        handle->listening = handle->enabled;
+    TAILQ_FOREACH (handle, &engine->handles, link) {
+        handle->newly_lost = handle->enabled && !handle->listening;
+        handle->listening |= handle->enabled;
+    }
     ul_callbacks_enter(engine);
     TAILQ_FOREACH (handle, &engine->handles, link) {
-        if (handle->listening && handle->callbacks.on_lost)
+        if (handle->newly_lost && handle->callbacks.on_lost)
             handle->callbacks.on_lost(engine, reason, message, handle->callbacks.userdata);
     }
     ul_callbacks_leave(engine);
@@ -167,7 +167,7 @@ void ul_recovery_follow(unlost_engine *engine, unlost_state state)
         announce(engine, &engine->failure);
         /* The layer has written to stderr, which a window's user may never see. */
         if (!engine->no_message_box)
-            ul_windows_show_failure(engine, engine->failure.message);
+            ul_windows_show_failure(engine, engine->failure);
     }
 }
 
@@ -233,8 +233,8 @@ void unlost_disable_recovery(unlost_engine *engine, unlost_recovery_handle handl
     TAILQ_FOREACH (each, &engine->handles, link) {
         if (each->id == handle.id && each->enabled) {
             each->enabled = false;
-            free_disabled_handles(engine);
             apply_kinds(engine);
+            free_disabled_handles(engine);
             return;
         }
     }

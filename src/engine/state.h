@@ -42,6 +42,7 @@ typedef struct ul_handle {
     unlost_recovery_callbacks callbacks;
     bool enabled;
     bool listening; /* It was enabled at the present loss, and is owed the outcome. */
+    bool newly_lost;
 } ul_handle;
 
 typedef struct ul_rebuilder {

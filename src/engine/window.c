@@ -5,6 +5,10 @@
 
 #define SURFACE_PROPERTY "unlost.surface"
 
+enum {
+    BOX_COLUMNS = 60
+};
+
 struct ul_window {
     SDL_Window *sdl;
     WGPUSurface gpu;
@@ -272,10 +276,27 @@ void ul_windows_poll(unlost_engine *engine)
         deliver(&event);
 }
 
-void ul_windows_show_failure(unlost_engine *engine, const char *message)
+/* SDL's own box makes a line as long as it is given, even past the screen. */
+static void wrap_lines(char *text)
+{
+    char *line = text;
+    char *space = NULL;
+    for (; *text; text++) {
+        if (*text == ' ')
+            space = text;
+        if (space && text - line > BOX_COLUMNS) {
+            *space = '\n';
+            line = space;
+            space = NULL;
+        }
+    }
+}
+
+void ul_windows_show_failure(unlost_engine *engine, unlost_error failure)
 {
     SDL_Window *parent = first_open_window(engine);
+    wrap_lines(failure.message);
     if (parent)
-        SDL_ShowSimpleMessageBox(SDL_MESSAGEBOX_ERROR, "The GPU could not be recovered", message,
-                                 parent);
+        SDL_ShowSimpleMessageBox(SDL_MESSAGEBOX_ERROR, "The GPU could not be recovered",
+                                 failure.message, parent);
 }

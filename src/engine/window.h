@@ -20,4 +20,4 @@ bool ul_windows_all_hidden(const unlost_engine *engine);
 /* SDL has one queue, so this delivers the events of other engines' windows too. */
 void ul_windows_poll(unlost_engine *engine);
 /* Blocks until the user has read it. Does nothing with no open window. */
-void ul_windows_show_failure(unlost_engine *engine, const char *message);
+void ul_windows_show_failure(unlost_engine *engine, unlost_error failure);

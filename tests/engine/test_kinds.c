@@ -133,6 +133,27 @@ TEST(the_handles_of_a_loss_are_those_enabled_when_it_came)
     test_stage_close(&stage);
 }
 
+static void lose_again(witness *self, unlost_engine *engine)
+{
+    self->on_recovered = NULL;
+    test_lose_now();
+    unlost_pump(unlost_engine_device(engine));
+}
+
+TEST(a_loss_inside_on_recovered_leaves_each_handle_one_outcome_for_each_on_lost)
+{
+    test_stage stage = test_stage_open(16, 16, NULL);
+    witness first = {.on_recovered = lose_again};
+    witness second = {0};
+    witness_enable(&first, stage.engine, UNLOST_KIND_MAP);
+    witness_enable(&second, stage.engine, UNLOST_KIND_MAP);
+    test_stage_lose(&stage);
+    TURN_UNTIL(stage.engine, second.recovered);
+    assert_heard(&first, 2, 2, 0);
+    assert_heard(&second, 1, 1, 0);
+    test_stage_close(&stage);
+}
+
 TEST(textures_are_kept_while_any_kind_is_and_meshes_only_with_theirs)
 {
     test_stage stage = test_stage_open(16, 16, NULL);
@@ -395,6 +416,8 @@ int main(void)
         cmocka_unit_test(every_kind_is_covered_on_every_surface_whenever_it_was_registered),
         cmocka_unit_test(a_kind_stays_enabled_until_its_last_handle_goes),
         cmocka_unit_test(the_handles_of_a_loss_are_those_enabled_when_it_came),
+        cmocka_unit_test(
+            a_loss_inside_on_recovered_leaves_each_handle_one_outcome_for_each_on_lost),
         cmocka_unit_test(textures_are_kept_while_any_kind_is_and_meshes_only_with_theirs),
         cmocka_unit_test(contexts_of_kinds_not_enabled_fail_the_recovery_at_once_by_name),
         cmocka_unit_test(with_nothing_enabled_a_loss_is_an_error_and_not_blank_textures),

@@ -45,8 +45,7 @@ static unlost_status refuse_size(const char *name, size_t limit, unlost_error *e
 
 static unlost_status fail_with_errno(const char *path, unlost_error *error)
 {
-    return unlost_fail(error, errno == ENOMEM ? UNLOST_ERROR_OUT_OF_MEMORY : UNLOST_ERROR_IO,
-                       "%s: %s", path, strerror(errno));
+    return unlost_fail(error, UNLOST_ERROR_IO, "%s: %s", path, strerror(errno));
 }
 
 static unlost_status read_open_file(int file, const char *path, size_t limit, unlost_bytes *bytes,
@@ -64,7 +63,7 @@ static unlost_status read_open_file(int file, const char *path, size_t limit, un
         return refuse_size(path, limit, error);
     bytes->data = malloc(size + 1);
     if (!bytes->data)
-        return fail_with_errno(path, error);
+        return unlost_fail(error, UNLOST_ERROR_OUT_OF_MEMORY, "%s: out of memory", path);
     for (ssize_t got = 1; got && bytes->size < size;) {
         got = read(file, bytes->data + bytes->size, size - bytes->size);
         if (got < 0 && errno != EINTR)
@@ -144,6 +143,32 @@ static size_t append(char *data, size_t one, size_t size, void *userdata)
     return size;
 }
 
+static void set_url(CURL *curl, const char *url)
+{
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
+                     starts_with(url, "https:") ? "https" : "http,https");
+    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
+}
+
+static void set_limits(CURL *curl, const unlost_read_desc *desc)
+{
+    curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)(max_bytes(desc) & INT64_MAX));
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS,
+                     (long)(desc && desc->timeout_ms ? desc->timeout_ms : DEFAULT_TIMEOUT_MS));
+}
+
+static void set_manners(CURL *curl)
+{
+    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "unlost/" UL_VERSION);
+}
+
 static unlost_status read_http(const char *url, const unlost_read_desc *desc, unlost_bytes *bytes,
                                unlost_error *error)
 {
@@ -153,23 +178,12 @@ static unlost_status read_http(const char *url, const unlost_read_desc *desc, un
     if (!curl)
         return unlost_fail(error, UNLOST_ERROR_OUT_OF_MEMORY, "%s: out of memory", url);
     char detail[CURL_ERROR_SIZE] = "";
-    curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &into);
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
-                     starts_with(url, "https:") ? "https" : "http,https");
-    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
-    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "unlost/" UL_VERSION);
-    curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)(into.limit & INT64_MAX));
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS,
-                     (long)(desc && desc->timeout_ms ? desc->timeout_ms : DEFAULT_TIMEOUT_MS));
+    set_url(curl, url);
+    set_limits(curl, desc);
+    set_manners(curl);
     const CURLcode code = curl_easy_perform(curl);
     long response = 0;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response);
