@@ -314,16 +314,11 @@ int main(void)
         WORLD_TEST(no_content_is_an_empty_tile_and_no_reason_to_ask_for_its_parent),
         WORLD_TEST(server_errors_are_retried_ever_more_slowly_until_they_end),
         WORLD_TEST(retry_after_pauses_the_whole_source),
-        WORLD_static bool has_given_way(void){return stats().tiles_failed == 4 &&
-                                                     stats().stand_ins == 4;
-}
-
-TEST(a_request_that_times_out_gives_way_to_the_parent),
-    WORLD_TEST(a_source_that_hangs_holds_up_neither_another_nor_the_end_of_the_map),
-    WORLD_TEST(tiles_that_have_left_the_view_are_not_asked_for),
-    WORLD_TEST(a_corrupt_tile_is_not_kept_on_disk),
-    WORLD_TEST(a_stale_tile_stands_in_for_a_failing_server_unless_it_must_not),
-}
-;
-return cmocka_run_group_tests(tests, server_start, server_stop);
+        WORLD_TEST(a_request_that_times_out_gives_way_to_the_parent),
+        WORLD_TEST(a_source_that_hangs_holds_up_neither_another_nor_the_end_of_the_map),
+        WORLD_TEST(tiles_that_have_left_the_view_are_not_asked_for),
+        WORLD_TEST(a_corrupt_tile_is_not_kept_on_disk),
+        WORLD_TEST(a_stale_tile_stands_in_for_a_failing_server_unless_it_must_not),
+    };
+    return cmocka_run_group_tests(tests, server_start, server_stop);
 }
