@@ -21,6 +21,7 @@ static bool add_condition(ul_transfer *transfer, const char *name, const char *v
     return (transfer->headers = curl_slist_append(NULL, line)) != NULL;
 }
 
+/* NOLINTBEGIN(readability-function-size): curl's type checks are 200 statements an option. */
 static void set_destination(CURL *handle, const char *url)
 {
     curl_easy_setopt(handle, CURLOPT_URL, url);
@@ -61,6 +62,7 @@ ul_transfer *ul_transfer_create(ul_job *job, uint32_t timeout_ms, const char *us
     curl_easy_setopt(handle, CURLOPT_HTTP_CONTENT_DECODING, 0L);
     return transfer;
 }
+/* NOLINTEND(readability-function-size) */
 
 static void take_response(ul_transfer *transfer, long code)
 {
