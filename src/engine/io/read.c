@@ -147,6 +147,10 @@ static void set_url(CURL *curl, const char *url)
 {
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+}
+
+static void set_redirects(CURL *curl, const char *url)
+{
     curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
                      starts_with(url, "https:") ? "https" : "http,https");
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
@@ -182,6 +186,7 @@ static unlost_status read_http(const char *url, const unlost_read_desc *desc, un
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &into);
     set_url(curl, url);
+    set_redirects(curl, url);
     set_limits(curl, desc);
     set_manners(curl);
     const CURLcode code = curl_easy_perform(curl);
