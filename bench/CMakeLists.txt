@@ -12,8 +12,10 @@ add_custom_target(bench ALL DEPENDS ${driver})
 add_dependencies(bench unlost unlost_command)
 
 add_library(bench_figures STATIC workloads/figures.c)
+target_include_directories(bench_figures PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(bench_figures PUBLIC wgpu_headers)
+
 add_library(bench_gpu STATIC workloads/gpu.c)
-target_include_directories(bench_gpu PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(bench_gpu PUBLIC bench_figures wgpu_native)
 
 function(add_workload name)
@@ -28,3 +30,13 @@ foreach(name meshes simulate)
   add_workload(${name} bench_gpu)
   unlost_embed_shaders(bench_${name} workloads/${name}.wgsl)
 endforeach()
+
+if(TARGET unlost_view_command)
+  add_library(bench_rig STATIC workloads/rig.c)
+  target_link_libraries(bench_rig PUBLIC bench_figures unlost_scene)
+  add_workload(cubes bench_rig)
+
+  add_workload(showcase bench_rig unlost_common unlost_graphene)
+  set(view ${PROJECT_SOURCE_DIR}/src/cli/view)
+  target_sources(bench_showcase PRIVATE ${view}/orbit.c ${view}/showcase.c ${view}/stage.c)
+endif()

@@ -82,10 +82,11 @@ class Runner:
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             raise Invalid(f"`{case}`: {error}") from error
-        said = " ".join(done.stderr.split())[-300:]
+        # Only the engine's workloads, which have no bare twin, may lack a library.
         if done.returncode == CANNOT_LOAD and case.reference is None and case.layer:
-            raise Absent(said)
+            raise Absent(done.stderr.partition("\n")[0])
         if done.returncode != 0:
+            said = " ".join(done.stderr.split())[-300:]
             raise Invalid(f"`{case}` ended with status {done.returncode}: {said}")
         run = Run.parse(done.stdout)
         self.first = self.first or run

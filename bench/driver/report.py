@@ -11,7 +11,7 @@ from rows import Result, Row
 @dataclass(frozen=True)
 class Line:
     row: Row
-    verdict: str  # met, missed, unjudged, skipped or invalid
+    verdict: str  # met, missed, unjudged, measured, skipped or invalid
     result: Result | None = None
     why: str = ""
 
@@ -19,6 +19,8 @@ class Line:
 def judge(row: Row, outcome: Result | Invalid | Absent, quick: bool, software: bool) -> Line:
     if not isinstance(outcome, Result):
         return Line(row, "skipped" if isinstance(outcome, Absent) else "invalid", why=str(outcome))
+    if row.target is None:
+        return Line(row, "measured", outcome)
     if quick or (row.hardware_only and software):
         return Line(row, "unjudged", outcome)
     return Line(row, "met" if row.summary(outcome.figure) <= row.target else "missed", outcome)
@@ -38,7 +40,7 @@ def with_spread(values: list[float], unit: str) -> str:
 
 def cells(line: Line) -> list[str]:
     row, result = line.row, line.result
-    target = f"{row.target:g} {row.unit}"
+    target = "" if row.target is None else f"{row.target:g} {row.unit}"
     if result is None:
         return [row.name, "", "", "", "", target, line.verdict, line.why]
     return [

@@ -33,7 +33,7 @@ class Measurement:
 class Row:
     name: str
     what: str
-    target: float
+    target: float | None
     unit: str
     plan: Callable[["Plan"], Measurement]
     hardware_only: bool = False
@@ -182,6 +182,42 @@ class Plan:
 
         return Measurement([small, large], result)
 
+    def no_kind(self) -> Measurement:
+        enabled, none = (Case("showcase", (60 // self.shrink, kind), layer=True) for kind in (1, 0))
+
+        def total(case: Case) -> list[float]:
+            runs = self.runner.checked(case)
+            return [
+                run.figures["most_saved_bytes"] + run.figures["checkpoint_bytes"] for run in runs
+            ]
+
+        def result() -> Result:
+            if min(total(enabled)) == 0:
+                raise Invalid("the counters show nothing kept even with the kind enabled")
+            journal = max(self.series(none, "most_journal_bytes"))
+            return Result(
+                "B", total(enabled), total(none), total(none), f"at most {journal:.0f} B of journal"
+            )
+
+        return Measurement([enabled, none], result)
+
+    def cubes(self, count: int) -> Measurement:
+        loss_at = 10 if self.quick else 50
+        lost = Case("cubes", (count // self.shrink, loss_at), layer=True, lose_at=(loss_at,))
+
+        def result() -> Result:
+            worst = self.series(lost, "worst_ms")
+            return Result("ms", self.series(lost, "cold_ms"), worst, worst)
+
+        return Measurement([lost], result)
+
+
+def cubes_row(name: str, count: int) -> Row:
+    what = (
+        f"loss to a correct frame of {count:,} cubes in the scene renderer, beside its cold start"
+    )
+    return Row(f"cubes-{name}", what, None, "ms", lambda plan: plan.cubes(count))
+
 
 def growth_row(of: str, name: str, figure: str, what: str) -> Row:
     return Row(
@@ -274,4 +310,14 @@ ROWS = [
     growth_row("data", "load", "load_ms", "loading"),
     growth_row("data", "stall", "worst_ms", "the frame with a loss"),
     growth_row("data", "memory", "load_mib", "peak memory that loading adds"),
+    Row(
+        "no-kind",
+        "bytes kept or read back for the built-in scene with no kind enabled, and with its own",
+        0,
+        "B",
+        Plan.no_kind,
+        summary=max,
+    ),
+    cubes_row("few", 100),
+    cubes_row("many", 1000),
 ]

@@ -80,3 +80,18 @@ void bench_print_output(const char *name, const void *words, size_t size)
     }
     printf("output.%s=%016" PRIx64 "\n", name, hash);
 }
+
+void bench_print_counters(const unlost_counters *counters)
+{
+    bench_print("layer", counters != NULL);
+    if (!counters)
+        return;
+    bench_print("recoveries", (double)counters->recoveries);
+    bench_print("recovery_ms", (double)counters->recovery_us / 1000);
+    bench_print("replayed_submissions", (double)counters->replayed_submissions);
+    bench_print("restored_bytes", (double)counters->restored_bytes);
+    bench_print("checkpoints", (double)counters->checkpoints);
+    bench_print("checkpoint_bytes", (double)counters->checkpoint_bytes);
+    bench_print("saved_bytes", (double)counters->saved_bytes);
+    bench_print("spilled_bytes", (double)counters->spilled_bytes);
+}

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <unlost/unlost.h>
 
 __attribute__((format(printf, 1, 2))) _Noreturn void bench_fail(const char *format, ...);
 
@@ -19,6 +20,9 @@ double bench_peak_mib(void);
 double bench_median(double *values, size_t count);
 
 void bench_print(const char *name, double value);
+
+/* NULL on the bare backend. */
+void bench_print_counters(const unlost_counters *counters);
 
 /* Prints a hash of four-byte `words`, and ends the program if they are all alike. */
 void bench_print_output(const char *name, const void *words, size_t size);

@@ -134,13 +134,5 @@ void bench_print_device(const bench_gpu *gpu)
     wgpuAdapterInfoFreeMembers(info);
 
     const unlost_counters counters = bench_counters(gpu);
-    bench_print("layer", unlost_get_counters != NULL);
-    bench_print("recoveries", (double)counters.recoveries);
-    bench_print("recovery_ms", (double)counters.recovery_us / 1000);
-    bench_print("replayed_submissions", (double)counters.replayed_submissions);
-    bench_print("restored_bytes", (double)counters.restored_bytes);
-    bench_print("checkpoints", (double)counters.checkpoints);
-    bench_print("checkpoint_bytes", (double)counters.checkpoint_bytes);
-    bench_print("saved_bytes", (double)counters.saved_bytes);
-    bench_print("spilled_bytes", (double)counters.spilled_bytes);
+    bench_print_counters(unlost_get_counters ? &counters : NULL);
 }
