@@ -146,7 +146,7 @@ static void commit(ul_device *device, ul_checkpoint *checkpoint)
         if (entry->sequence > checkpoint->sequence)
             break;
         if (entry->kind != UL_HOST_WRITE || entry->use.resource->checkpointing)
-            ul_journal_drop(device, entry);
+            ul_journal_discard(device, entry);
     }
     checkpoint->owed = false;
     UL_TALLY(device, checkpoints, 1);

@@ -4,11 +4,17 @@
 
 #include <stdlib.h>
 
+enum {
+    LARGEST_TRASH = 4096
+};
+
 ul_journal *ul_journal_new(void)
 {
     ul_journal *journal = calloc(1, sizeof *journal);
-    if (journal)
+    if (journal) {
         ul_list_init(&journal->entries);
+        ul_list_init(&journal->trash);
+    }
     return journal;
 }
 
@@ -170,22 +176,51 @@ void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index)
     entry->recordings[index] = NULL;
 }
 
-void ul_journal_drop(ul_device *device, ul_entry *entry)
+static void take_out(ul_journal *journal, ul_entry *entry)
 {
-    ul_journal *journal = device->journal;
-    for (size_t i = 0; i < entry->count; i++)
-        ul_journal_drop_recording(device, entry, i);
     journal->entry_bytes -= entry->bytes;
     journal->submissions -= entry->kind == UL_SUBMISSION;
     journal->witnesses -= entry->kind == UL_WITNESS;
     ul_link_remove(&entry->link);
+}
+
+static void free_entry(ul_entry *entry)
+{
+    for (size_t i = 0; i < entry->count; i++)
+        ul_recording_free(entry->recordings[i]);
     ul_blob_free(entry->data);
     free(entry);
+}
+
+void ul_journal_drop(ul_device *device, ul_entry *entry)
+{
+    take_out(device->journal, entry);
+    free_entry(entry);
+}
+
+void ul_journal_discard(ul_device *device, ul_entry *entry)
+{
+    take_out(device->journal, entry);
+    if (entry->bytes <= LARGEST_TRASH)
+        ul_list_append(&device->journal->trash, &entry->link);
+    else
+        free_entry(entry);
+}
+
+void ul_journal_empty_trash(ul_device *device, size_t most)
+{
+    UL_LIST_EACH (link, &device->journal->trash) {
+        if (!most--)
+            break;
+        ul_link_remove(link);
+        free_entry(UL_ENTRY(link));
+    }
 }
 
 void ul_journal_clear(ul_device *device)
 {
     device->reads_unpinned = false;
+    ul_journal_empty_trash(device, SIZE_MAX);
     UL_LIST_EACH (link, &device->journal->entries)
         ul_journal_drop(device, UL_ENTRY(link));
     UL_LIST_EACH (link, &device->pinned)

@@ -34,6 +34,7 @@ typedef struct ul_entry {
 
 typedef struct ul_journal {
     ul_link entries;
+    ul_link trash; /* Dropped, and freed a few at a time so that no call pays for thousands. */
     uint64_t sequence;
     uint64_t entry_bytes;
     size_t submissions, witnesses;
@@ -43,6 +44,7 @@ typedef struct ul_journal {
     /* Pruning is paced by `weight`, a measure of what it costs to walk the journal. */
     uint64_t weight, weight_after_pruning, bytes_after_pruning;
 
+    bool pruning_pays;    /* The last one dropped much. */
     uint64_t dirty_bytes; /* What a checkpoint would have read back at the last pruning. */
 
     struct ul_checkpoint *checkpoint; /* In flight. */
@@ -73,6 +75,9 @@ void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_byt
 void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *bytes, size_t size);
 
 void ul_journal_drop(ul_device *device, ul_entry *entry);
+/* The same, but a small entry goes to the trash. */
+void ul_journal_discard(ul_device *device, ul_entry *entry);
+void ul_journal_empty_trash(ul_device *device, size_t most);
 void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index);
 /* Pins what the next pruning would, and more. */
 void ul_journal_pin_all(ul_device *device);

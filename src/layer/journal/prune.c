@@ -215,6 +215,7 @@ static void prune(ul_device *device, bool for_replay)
         mark_live(device, for_replay, true);
 
     device->reads_unpinned = false;
+    uint64_t bytes = ul_journal_bytes(device);
     journal->weight = journal->dirty_bytes = 0;
     UL_LIST_EACH (link, &journal->entries) {
         if (sweep_entry(device, UL_ENTRY(link)))
@@ -233,6 +234,7 @@ static void prune(ul_device *device, bool for_replay)
     }
     journal->weight_after_pruning = journal->weight;
     journal->bytes_after_pruning = ul_journal_bytes(device);
+    journal->pruning_pays = journal->bytes_after_pruning <= bytes - bytes / 8;
 }
 
 void ul_journal_prune(ul_device *device)

@@ -13,6 +13,7 @@ enum {
     SMALL_JOURNAL = 1 << 20,
     LIGHT_JOURNAL = 8,
     HEAVY_JOURNAL = 256,
+    TRASH_PER_CALL = 2,
     LONGER_THAN_A_FRAME = 16, /* Submissions. */
     PATIENCE = 64,     /* Submissions to put a checkpoint off for, or entries to retry after. */
     WORK_PER_COST = 25 /* So checkpoints take at most 4% of the program's time. */
@@ -22,8 +23,11 @@ enum {
 static bool pruning_is_due(const ul_device *device)
 {
     const ul_journal *journal = device->journal;
-    uint64_t growth = journal->weight_after_pruning > HEAVY_JOURNAL ? 8 : 2;
-    return journal->weight >= growth * journal->weight_after_pruning + LIGHT_JOURNAL ||
+    bool heavy = journal->weight_after_pruning > HEAVY_JOURNAL;
+    /* A long chain, as of a simulation, is left to the next checkpoint. */
+    if (heavy && !journal->pruning_pays && journal->submissions > HEAVY_JOURNAL)
+        return false;
+    return journal->weight >= (heavy ? 8 : 2) * journal->weight_after_pruning + LIGHT_JOURNAL ||
            ul_journal_bytes(device) >= 2 * journal->bytes_after_pruning + SMALL_JOURNAL;
 }
 
@@ -142,6 +146,7 @@ void ul_journal_upkeep(ul_device *device)
     if (device->restoring)
         return;
     ul_staging_trim(device, false);
+    ul_journal_empty_trash(device, TRASH_PER_CALL);
     if (is_kept(device))
         tend_checkpoint(device);
     if (is_kept(device) && pruning_is_due(device))
