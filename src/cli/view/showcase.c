@@ -7,7 +7,7 @@
 
 #define TURN (2 * (float)M_PI)
 
-const unlost_box ul_showcase_focus = {{-1.2f, 0.05f, -1.2f}, {1.2f, 2.25f, 1.2f}};
+const unlost_box ul_showcase_focus = {{-1, -0.15f, -1}, {1, 2.2f, 1}};
 
 /* A surface, for u and v from 0 to 1. Its front is where du x dv points. */
 typedef graphene_vec3_t surface(float u, float v);
@@ -39,16 +39,16 @@ static graphene_vec3_t plinth(float u, float v)
 
 static graphene_vec3_t inlay(float u, float v)
 {
-    return revolve(u, 0.78f + 0.012f * cosf(v * TURN), 0.2f + 0.012f * sinf(v * TURN));
+    return revolve(u, 0.78f + 0.02f * cosf(v * TURN), 0.19f + 0.02f * sinf(v * TURN));
 }
 
 static graphene_vec3_t trefoil(float t)
 {
-    const float radius = 0.62f + 0.27f * cosf(3 * t);
-    return vector(radius * sinf(2 * t), radius * cosf(2 * t), 0.3f * sinf(3 * t));
+    return vector(0.3f * (sinf(t) + 2 * sinf(2 * t)), -0.3f * (cosf(t) - 2 * cosf(2 * t)),
+                  0.3f * sinf(3 * t));
 }
 
-/* A tube round the trefoil, with shallow flutes that wind along it. */
+/* A tube round the trefoil. */
 static graphene_vec3_t knot(float u, float v)
 {
     const graphene_vec3_t ahead = trefoil(v * TURN + 0.01f), behind = trefoil(v * TURN - 0.01f);
@@ -59,7 +59,7 @@ static graphene_vec3_t knot(float u, float v)
     graphene_vec3_normalize(&out, &out);
     graphene_vec3_cross(&along, &out, &across);
 
-    const float radius = 0.165f + 0.008f * cosf((5 * u + 14 * v) * TURN);
+    const float radius = 0.17f;
     graphene_vec3_scale(&out, radius * cosf(u * TURN), &out);
     graphene_vec3_scale(&across, radius * sinf(u * TURN), &across);
     graphene_vec3_add(&point, &out, &point);
@@ -140,7 +140,7 @@ static unlost_node *add_ring(unlost_engine *engine, unlost_scene *scene)
         unlost_node_desc node = {.parent = ring,
                                  .transform.scale = {radius, radius, radius},
                                  .mesh = unlost_mesh_acquire(mesh)};
-        const graphene_vec3_t place = revolve((float)i / (float)count, 1.65f, radius);
+        const graphene_vec3_t place = revolve((float)i / (float)count, 1.5f, radius);
         graphene_vec3_to_float(&place, node.transform.translation);
         add(engine, scene, node,
             (unlost_material_desc){.base_color = {color[0], color[1], color[2], 1},
@@ -154,7 +154,7 @@ static unlost_node *add_ring(unlost_engine *engine, unlost_scene *scene)
 ul_showcase ul_showcase_create(unlost_engine *engine, unlost_scene *scene)
 {
     const unlost_material_desc gold = {
-        .base_color = {1, 0.68f, 0.27f, 1}, .metallic = 1, .roughness = 0.2f};
+        .base_color = {1, 0.66f, 0.24f, 1}, .metallic = 1, .roughness = 0.1f};
     add(engine, scene,
         (unlost_node_desc){.mesh = tessellate(engine, plinth, 96, 20), .flags = UNLOST_NODE_STATIC},
         (unlost_material_desc){.base_color = {0.78f, 0.76f, 0.72f, 1}, .roughness = 0.35f});
@@ -163,7 +163,7 @@ ul_showcase ul_showcase_create(unlost_engine *engine, unlost_scene *scene)
         gold);
     const ul_showcase showcase = {
         .knot =
-            add(engine, scene, (unlost_node_desc){.mesh = tessellate(engine, knot, 40, 300)}, gold),
+            add(engine, scene, (unlost_node_desc){.mesh = tessellate(engine, knot, 28, 240)}, gold),
         .ring = add_ring(engine, scene)};
     ul_showcase_pose(&showcase, 0);
     return showcase;
@@ -171,7 +171,7 @@ ul_showcase ul_showcase_create(unlost_engine *engine, unlost_scene *scene)
 
 void ul_showcase_pose(const ul_showcase *showcase, double time)
 {
-    const double spin = 0.1 + time * 0.2, circle = time * -0.06;
+    const double spin = 0.25 + time * 0.2, circle = time * -0.06;
     unlost_node_set_transform(
         showcase->knot,
         &(unlost_transform){.translation = {0, 1.3f + 0.04f * (float)sin(time * 1.3), 0},

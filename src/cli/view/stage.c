@@ -5,8 +5,8 @@
 #include "cli/view/must.h"
 
 enum {
-    STUDIO_WIDTH = 256,
-    STUDIO_HEIGHT = 128
+    STUDIO_WIDTH = 512,
+    STUDIO_HEIGHT = 256
 };
 
 /* 1 within `half` of the middle, falling softly to 0 just outside. */
@@ -15,21 +15,25 @@ static float pane(float offset, float half)
     return fminf(fmaxf((half - fabsf(offset)) / 0.05f + 0.5f, 0), 1);
 }
 
-/* A cool dome over a pale floor, with three soft boxes. Azimuth is 0 at -Z, and grows towards +X.
+/* A cool dome with soft boxes, over a floor with a pool of light. Azimuth is 0 at -Z, and grows
+ * towards +X.
  */
 static void studio_radiance(float azimuth, float elevation, float *rgb)
 {
     static const struct {
         float azimuth, elevation, half_width, half_height, color[3];
-    } lamps[] = {{-2.2f, 0.75f, 0.45f, 0.22f, {5.5f, 5.0f, 4.3f}},
+    } lamps[] = {{-2.2f, 0.75f, 0.45f, 0.22f, {6.5f, 5.9f, 5.1f}},
                  {1.75f, 0.4f, 0.13f, 0.36f, {2.6f, 3.1f, 3.9f}},
-                 {-0.2f, 0.85f, 0.6f, 0.1f, {3.5f, 3.5f, 3.6f}}};
-    static const float zenith[] = {0.2f, 0.25f, 0.36f}, horizon[] = {0.62f, 0.6f, 0.6f},
-                       floor[] = {0.2f, 0.2f, 0.22f};
+                 {-0.2f, 0.85f, 0.6f, 0.1f, {3.5f, 3.5f, 3.6f}},
+                 {2.75f, 0.3f, 0.07f, 0.3f, {3, 2.8f, 2.5f}},
+                 {-1.2f, 0.25f, 0.1f, 0.25f, {2.5f, 2.3f, 2}}};
+    static const float zenith[] = {0.1f, 0.13f, 0.2f}, horizon[] = {0.8f, 0.78f, 0.78f},
+                       floor[] = {0.15f, 0.15f, 0.17f};
 
-    const float away = 1 - expf(-fabsf(elevation) * (elevation > 0 ? 3.f : 12.f));
+    const float away = 1 - expf(-fabsf(elevation) * (elevation > 0 ? 3.5f : 7.f));
+    const float pool = 0.7f * powf(fmaxf(-sinf(elevation), 0), 7);
     for (int c = 0; c < 3; c++)
-        rgb[c] = horizon[c] + away * ((elevation > 0 ? zenith : floor)[c] - horizon[c]);
+        rgb[c] = pool + horizon[c] + away * ((elevation > 0 ? zenith : floor)[c] - horizon[c]);
     for (size_t i = 0; i < sizeof lamps / sizeof *lamps; i++)
         for (int c = 0; c < 3; c++)
             rgb[c] += lamps[i].color[c] * pane(azimuth - lamps[i].azimuth, lamps[i].half_width) *

@@ -1,11 +1,13 @@
 #include "scene/environment/cube.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "scene/formats/half.h"
 
 #define PI ((float)M_PI)
+#define DARKEST_SHARE 0.06f
 
 /* Gives the unit direction through a point of a face, and returns the solid angle of a texel. */
 static float direction_at(uint32_t face, uint32_t size, float x, float y, float direction[3])
@@ -68,6 +70,20 @@ void ul_face_from_rgbd(float *face, const unlost_image *image)
     }
 }
 
+static void basis_at(const float direction[3], float basis[9])
+{
+    const float x = direction[0], y = direction[1], z = direction[2];
+    basis[0] = 0.282095f;
+    basis[1] = 0.488603f * y;
+    basis[2] = 0.488603f * z;
+    basis[3] = 0.488603f * x;
+    basis[4] = 1.092548f * x * y;
+    basis[5] = 1.092548f * y * z;
+    basis[6] = 0.315392f * (3 * z * z - 1);
+    basis[7] = 1.092548f * x * z;
+    basis[8] = 0.546274f * (x * x - y * y);
+}
+
 void ul_harmonics_add_face(ul_harmonics *harmonics, const float *face, uint32_t index,
                            uint32_t size)
 {
@@ -77,18 +93,9 @@ void ul_harmonics_add_face(ul_harmonics *harmonics, const float *face, uint32_t 
     double sums[9][3] = {0}, covered = 0;
     for (uint32_t row = 0; row < size; row++) {
         for (uint32_t column = 0; column < size; column++, face += 3) {
-            float d[3];
+            float d[3], basis[9];
             const float angle = direction_at(index, size, (float)column + .5f, (float)row + .5f, d);
-            const float x = d[0], y = d[1], z = d[2];
-            const float basis[9] = {0.282095f,
-                                    0.488603f * y,
-                                    0.488603f * z,
-                                    0.488603f * x,
-                                    1.092548f * x * y,
-                                    1.092548f * y * z,
-                                    0.315392f * (3 * z * z - 1),
-                                    1.092548f * x * z,
-                                    0.546274f * (x * x - y * y)};
+            basis_at(d, basis);
             covered += angle;
             for (int term = 0; term < 9; term++)
                 for (int c = 0; c < 3; c++)
@@ -98,4 +105,34 @@ void ul_harmonics_add_face(ul_harmonics *harmonics, const float *face, uint32_t 
     for (int term = 0; term < 9; term++)
         for (int c = 0; c < 3; c++)
             harmonics->terms[term][c] += (float)(sums[term][c] / covered) * lobe[term] * 4 * PI / 6;
+}
+
+/* Whether the light, all colours together, anywhere falls below a small share of its mean. */
+static bool dips(const ul_harmonics *harmonics)
+{
+    enum {
+        SIZE = 8
+    };
+    for (uint32_t i = 0; i < 6 * SIZE * SIZE; i++) {
+        const uint32_t face = i / (SIZE * SIZE), row = i / SIZE % SIZE, column = i % SIZE;
+        float direction[3], basis[9], sum = 0;
+        direction_at(face, SIZE, (float)column + 0.5f, (float)row + 0.5f, direction);
+        basis_at(direction, basis);
+        basis[0] *= 1 - DARKEST_SHARE;
+        for (int term = 0; term < 9; term++)
+            for (int c = 0; c < 3; c++)
+                sum += harmonics->terms[term][c] * basis[term];
+        if (sum < 0)
+            return true;
+    }
+    return false;
+}
+
+void ul_harmonics_soften(ul_harmonics *harmonics)
+{
+    /* Each step is a slight Gaussian blur, which dims band l in proportion to l(l + 1). */
+    for (int step = 0; step < 100 && dips(harmonics); step++)
+        for (int term = 1; term < 9; term++)
+            for (int c = 0; c < 3; c++)
+                harmonics->terms[term][c] *= term < 4 ? 0.99f : 0.97f;
 }

@@ -13,3 +13,5 @@ void ul_face_from_panorama(float *face, uint32_t index, uint32_t size, const flo
 void ul_face_from_rgbd(float *face, const unlost_image *image);
 void ul_harmonics_add_face(ul_harmonics *harmonics, const float *face, uint32_t index,
                            uint32_t size);
+/* Nine terms overshoot beside a small bright lamp, which would leave black patches. */
+void ul_harmonics_soften(ul_harmonics *harmonics);

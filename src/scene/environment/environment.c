@@ -8,9 +8,9 @@
 #include "scene/support/host.h"
 #include "scene/support/space.h"
 
-#define MIN_PANORAMA_CUBE 32
+#define MIN_PANORAMA_CUBE 64
 #define MAX_PANORAMA_CUBE 512
-#define BAKED_LEVELS 6
+#define MAX_BAKED_LEVELS 6
 
 /* One face at a time passes through here. */
 typedef struct loader {
@@ -79,15 +79,21 @@ static bool load_face(loader *in, uint32_t level, uint32_t face, unlost_error *e
     return true;
 }
 
+/* Where the size allows, the roughest level still has four texels a side. */
+static uint32_t baked_levels(uint32_t all_levels)
+{
+    const uint32_t levels = all_levels > 4 ? all_levels - 2 : all_levels;
+    return levels < MAX_BAKED_LEVELS ? levels : MAX_BAKED_LEVELS;
+}
+
 static bool load_cube(loader *in, unlost_error *error)
 {
     unlost_environment *environment = in->environment;
     unlost_engine *engine = environment->engine;
     const uint32_t size = environment->size, all_levels = (uint32_t)__builtin_ctz(size) + 1;
     const uint32_t given = in->sky->form == UL_SKY_PREFILTERED ? in->sky->level_count : 1;
-    environment->level_count = in->sky->form == UL_SKY_PREFILTERED ? given
-                               : all_levels < BAKED_LEVELS         ? all_levels
-                                                                   : BAKED_LEVELS;
+    environment->level_count =
+        in->sky->form == UL_SKY_PREFILTERED ? given : baked_levels(all_levels);
     const bool bake = environment->level_count > given;
 
     ul_picture_desc desc = {.label = "environment",
@@ -107,6 +113,7 @@ static bool load_cube(loader *in, unlost_error *error)
     for (uint32_t i = 0; i < given * 6; i++)
         if (!load_face(in, i / 6, i % 6, error))
             return false;
+    ul_harmonics_soften(&environment->diffuse);
     if (!bake)
         return true;
     unlost_generate_mipmaps(engine, in->source.texture);

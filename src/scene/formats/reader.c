@@ -1,5 +1,6 @@
 #include "scene/formats/reader.h"
 
+#include <ctype.h>
 #include <endian.h>
 #include <inttypes.h>
 #include <jansson.h>
@@ -44,6 +45,10 @@ void ul_refuse_as(ul_reader *reader, unlost_status status, const char *format, .
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
+
+    for (char *c = cause; *c; c++) /* It may quote the file, and end up on a terminal. */
+        if (iscntrl((unsigned char)*c))
+            *c = '?';
 
     if (reader->error) {
         /* Of a long location, the end names the file. */

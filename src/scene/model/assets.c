@@ -6,6 +6,8 @@
 #include "scene/resources/mesh.h"
 #include "scene/support/host.h"
 
+#define MAX_TEXTURE_GIB 4 /* At four bytes a texel. */
+
 bool ul_assets_open(ul_assets *assets, unlost_engine *engine, const ul_gltf *gltf,
                     unlost_error *error)
 {
@@ -45,18 +47,32 @@ void ul_assets_close(ul_assets *assets)
     free(assets->meshes);
 }
 
+static unlost_texture *decode_image(ul_assets *assets, uint32_t index, bool srgb)
+{
+    char label[32];
+    snprintf(label, sizeof label, "images[%u]", index);
+    const ul_bytes bytes = assets->gltf->images[index];
+    const unlost_texture_desc desc = {.label = label, .srgb = srgb, .mipmaps = true};
+    unlost_texture *image =
+        unlost_texture_decode(assets->engine, bytes.data, bytes.size, &desc, assets->error);
+    if (!image)
+        return NULL;
+    const unlost_texture_info info = unlost_texture_get_info(image);
+    assets->texels += (uint64_t)info.width * info.height;
+    if (assets->texels <= (uint64_t)MAX_TEXTURE_GIB << 28)
+        return image;
+    unlost_texture_release(image);
+    unlost_fail(assets->error, UNLOST_ERROR_OVER_LIMIT,
+                "its images unpack to over the limit of %d GiB", MAX_TEXTURE_GIB);
+    return NULL;
+}
+
 static unlost_texture *get_texture(ul_assets *assets, uint32_t index, bool srgb)
 {
     const ul_gltf_texture *source = &assets->gltf->textures[index];
     unlost_texture **image = &assets->images[source->image][srgb];
-    if (!*image) {
-        char label[32];
-        snprintf(label, sizeof label, "images[%u]", source->image);
-        const ul_bytes bytes = assets->gltf->images[source->image];
-        const unlost_texture_desc desc = {.label = label, .srgb = srgb, .mipmaps = true};
-        *image =
-            unlost_texture_decode(assets->engine, bytes.data, bytes.size, &desc, assets->error);
-    }
+    if (!*image)
+        *image = decode_image(assets, source->image, srgb);
     unlost_texture **texture = &assets->textures[index][srgb];
     if (*image && !*texture)
         *texture = unlost_texture_clone(*image, &source->sampler, assets->error);

@@ -12,6 +12,7 @@ typedef struct ul_assets {
     unlost_texture *(*textures)[2]; /* Likewise. */
     unlost_material **materials;
     ul_part **meshes;
+    uint64_t texels;
 } ul_assets;
 
 /* Close them whatever the result. */

@@ -70,7 +70,8 @@ struct Vertex {
 struct Fragment {
     @builtin(position) pixel: vec4f,
     @location(0) position: vec3f,
-    @location(1) normal: vec3f,
+    // Beyond the edge of a thin triangle, a normal could point anywhere.
+    @location(1) @interpolate(perspective, centroid) normal: vec3f,
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
     @location(4) color: vec4f,

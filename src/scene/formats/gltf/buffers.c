@@ -57,12 +57,14 @@ static char *resolve(ul_reader *reader, const char *reference)
     const char *base = reader->location;
     const bool url = strncasecmp(base, "http://", 7) == 0 ||
                      strncasecmp(base, "https://", 8) == 0 || strncasecmp(base, "file://", 7) == 0;
-    const char *slash = memrchr(base, '/', url ? strcspn(base, "?#") : strlen(base));
-    const size_t folder = slash ? (size_t)(slash + 1 - base) : 2;
+    const char *path = url ? strstr(base, "://") + 3 : base;
+    const char *end = path + (url ? strcspn(path, "?#") : strlen(path));
+    const char *slash = memrchr(path, '/', (size_t)(end - path));
+    const int folder = (int)((slash ? slash : url ? end : base) - base);
 
-    char *location = UL_TAKE(reader, char, folder + 3 * strlen(reference) + 1);
-    memcpy(location, slash ? base : "./", folder); /* So that no reference becomes a URL. */
-    char *name = location + folder;
+    /* With a folder always before it, no reference can become a URL or a host. */
+    char *location = UL_TAKE(reader, char, (size_t)folder + 3 * strlen(reference) + 3);
+    char *name = location + sprintf(location, "%.*s%s/", folder, base, slash || url ? "" : ".");
     if (!url) {
         const size_t size = unescape(reference, name);
         if (size != strlen(name))

@@ -108,6 +108,7 @@ static void read_influences(const vertex_range *range, const json_t *attributes,
                 primitive->joint_count = (uint32_t)joint + 1;
         }
     }
+    ul_spend(reader, primitive->joint_count, sizeof(unlost_box)); /* Each gets its bounds. */
     primitive->influences = all;
 }
 

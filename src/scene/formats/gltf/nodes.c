@@ -110,8 +110,13 @@ static void mark_shown(ul_document *document)
     for (uint32_t i = 0; i < gltf->node_count; i++) {
         ul_gltf_node *node = &gltf->nodes[gltf->node_order[i]];
         node->shown |= node->parent == UL_NONE ? !document->scene : gltf->nodes[node->parent].shown;
-        if (node->shown && node->mesh != UL_NONE)
-            parts += gltf->meshes[node->mesh].primitive_count;
+        if (!node->shown || node->mesh == UL_NONE)
+            continue;
+        const ul_gltf_mesh *mesh = &gltf->meshes[node->mesh];
+        parts += mesh->primitive_count;
+        /* Every frame poses each of them. */
+        ul_spend(reader, (size_t)mesh->primitive_count * (mesh->joint_count + mesh->target_count),
+                 sizeof(float[16]));
     }
     if (parts > UL_MAX_GLTF_PARTS)
         ul_refuse_as(reader, UNLOST_ERROR_OVER_LIMIT, "%zu primitives are over the limit of %d",

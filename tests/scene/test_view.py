@@ -1,0 +1,90 @@
+"""unlost view, without a display."""
+
+import base64
+import json
+import os
+import struct
+import subprocess
+import zlib
+from pathlib import Path
+
+import pytest
+
+UNLOST = Path(os.environ["UNLOST_BUILD"]) / "bin/unlost"
+
+
+def view(folder, *arguments, **variables):
+    return subprocess.run(
+        [UNLOST, "view", "--size", "96x64", "--output", "out.png", *arguments],
+        cwd=folder,
+        env={**os.environ, **variables},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+
+
+def picture(folder, *arguments, losses=0, **variables):
+    done = view(folder, *arguments, **variables)
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("recovered") == losses, done.stderr
+    png = (folder / "out.png").read_bytes()
+    assert len(set(zlib.decompressobj().decompress(png[png.index(b"IDAT") + 4 :]))) > 30
+    return png
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Holds a triangle that rises, and a sky of two colours."""
+    data = struct.pack("<11f", 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1)
+    accessor = {"bufferView": 0, "componentType": 5126, "type": "VEC3"}
+    model = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"byteLength": 44, "uri": "data:;base64," + base64.b64encode(data).decode()}],
+        "bufferViews": [{"buffer": 0, "byteLength": 44}],
+        "accessors": [
+            {**accessor, "count": 3},
+            {**accessor, "count": 2, "type": "SCALAR", "byteOffset": 36},
+            {**accessor, "count": 2, "byteOffset": 12},
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "nodes": [{"mesh": 0}],
+        "animations": [
+            {
+                "samplers": [{"input": 1, "output": 2}],
+                "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}],
+            }
+        ],
+    }
+    (tmp_path / "model.gltf").write_text(json.dumps(model))
+    (tmp_path / "sky.hdr").write_bytes(b"#?RADIANCE\n\n-Y 2 +X 1\n\x40\x60\xf0\x80\xf0\x60\x20\x7f")
+    return tmp_path
+
+
+def test_the_built_in_scene_is_the_same_after_a_loss(folder):
+    options = ["--frames", "3", "--shadows", "pcf"]
+    unbroken = picture(folder, *options)
+    assert picture(folder, *options, "--lose-at", "2", losses=1) == unbroken
+
+
+def test_a_model_moves_on_through_a_loss_in_the_driver(folder):
+    options = ["model.gltf", "--env", "sky.hdr", "--frames", "4"]
+    unbroken = picture(folder, *options)
+    assert picture(folder, *options, losses=1, UNLOST_LOSE_AT="9") == unbroken
+    assert picture(folder, *options[:-1], "1") != unbroken
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["--shadows", "soft"], 2, 'esm, csm, pcf or off, not "soft"'),
+        (["absent.glb"], 1, "absent.glb"),
+        (["sky.hdr"], 1, "sky.hdr: not valid JSON"),
+        (["model.gltf", "--env", "model.gltf"], 1, "model.gltf: not a Radiance"),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_written(folder, arguments, status, message):
+    done = view(folder, *arguments)
+    assert done.returncode == status
+    assert message in done.stderr
+    assert not (folder / "out.png").exists()
