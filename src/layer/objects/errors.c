@@ -58,6 +58,7 @@ void ul_raise(WGPUErrorType type, const char *format, ...)
 void ul_raise_out_of_memory(void)
 {
     ul_raise(WGPUErrorType_OutOfMemory, "Out of host memory");
+    innermost->incomplete = true;
 }
 
 bool ul_trap_sprung(void)

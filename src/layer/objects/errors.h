@@ -11,7 +11,7 @@ typedef struct ul_trap {
     struct ul_trap *outer;
     ul_event *first, *last;
     bool sprung;
-    bool incomplete; /* There was no memory to keep an error. */
+    bool incomplete; /* The host ran out of memory, if only to keep an error. */
 } ul_trap;
 
 typedef struct ul_error_sink {

@@ -11,6 +11,9 @@ static _Thread_local struct {
     ul_event *first, *last;
 } posted;
 
+static const char NO_MEMORY[] =
+    "out of memory"; /* Stands in for a message that could not be kept. */
+
 static _Atomic uint64_t last_future;
 static pthread_mutex_t unfired_lock = PTHREAD_MUTEX_INITIALIZER;
 static ul_link unfired = {&unfired, &unfired};
@@ -122,14 +125,18 @@ void ul_event_free(ul_event *event)
         ul_link_remove(&event->unfired);
         pthread_mutex_unlock(&unfired_lock);
     }
-    free((void *)event->outcome.message);
+    if (event->outcome.message != NO_MEMORY)
+        free((void *)event->outcome.message);
     free(event);
 }
 
 void ul_event_set(ul_event *event, ul_outcome outcome)
 {
     event->outcome = outcome;
-    event->outcome.message = outcome.message ? strdup(outcome.message) : NULL;
+    if (!outcome.message)
+        return;
+    const char *copy = strdup(outcome.message);
+    event->outcome.message = copy ? copy : *outcome.message ? NO_MEMORY : NULL;
 }
 
 void ul_event_post(ul_event *event)

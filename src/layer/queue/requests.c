@@ -47,6 +47,8 @@ static void read_back(ul_device *device, ul_request *request)
                                buffer->map_size, (ul_address){0});
         ul_readback_submit(&request->readback);
     }
+    if (trap.incomplete)
+        ul_device_fail_for_memory(device);
     if (!request->readback.index && !ul_device_is_troubled(device)) {
         char reason[256];
         ul_trap_summary(reason, sizeof reason);
