@@ -160,7 +160,7 @@ TEST(a_write_that_finds_no_staging_memory_still_arrives)
     test_gpu_open(&gpu, NULL);
     WGPUBuffer buffer =
         test_buffer(&gpu, WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst, WRITE_SIZE, NULL);
-    test_faults("oom=1");
+    test_faults(TEST_FAIL_NEXT_ALLOCATION);
     uint8_t writes = 0;
     while (injected().failed_allocations == 0) { /* Until the backend's reserve is used up. */
         assert_true(writes < MOST_WRITES);

@@ -3,10 +3,19 @@
 
 #include "harness/harness.h"
 
+/* Mesa's EGL leaks a block each time that it is loaded, and is unloaded before it can be named. */
+static WGPUInstance instance_with_opengl(void)
+{
+    test_overlook_leaks(true);
+    WGPUInstance instance = wgpuCreateInstance(NULL);
+    test_overlook_leaks(false);
+    return instance;
+}
+
 static bool has_opengl(void)
 {
     test_use_bare_backend(true);
-    WGPUInstance instance = wgpuCreateInstance(NULL);
+    WGPUInstance instance = instance_with_opengl();
     const WGPUInstanceEnumerateAdapterOptions options = {.backends = WGPUInstanceBackend_GL};
     const size_t count = wgpuInstanceEnumerateAdapters(instance, &options, NULL);
     wgpuInstanceRelease(instance);
@@ -18,7 +27,7 @@ static void lose_vulkan_for_good(void)
 {
     set("ATTEMPTS", "2");
     set("RETRY_DELAY", "1");
-    assert_true(test_gpu_open_on(&gpu, wgpuCreateInstance(NULL), NULL));
+    assert_true(test_gpu_open_on(&gpu, instance_with_opengl(), NULL));
     assert_true(unlost_device_is_guarded(gpu.device));
     start(&simulation, 4);
     test_faults("absent=always");

@@ -8,6 +8,7 @@
 #ifdef WGPU_PASS_TIMESTAMP_WRITES_INIT /* The stable header. */
 
 #define TEST_ABI 29
+#define TEST_FAIL_NEXT_ALLOCATION "oom=1,2" /* This backend tries twice. */
 /* The parameters of a work-done callback. */
 #define TEST_WORK_DONE_PARAMETERS(status, first, second)                                           \
     __attribute__((unused)) WGPUQueueWorkDoneStatus status,                                        \
@@ -43,6 +44,7 @@ static inline void test_enable_timed_waits(WGPUInstanceDescriptor *descriptor)
 #else
 
 #define TEST_ABI 27
+#define TEST_FAIL_NEXT_ALLOCATION "oom=1"
 #define TEST_WORK_DONE_PARAMETERS(status, first, second)                                           \
     __attribute__((unused)) WGPUQueueWorkDoneStatus status, void *first,                           \
         __attribute__((unused)) void *second

@@ -5,6 +5,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 static int real_stderr = -1;
 static char captured[1 << 16];
 
@@ -41,6 +45,13 @@ const char *test_capture_end(void)
     real_stderr = -1;
     fputs(captured, stderr);
     return captured;
+}
+
+void test_overlook_leaks(TEST_UNUSED bool overlook)
+{
+#ifdef __SANITIZE_ADDRESS__
+    (overlook ? __lsan_disable : __lsan_enable)();
+#endif
 }
 
 size_t test_occurrences(const char *text, const char *part)

@@ -27,6 +27,10 @@ unsigned test_stride(void);
 void test_capture_begin(void);
 const char *test_capture_end(void);
 
+/* While true, LeakSanitizer overlooks what this thread allocates: for a leak of the drivers' that
+ * no suppression can single out. */
+void test_overlook_leaks(bool overlook);
+
 size_t test_occurrences(const char *text, const char *part);
 
 /* True if all the 4-byte words are equal: zeros, or a flat colour. */
