@@ -40,7 +40,7 @@ dependencies:
   - libgraphene
   - libsqlite
   - protobuf-c
-  - geos
+  - geos >=3.14
   - nginx
   # The Python programs:
   - wgpu-py 0.31.*

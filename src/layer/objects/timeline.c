@@ -6,7 +6,7 @@
 
 void ul_timeline_restart(ul_timeline *timeline)
 {
-    timeline->last_index = timeline->unsent_bytes = 0;
+    timeline->last_index = timeline->last_upload = timeline->unsent_bytes = 0;
     memset(timeline->indices, 0, sizeof timeline->indices);
 }
 
@@ -73,8 +73,6 @@ static void note_completion(ul_timeline *timeline, uint64_t index)
     while (timeline->completed < timeline->submitted &&
            ul_timeline_index_of(timeline, timeline->completed + 1) <= index)
         timeline->completed++;
-    if (index == timeline->last_index)
-        timeline->unsent_bytes = 0;
 }
 
 bool ul_timeline_poll(ul_device *device)

@@ -15,7 +15,8 @@ typedef struct ul_timeline {
     uint64_t last_index;
     uint64_t indices[UL_MOST_IN_FLIGHT]; /* By serial. */
     uint64_t window;                     /* How many may be in flight; 0 at first. */
-    uint64_t unsent_bytes;               /* Our uploads since the queue was last idle. */
+    uint64_t unsent_bytes; /* Our uploads since the batch with the index `last_upload`. */
+    uint64_t last_upload;
 
     /* An estimate, in nanoseconds, of the time that the GPU has spent on the program's work. */
     uint64_t work_time;

@@ -226,7 +226,7 @@ static void announce(const ul_device *device, uint64_t elapsed)
     bool moved = !ul_identity_equals(&device->gpu.identity, &recovery->search.previous);
     bool lowered = recovery->on_weaker_adapter;
     if (moved && recovery->search.on_fallback)
-        ul_notice("going on with the fallback adapter %s, which may be much slower", name);
+        ul_notice("the GPU is unavailable; going on with the fallback adapter %s", name);
     if (!device->settings.quiet)
         ul_notice("recovered from a lost device (%s) in %" PRIu64 " ms%s%s%s%s", recovery->cause,
                   elapsed / UL_MILLISECOND, moved ? ", on " : "", moved ? name : "",

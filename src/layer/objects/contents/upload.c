@@ -10,7 +10,7 @@
 
 enum {
     SLICE = 4 << 20,
-    MOST_UNSENT = 64 << 20
+    MOST_UNSENT = 4 << 20
 };
 
 typedef struct reader {
@@ -25,9 +25,13 @@ typedef struct reader {
 static const void *read_slice(reader *from, size_t size)
 {
     ul_device *device = from->device;
-    if (device->timeline.unsent_bytes > MOST_UNSENT && !ul_trap_sprung()) {
+    if (device->timeline.unsent_bytes >= MOST_UNSENT && !ul_trap_sprung()) {
+        /* One batch runs while the next is written, so the same few pages of staging serve all. */
+        uint64_t previous = device->timeline.last_upload;
         ul_timeline_submit(device, 0, NULL, true);
-        ul_timeline_wait(device, device->timeline.last_index);
+        device->timeline.last_upload = device->timeline.last_index;
+        device->timeline.unsent_bytes = 0;
+        ul_timeline_wait(device, previous);
     }
     if (ul_trap_sprung() || ul_device_is_troubled(device))
         return NULL;
