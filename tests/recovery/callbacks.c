@@ -351,24 +351,21 @@ TEST(map_states_are_unchanged_by_a_loss)
     end_recovered(3);
 }
 
-TEST(a_label_set_later_names_the_object_after_a_loss)
+TEST(a_label_set_later_names_the_object_in_a_report)
 {
+    set("ATTEMPTS", "1");
     test_gpu_open(&gpu, NULL);
-    WGPUBuffer buffer = uploaded_buffer(WGPUBufferUsage_CopySrc, SIZE, 1);
+    WGPUTexture wide =
+        test_texture(&gpu, WGPUTextureFormat_R8Unorm, WGPUTextureUsage_CopySrc, 4096, 1, 1);
     char label[] = "renamed";
-    wgpuBufferSetLabel(buffer, TEST_TEXT(label));
+    wgpuTextureSetLabel(wide, TEST_TEXT(label));
     memset(label, 'x', sizeof label - 1);
     wgpuDeviceSetLabel(gpu.device, TEST_TEXT("device"));
     wgpuQueueSetLabel(gpu.queue, TEST_TEXT("queue"));
+    test_faults("max_texture=2048");
     lose_and_poll();
-
-    wgpuQueueWriteBuffer(gpu.queue, buffer, 0, label, 4); /* Rejected: not a copy target. */
-    assert_int_equal(gpu.errors, 1);
-    assert_contains(gpu.error, "renamed");
-    gpu.errors = 0;
-    assert_holds(buffer, SIZE, 1);
-    wgpuBufferRelease(buffer);
-    end_recovered(1);
+    wgpuTextureRelease(wide);
+    end_given_up("the texture 'renamed'");
 }
 
 int main(void)
@@ -386,7 +383,7 @@ int main(void)
         CASE(a_bad_pipeline_request_fails_through_its_callback_alone),
         CASE(a_render_pipeline_requested_at_a_loss_arrives),
         CASE(map_states_are_unchanged_by_a_loss),
-        CASE(a_label_set_later_names_the_object_after_a_loss),
+        CASE(a_label_set_later_names_the_object_in_a_report),
     };
     return run_tests(tests, TEST_COUNT(tests), false);
 }
