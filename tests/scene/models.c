@@ -219,6 +219,21 @@ TEST(meshes_and_materials_are_swapped_and_removed_at_run_time)
     assert_true(test_at(-1, 0).r == 0);
 }
 
+TEST(a_shared_material_outlives_the_scene_that_first_drew_it)
+{
+    const unlost_material_desc look = {.shading = UNLOST_SHADING_UNLIT, .base_color = {0, 1, 0, 1}};
+    unlost_material *material = unlost_material_create(stage.engine, &look, NULL);
+    for (int i = 0; i < 2; i++) {
+        unlost_scene_destroy(scene);
+        scene = test_scene_on(stage.surface, NULL);
+        unlost_node_set_material(test_square(scene, 0, 0, 0, 1, (unlost_material_desc){0}),
+                                 material, NULL);
+        test_draw();
+        assert_color(test_at(0, 0), 0, 0, 1, 0);
+    }
+    unlost_material_release(material);
+}
+
 TEST(bad_descriptors_are_refused_by_field)
 {
     unlost_error error;
@@ -242,6 +257,10 @@ TEST(bad_descriptors_are_refused_by_field)
     assert_int_equal(error.status, UNLOST_ERROR_OVER_LIMIT);
     assert_null(unlost_shadow_create(unlost_node_create(scene, NULL, NULL), NULL, &error));
     assert_contains(error.message, "directional light");
+    for (int i = 0; i <= UNLOST_MAX_SHADOWS; i++)
+        assert_int_equal(!unlost_shadow_create(test_sun(scene, 0, -1, 0, 1), NULL, &error),
+                         i == UNLOST_MAX_SHADOWS);
+    assert_contains(error.message, "at most 4 shadows");
 }
 
 TEST(a_very_deep_tree_is_no_trouble)
@@ -265,6 +284,7 @@ int main(void)
         SCENE_TEST(files_are_found_by_encoded_and_unicode_names_from_a_path_or_url),
         SCENE_TEST(a_model_that_fails_half_way_leaves_the_scene_as_it_was),
         SCENE_TEST(meshes_and_materials_are_swapped_and_removed_at_run_time),
+        SCENE_TEST(a_shared_material_outlives_the_scene_that_first_drew_it),
         SCENE_TEST(bad_descriptors_are_refused_by_field),
         SCENE_TEST(a_very_deep_tree_is_no_trouble),
     };

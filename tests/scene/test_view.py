@@ -57,6 +57,7 @@ def folder(tmp_path):
         ],
     }
     (tmp_path / "model.gltf").write_text(json.dumps(model))
+    (tmp_path / "empty.gltf").write_text(json.dumps({"asset": model["asset"]}))
     (tmp_path / "sky.hdr").write_bytes(b"#?RADIANCE\n\n-Y 2 +X 1\n\x40\x60\xf0\x80\xf0\x60\x20\x7f")
     return tmp_path
 
@@ -79,12 +80,14 @@ def test_a_model_moves_on_through_a_loss_in_the_driver(folder):
     [
         (["--shadows", "soft"], 2, 'esm, csm, pcf or off, not "soft"'),
         (["absent.glb"], 1, "absent.glb"),
+        (["empty.gltf"], 1, "empty.gltf: there is no mesh"),
         (["sky.hdr"], 1, "sky.hdr: not valid JSON"),
         (["model.gltf", "--env", "model.gltf"], 1, "model.gltf: not a Radiance"),
     ],
 )
 def test_bad_input_is_named_and_nothing_is_written(folder, arguments, status, message):
-    done = view(folder, *arguments)
+    # With no cache, the driver is still compiling when the error comes.
+    done = view(folder, *arguments, MESA_SHADER_CACHE_DISABLE="true")
     assert done.returncode == status
     assert message in done.stderr
     assert not (folder / "out.png").exists()

@@ -8,6 +8,7 @@
 #include "cli/viewer/viewer.h"
 
 typedef struct view {
+    ul_viewer *viewer;
     unlost_surface *surface;
     unlost_scene *scene;
     unlost_model *model;
@@ -74,12 +75,22 @@ static void populate(view *self, const char *location, ul_stage_desc *stage)
     } else {
         self->showcase = ul_showcase_create(surface.engine, self->scene);
     }
-    if (!unlost_scene_get_bounds(self->scene, &stage->bounds))
-        UL_FAIL(EXIT_FAILURE, "%s: its scene has no mesh to show", location);
+    if (!unlost_scene_get_bounds(self->scene, &stage->bounds)) {
+        unlost_fail(&error, UNLOST_ERROR_BAD_DATA, "%s: there is no mesh to show",
+                    location ? location : "the scene");
+        ul_must(NULL, &error);
+    }
     ul_stage_build(surface.engine, self->scene, stage);
     self->orbit = ul_orbit_framing(location ? &stage->bounds : &ul_showcase_focus,
                                    (float)surface.width / (float)surface.height);
     aim(self);
+}
+
+static void close_view(void *userdata)
+{
+    const view *self = userdata;
+    unlost_scene_destroy(self->scene);
+    ul_viewer_destroy(self->viewer);
 }
 
 int main(int argc, char **argv)
@@ -104,14 +115,14 @@ int main(int argc, char **argv)
     choose_shadows(shadows, &stage);
 
     unlost_error error;
-    view self = {.surface = ul_viewer_open(viewer)};
+    view self = {.viewer = viewer, .surface = ul_viewer_open(viewer)};
+    ul_before_giving_up(close_view, &self);
     unlost_enable_scene_recovery(ul_viewer_engine(viewer), NULL);
     const unlost_scene_desc scene = {.update = update, .input = input, .userdata = &self};
     self.scene = ul_must(unlost_scene_create(self.surface, &scene, &error), &error);
     populate(&self, ul_viewer_operands(viewer)[0], &stage);
 
     const int status = ul_viewer_run(viewer);
-    unlost_scene_destroy(self.scene);
-    ul_viewer_destroy(viewer);
+    close_view(&self);
     return status;
 }

@@ -1,13 +1,9 @@
+/* The program's way out on an error. */
 #pragma once
 
 #include <unlost/error.h>
 
-#include "cli/fail.h"
-
+/* `close` runs before the exit: a driver that is still at work would crash in it. */
+void ul_before_giving_up(void (*close)(void *userdata), void *userdata);
 /* Returns what a call made, or else prints that call's error and exits. */
-static inline void *ul_must(void *made, const unlost_error *error)
-{
-    if (!made)
-        UL_FAIL(EXIT_FAILURE, "%s", error->message);
-    return made;
-}
+__attribute__((returns_nonnull)) void *ul_must(void *made, const unlost_error *error);

@@ -2,6 +2,7 @@
 
 #include <graphene.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "cli/view/must.h"
 

@@ -15,7 +15,7 @@ static light_rows describe_light(const ul_frame *frame, const unlost_node *node)
 {
     const unlost_light *light = &node->light;
     light_rows rows = {.range = light->range,
-                       .directional = light->type == UNLOST_LIGHT_DIRECTIONAL,
+                       .directional = light->type == UNLOST_LIGHT_DIRECTIONAL ? 1.f : 0.f,
                        .cone_offset = 1};
     const graphene_vec3_t direction = ul_light_direction(node);
     graphene_vec3_to_float(&direction, rows.direction);

@@ -44,9 +44,6 @@ static unlost_status check(const unlost_node *light, const unlost_shadow_desc *d
         return unlost_fail(error, invalid, "a shadow needs a node with a directional light");
     if (light->shadow)
         return unlost_fail(error, invalid, "the light has a shadow already");
-    if (light->scene->shadow_count == UNLOST_MAX_SHADOWS)
-        return unlost_fail(error, UNLOST_ERROR_OVER_LIMIT, "a scene has at most %d shadows",
-                           UNLOST_MAX_SHADOWS);
     for (size_t i = 0; i < UL_COUNT(ranges); i++)
         if (!(ranges[i].value >= ranges[i].least && ranges[i].value <= ranges[i].most))
             return unlost_fail(error, invalid, "a shadow's %s is %g, but must be from %g to %g",
@@ -127,6 +124,11 @@ unlost_shadow *unlost_shadow_create(unlost_node *light, const unlost_shadow_desc
     const unlost_shadow_desc settings = with_defaults(desc ? *desc : (unlost_shadow_desc){0});
     if (check(light, &settings, error) != UNLOST_OK)
         return NULL;
+    if (light->scene->shadow_count >= UNLOST_MAX_SHADOWS) {
+        unlost_fail(error, UNLOST_ERROR_OVER_LIMIT, "a scene has at most %d shadows",
+                    UNLOST_MAX_SHADOWS);
+        return NULL;
+    }
     unlost_shadow *shadow = ul_allocate(1, sizeof *shadow, error);
     if (!shadow)
         return NULL;

@@ -29,7 +29,7 @@ static size_t decode_base64(ul_reader *reader, char *text, size_t length)
     size_t size = 0;
     uint32_t bits = 0, bit_count = 0;
     for (size_t i = 0; i < length && text[i] != '='; i++) {
-        const char *digit = memchr(digits, text[i], 64);
+        const char *digit = text[i] ? strchr(digits, text[i]) : NULL;
         if (!digit)
             ul_refuse(reader, "the data URI is not base64 at character %zu", i);
         bits = bits << 6 | (uint32_t)(digit - digits);
