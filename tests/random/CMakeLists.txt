@@ -10,5 +10,7 @@ set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "TEST_ENVIRONM
 
 add_test(NAME random_programs COMMAND random_programs 1 60)
 add_test(NAME random_programs_are_deterministic COMMAND random_programs --bare 1 15)
-set_tests_properties(random_programs random_programs_are_deterministic PROPERTIES
+# It binds a blank texture without using it, and destroys it.
+add_test(NAME random_program_9862 COMMAND random_programs 9862)
+set_tests_properties(random_programs random_programs_are_deterministic random_program_9862 PROPERTIES
                      ENVIRONMENT "${UNLOST_TEST_ENVIRONMENT}" TIMEOUT 900)

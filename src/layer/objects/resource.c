@@ -155,6 +155,7 @@ void ul_resource_fill(ul_object *object)
         ul_resource_destroy_twin(resource);
         return;
     }
+    resource->rebuilt = true;
     ul_upload_saved(resource);
     if (!ul_trap_sprung() && !ul_device_is_troubled(object->device) &&
         !ul_resource_is_pinned(resource))
@@ -166,6 +167,10 @@ void ul_resource_fill(ul_object *object)
 void ul_resource_destroy_twin(ul_resource *resource)
 {
     void *twin = resource->base.twin;
+    /* wgpu zeroes a texture that a pass binds but never uses, and loses track of that work. The
+     * program's own texture may have been past that; one made after a loss is not. */
+    if (twin && resource->rebuilt && resource->base.class->type == UL_Texture)
+        ul_timeline_wait(resource->base.device, resource->base.device->timeline.last_index);
     if (twin && resource->base.class->type == UL_Buffer)
         ul_gpu.BufferDestroy(twin);
     else if (twin)

@@ -42,6 +42,7 @@ typedef struct ul_resource {
 
     atomic_bool destroyed;
     bool twin_destroyed; /* Lags behind `destroyed` during a replay. */
+    bool rebuilt;
     bool orphaned;
     uint64_t last_serial;
 
