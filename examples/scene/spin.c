@@ -1,4 +1,4 @@
-/* Shows a model under an environment, with a shadow, and loses the device every two seconds. */
+/* Shows a model under an environment, with a shadow, and loses the device every 120 frames. */
 #include <math.h>
 #include <stdio.h>
 #include <unlost/scene.h>
