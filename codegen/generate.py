@@ -71,14 +71,14 @@ def render(headers: Headers, output: Path) -> None:
         shape_of=lambda member, siblings: shape_of(headers, member, siblings),
     )
     output.mkdir(parents=True, exist_ok=True)
-    for template in templates.glob("*.[ch].jinja"):
+    for template in templates.glob("*.*.jinja"):
         (output / template.stem).write_text(environment.get_template(template.name).render())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compiler", required=True, help="a C compiler, to preprocess with")
-    parser.add_argument("header", type=Path, help="wgpu.h")
+    parser.add_argument("header", type=Path, help="wgpu.h, or a browser's webgpu.h")
     parser.add_argument("output", type=Path, help="the folder to write into")
     args = parser.parse_args()
 

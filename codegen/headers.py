@@ -84,6 +84,6 @@ def read_headers(compiler: str, header: Path) -> Headers:
     for node in CParser().parse(preprocess(compiler, header)).ext:
         if isinstance(node, c_ast.Typedef):
             read_typedef(headers, node)
-        elif isinstance(node.type, c_ast.FuncDecl):
+        elif isinstance(node.type, c_ast.FuncDecl) and node.name.startswith("wgpu"):
             headers.functions.append(read_function(node))
     return headers

@@ -27,7 +27,8 @@ TABLE = {
     Kind.FORWARD: {
         "": """GetVersion SetLogLevel GetInstanceCapabilities GetInstanceFeatures GetInstanceLimits
             HasInstanceFeature AdapterInfoFreeMembers SurfaceCapabilitiesFreeMembers
-            SupportedInstanceFeaturesFreeMembers SupportedWGSLLanguageFeaturesFreeMembers""",
+            SupportedInstanceFeaturesFreeMembers SupportedWGSLLanguageFeaturesFreeMembers
+            AdapterPropertiesSubgroupMatrixConfigsFreeMembers""",
     },
     Kind.ON_TWIN: {
         "Device": "GetNativeMetalDevice StartGraphicsDebuggerCapture StopGraphicsDebuggerCapture",

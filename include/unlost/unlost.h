@@ -245,7 +245,7 @@ UNLOST_EXPORT unlost_status unlost_supply(unlost_reload *reload, uint32_t mip, u
  * Saves all that is kept, so that a recovery replays only later work.
  *
  * Ownership: borrows `device`.
- * Threads: any. Blocks on the GPU.
+ * Threads: any. Blocks on the GPU; in a browser it only starts one, and returns UNLOST_PENDING.
  * Errors: UNLOST_ERROR_DEVICE_LOST, also while a recovery is under way; UNLOST_ERROR_NOT_KEPT.
  *   The previous checkpoint survives every failure but that of the disk.
  */

@@ -3,19 +3,31 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS *.c)
 file(GLOB generator CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/codegen/*.py ${PROJECT_SOURCE_DIR}/codegen/templates/*)
 
-# Makes the layer for the headers in INCLUDE_DIR: the library NAME, from the objects NAME_objects.
-function(unlost_add_layer name include_dir)
+# Sets `root` and `generated` to the folder and the files of NAME's plumbing.
+macro(unlost_generate name header)
   set(root ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  set(generated commands.c commands.h exports.c functions.h layouts.c layouts.h)
+  set(generated commands.c commands.h exports.c functions.h layouts.c layouts.h ${web_plumbing})
   list(TRANSFORM generated PREPEND ${root}/generated/)
   add_custom_command(
     OUTPUT ${generated}
     COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/codegen/generate.py
-            --compiler ${CMAKE_C_COMPILER} ${include_dir}/wgpu.h ${root}/generated
-    DEPENDS ${generator} ${include_dir}/webgpu.h ${include_dir}/wgpu.h
+            --compiler ${CMAKE_C_COMPILER} ${header} ${root}/generated
+    DEPENDS ${generator} ${header} ${ARGN}
     COMMENT "Generating the plumbing of ${name}"
     VERBATIM)
+endmacro()
 
+if(EMSCRIPTEN)
+  list(FILTER layer_sources EXCLUDE REGEX "/native/[^/]*$")
+  set(web_plumbing real.h wrapped.c wrapped.h unlost.wrap)
+  include(web.cmake)
+  return()
+endif()
+list(FILTER layer_sources EXCLUDE REGEX "/web/[^/]*$")
+
+# Makes the layer for the headers in INCLUDE_DIR: the library NAME, from the objects NAME_objects.
+function(unlost_add_layer name include_dir)
+  unlost_generate(${name} ${include_dir}/wgpu.h ${include_dir}/webgpu.h)
   add_library(${name}_objects OBJECT ${layer_sources} ${generated})
   target_include_directories(${name}_objects PRIVATE ${root} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${name}_objects SYSTEM PUBLIC ${include_dir})

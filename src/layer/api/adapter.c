@@ -1,5 +1,6 @@
 #include "layer/api/call.h"
 #include "layer/api/features.h"
+#include "layer/api/petition.h"
 #include "layer/objects/surface.h"
 
 /* The instance that the adapter must come from: a configured surface cannot move. */
@@ -28,45 +29,43 @@ static ul_ticket *request_twin(ul_instance *instance, const WGPURequestAdapterOp
     return ticket;
 }
 
+static ul_outcome conclude(const ul_petition *petition)
+{
+    ul_instance *instance = petition->subject;
+    ul_ticket *ticket = petition->ticket;
+    ul_outcome outcome = {.status = WGPURequestAdapterStatus_Error,
+                          .message = instance ? "out of memory" : "there is no instance"};
+    ul_adapter *adapter = NULL;
+    if (ticket && ticket->answer == UL_GRANTED)
+        outcome.handle = adapter =
+            ul_adapter_new(instance, petition->home, ul_ticket_take_result(ticket));
+    if (adapter)
+        adapter->options = petition->options;
+    if (ticket && (adapter || ticket->answer == UL_REFUSED)) {
+        outcome.status = ticket->status;
+        outcome.message = ul_ticket_message(ticket);
+    }
+    ul_backend_release(UL_Instance, petition->home);
+    if (instance)
+        ul_object_unuse(&instance->base);
+    return outcome;
+}
+
 WGPUFuture wgpuInstanceRequestAdapter(WGPUInstance instance,
                                       const WGPURequestAdapterOptions *options,
                                       WGPURequestAdapterCallbackInfo callbackInfo)
 {
-    ul_outcome outcome = {.status = WGPURequestAdapterStatus_Error,
-                          .message = instance ? "out of memory" : "there is no instance"};
-    WGPUInstance home = NULL;
-    ul_ticket *ticket = instance ? request_twin((ul_instance *)instance, options, &home) : NULL;
-    if (ticket && ticket->answer == UL_GRANTED)
-        outcome.handle =
-            ul_adapter_new((ul_instance *)instance, home, ul_ticket_take_result(ticket));
-    if (ticket && (outcome.handle || ticket->answer == UL_REFUSED)) {
-        outcome.status = ticket->status;
-        outcome.message = ul_ticket_message(ticket);
+    ul_petition petition = {.conclude = conclude,
+                            .callback = UL_CALLBACK(UL_EVENT_ADAPTER, callbackInfo),
+                            .subject = instance,
+                            .options = options ? *options : (WGPURequestAdapterOptions){0}};
+    petition.options.nextInChain = NULL;
+    petition.options.compatibleSurface = NULL;
+    if (instance) {
+        ul_object_use((ul_object *)instance);
+        petition.ticket = request_twin((ul_instance *)instance, options, &petition.home);
     }
-    ul_backend_release(UL_Instance, home);
-    WGPUFuture future = ul_callback_fire(UL_CALLBACK(UL_EVENT_ADAPTER, callbackInfo), outcome);
-    ul_ticket_drop(ticket);
-    return future;
-}
-
-size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance,
-                                     const WGPUInstanceEnumerateAdapterOptions *options,
-                                     WGPUAdapter *adapters)
-{
-    if (!instance)
-        return 0;
-    WGPUInstance home = ul_instance_borrow((ul_instance *)instance);
-    ul_adapter_list list = ul_list_adapters(home, options);
-    size_t count = adapters ? 0 : list.count;
-    for (size_t i = 0; adapters && i < list.count; i++) {
-        ul_adapter *adapter = ul_adapter_new((ul_instance *)instance, home, list.adapters[i]);
-        list.adapters[i] = NULL;
-        if (adapter)
-            adapters[count++] = (WGPUAdapter)adapter;
-    }
-    ul_adapter_list_free(&list);
-    ul_gpu.InstanceRelease(home);
-    return count;
+    return ul_petition_follow(petition);
 }
 
 WGPUStatus wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo *info)

@@ -10,6 +10,19 @@ ul_call ul_call_begin(ul_device *device)
     return (ul_call){.device = device};
 }
 
+static void open_hearing(const ul_call *call)
+{
+    call->device->docket.of_the_call = ul_hearing_open(call->device, call->scopes, !call->silent);
+    if (call->patience == UL_LEAVES_IT)
+        ul_backend_wake_in(0);
+}
+
+static void close_hearing(const ul_call *call, bool stands)
+{
+    ul_hearing_close(call->device->docket.of_the_call, stands ? ul_trap_take_error() : NULL);
+    call->device->docket.of_the_call = NULL;
+}
+
 /* Returns whether the attempt stands. */
 static bool conclude(ul_call *call)
 {
@@ -19,7 +32,9 @@ static bool conclude(ul_call *call)
     bool stands = call->done || !ul_device_is_troubled(device);
     if (device->recovery->phase == UL_RUNNING && !ul_device_is_troubled(device))
         device->recovery->losses.in_a_row = 0;
-    if (stands)
+    if (UL_LATE_VERDICTS)
+        close_hearing(call, stands);
+    else if (stands)
         ul_trap_report(&device->errors);
     ul_trap_close(&call->trap);
     ul_twins_return(device, UL_PAST_THE_JOURNAL);
@@ -61,6 +76,8 @@ bool ul_call_attempt(ul_call *call)
         return false;
     call->attempts++;
     ul_trap_open(&call->trap);
+    if (UL_LATE_VERDICTS)
+        open_hearing(call);
     return true;
 }
 
@@ -72,6 +89,28 @@ void ul_call_end(ul_call *call)
     /* Held through the callbacks, which are given the device. */
     ul_events_resume();
     ul_object_let_go(&call->device->base);
+}
+
+static void run_in_turn_again(const ul_deferred *deferred)
+{
+    ul_call_in_turn(*(const ul_sequel *)deferred->pointers[0]);
+}
+
+void ul_call_in_turn(ul_sequel sequel)
+{
+    ul_call call = ul_call_begin(sequel.target->device);
+    ul_device *device = call.device;
+    ul_call_settle(&call);
+    call.away = device && device->recovery->phase != UL_ENDED && !ul_recovery_admits(device);
+    ul_deferred *deferred = ul_call_defer(&call, run_in_turn_again, sequel.target, true);
+    if (deferred)
+        deferred->pointers[0] = ul_copy_array(&deferred->kept, &sequel, 1, sizeof sequel, NULL);
+    if (!(deferred && ul_backlog_add(device, deferred)) &&
+        !(device && ul_docket_add(device, sequel)))
+        sequel.run(&sequel);
+    if (device && device->doom[0])
+        ul_call_settle(&call);
+    ul_call_end(&call);
 }
 
 void *ul_out_of_memory(ul_device *device)
@@ -88,7 +127,7 @@ void *ul_out_of_memory(ul_device *device)
 static void create_again(const ul_deferred *deferred)
 {
     ul_object *object = deferred->target;
-    ul_create(object->device, object, object->recipe, false);
+    ul_create(object->device, object, object->recipe, deferred->numbers[0]);
 }
 
 void *ul_create(ul_device *device, void *new_object, const void *descriptor, bool silent)
@@ -97,6 +136,8 @@ void *ul_create(ul_device *device, void *new_object, const void *descriptor, boo
     if (!object)
         return ul_out_of_memory(device);
     ul_call call = ul_call_begin(device);
+    call.scopes = ul_scopes_for(object->class->type);
+    call.silent = silent;
     if (object->kept.failed || object->made_from->failed)
         ul_device_fail_for_memory(device);
     if (object->made_from->foreign && !object->stranger)
@@ -117,8 +158,11 @@ void *ul_create(ul_device *device, void *new_object, const void *descriptor, boo
     if (object->class->outlives_parts)
         ul_parts_unuse(&object->kept);
     ul_deferred *deferred = ul_call_defer(&call, create_again, object, true);
-    if (deferred)
+    if (deferred) {
+        /* Otherwise the program has already been told of success. */
+        deferred->numbers[0] = UL_LATE_VERDICTS && silent;
         ul_backlog_add(device, deferred);
+    }
     ul_call_end(&call);
     return object;
 }

@@ -28,7 +28,9 @@ typedef struct ul_call {
     ul_trap trap;
     unsigned attempts;
     ul_patience patience;
-    bool done; /* Afterwards, false only if the device is away or has ended. */
+    ul_scopes scopes; /* Of its hearing, with UL_LATE_VERDICTS. */
+    bool silent;      /* The program does not hear of its errors. */
+    bool done;        /* Afterwards, false only if the device is away or has ended. */
     bool away;
 } ul_call;
 
@@ -43,6 +45,9 @@ void ul_call_settle(ul_call *call);
  */
 ul_deferred *ul_call_defer(const ul_call *call, void (*again)(const ul_deferred *), void *target,
                            bool using);
+
+/* Runs `sequel`, under the lock, once all earlier calls have had their verdicts. */
+void ul_call_in_turn(ul_sequel sequel);
 
 /* Ends the device, as the only honest answer when a handle or a record cannot be allocated. */
 void *ul_out_of_memory(ul_device *device);

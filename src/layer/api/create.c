@@ -46,12 +46,14 @@ WGPUShaderModule wgpuDeviceCreateShaderModule(WGPUDevice device,
     return create_plain(device, &ul_shader_class, descriptor);
 }
 
+#ifdef UL_HAS_DeviceCreateShaderModuleSpirV
 WGPUShaderModule
 wgpuDeviceCreateShaderModuleSpirV(WGPUDevice device,
                                   const WGPUShaderModuleDescriptorSpirV *descriptor)
 {
     return create_plain(device, &ul_spirv_shader_class, descriptor);
 }
+#endif
 
 #ifdef UL_HAS_DeviceCreateShaderModuleTrusted
 WGPUShaderModule wgpuDeviceCreateShaderModuleTrusted(WGPUDevice device,
@@ -67,12 +69,46 @@ WGPUShaderModule wgpuDeviceCreateShaderModuleTrusted(WGPUDevice device,
 }
 #endif
 
+static ul_outcome compilation_of(const ul_object *shader)
+{
+    return (ul_outcome){.status = WGPUCompilationInfoRequestStatus_Success,
+                        .message = shader->error};
+}
+
+static ul_outcome creation_of(ul_object *pipeline)
+{
+    if (pipeline->rejected)
+        return (ul_outcome){.status = WGPUCreatePipelineAsyncStatus_ValidationError,
+                            .message = pipeline->error};
+    return (ul_outcome){.status = WGPUCreatePipelineAsyncStatus_Success, .handle = pipeline};
+}
+
+static void answer_late(const ul_sequel *sequel)
+{
+    ul_object *object = sequel->target;
+    bool shader = sequel->event->callback.kind == UL_EVENT_COMPILATION;
+    ul_event_settle(sequel->event, shader ? compilation_of(object) : creation_of(object));
+    if (!shader && object->rejected)
+        ul_handle_release(object);
+}
+
+/* Returns a null future if the answer need not wait for the object's verdict, or cannot. */
+static WGPUFuture answer_after_verdict(ul_object *object, ul_callback callback)
+{
+    ul_event *event = UL_LATE_VERDICTS ? ul_event_promise(callback) : NULL;
+    WGPUFuture future = {event ? event->future : 0};
+    if (event)
+        ul_call_in_turn((ul_sequel){.run = answer_late, .target = object, .event = event});
+    return future;
+}
+
 WGPUFuture wgpuShaderModuleGetCompilationInfo(WGPUShaderModule shaderModule,
                                               WGPUCompilationInfoCallbackInfo callbackInfo)
 {
-    ul_outcome outcome = {.status = WGPUCompilationInfoRequestStatus_Success,
-                          .message = ((ul_object *)shaderModule)->error};
-    return ul_callback_fire(UL_CALLBACK(UL_EVENT_COMPILATION, callbackInfo), outcome);
+    ul_object *shader = (ul_object *)shaderModule;
+    ul_callback callback = UL_CALLBACK(UL_EVENT_COMPILATION, callbackInfo);
+    WGPUFuture future = answer_after_verdict(shader, callback);
+    return future.id ? future : ul_callback_fire(callback, compilation_of(shader));
 }
 
 static WGPUFuture create_async(WGPUDevice handle, const ul_class *class, const void *descriptor,
@@ -81,14 +117,13 @@ static WGPUFuture create_async(WGPUDevice handle, const ul_class *class, const v
     ul_device *device = (ul_device *)handle;
     ul_object *pipeline =
         ul_create(device, ul_object_new(class, device, descriptor), descriptor, true);
-    if (!pipeline->rejected)
-        return ul_callback_fire(
-            callback,
-            (ul_outcome){.status = WGPUCreatePipelineAsyncStatus_Success, .handle = pipeline});
-    WGPUFuture future = ul_callback_fire(
-        callback, (ul_outcome){.status = WGPUCreatePipelineAsyncStatus_ValidationError,
-                               .message = pipeline->error});
-    ul_handle_release(pipeline);
+    WGPUFuture future = answer_after_verdict(pipeline, callback);
+    if (future.id)
+        return future;
+    bool rejected = pipeline->rejected;
+    future = ul_callback_fire(callback, creation_of(pipeline));
+    if (rejected)
+        ul_handle_release(pipeline);
     return future;
 }
 

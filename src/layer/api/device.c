@@ -1,6 +1,9 @@
 #include "layer/api/call.h"
 #include "layer/api/features.h"
 #include "layer/api/handles.h"
+#include "layer/api/host.h"
+#include "layer/api/petition.h"
+#include "layer/api/queue.h"
 #include "layer/objects/connection.h"
 #include "layer/recovery/hooks.h"
 
@@ -10,6 +13,7 @@ static void retire(ul_object *object)
     ul_instance_lock(device->instance);
     ul_link_remove(&device->in_instance);
     ul_instance_unlock(device->instance);
+    ul_host_remove_device(device);
     if (device->recovery)
         ul_recovery_shut_down(device);
     else
@@ -38,7 +42,7 @@ static bool start(ul_device *device, ul_ticket *granted)
 {
     device->journal = ul_connection_open(device, granted) ? ul_journal_new() : NULL;
     device->recovery = device->journal ? ul_recovery_new(device) : NULL;
-    if (!device->recovery)
+    if (!device->recovery || !ul_host_add_device(device))
         return false;
     ul_device_check_chain(device, &device->instance->base.kept, "instance");
     ul_device_check_chain(device, &device->base.kept, "device");
@@ -49,24 +53,11 @@ static bool start(ul_device *device, ul_ticket *granted)
     return true;
 }
 
-WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor *descriptor,
-                                    WGPURequestDeviceCallbackInfo callbackInfo)
+static ul_outcome conclude(const ul_petition *petition)
 {
-    static const WGPUDeviceDescriptor defaults;
-    descriptor = descriptor ? descriptor : &defaults;
-    ul_outcome outcome = {.status = WGPURequestDeviceStatus_Error, .message = "out of memory"};
-    ul_ticket *ticket = NULL;
-    ul_seat seat;
-    ul_device *device = adapter ? ul_object_new(&device_class, NULL, descriptor) : NULL;
-    if (!adapter) {
-        outcome.message = "there is no adapter";
-    } else if (device && ul_device_init(device, (ul_adapter *)adapter)) {
-        if (ul_adapter_borrow(device->adapter, NULL, &seat))
-            ticket = ul_connection_request(device, seat, *descriptor);
-        else
-            outcome.message = "the adapter is gone";
-    }
-
+    ul_device *device = petition->subject;
+    ul_ticket *ticket = petition->ticket;
+    ul_outcome outcome = {.status = WGPURequestDeviceStatus_Error, .message = petition->failure};
     if (ticket && ticket->answer == UL_GRANTED && start(device, ticket))
         outcome.handle = device;
     else if (device)
@@ -75,9 +66,27 @@ WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescrip
         outcome.status = ticket->status;
         outcome.message = ul_ticket_message(ticket);
     }
-    WGPUFuture future = ul_callback_fire(UL_CALLBACK(UL_EVENT_DEVICE, callbackInfo), outcome);
-    ul_ticket_drop(ticket);
-    return future;
+    return outcome;
+}
+
+WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor *descriptor,
+                                    WGPURequestDeviceCallbackInfo callbackInfo)
+{
+    static const WGPUDeviceDescriptor defaults;
+    descriptor = descriptor ? descriptor : &defaults;
+    ul_seat seat;
+    ul_device *device = adapter ? ul_object_new(&device_class, NULL, descriptor) : NULL;
+    ul_petition petition = {.conclude = conclude,
+                            .callback = UL_CALLBACK(UL_EVENT_DEVICE, callbackInfo),
+                            .subject = device,
+                            .failure = adapter ? "out of memory" : "there is no adapter"};
+    if (device && ul_device_init(device, (ul_adapter *)adapter)) {
+        if (ul_adapter_borrow(device->adapter, NULL, &seat))
+            petition.ticket = ul_connection_request(device, seat, *descriptor);
+        else
+            petition.failure = "the adapter is gone";
+    }
+    return ul_petition_follow(petition);
 }
 
 void wgpuDeviceDestroy(WGPUDevice device)
@@ -100,7 +109,7 @@ void ul_device_abandon(WGPUDevice handle)
         !ul_list_is_empty(&call.device->requests) || !ul_list_is_empty(&call.device->backlog);
     ul_call_end(&call);
     if (pending)
-        wgpuDevicePoll(handle, true, NULL);
+        ul_poll(handle, true, NULL);
 }
 
 WGPUFuture wgpuDeviceGetLostFuture(WGPUDevice device)

@@ -1,38 +1,24 @@
 #include "layer/api/call.h"
 
 /* A scope needs no backend, but must keep its place among calls that wait for one. */
-static ul_call begin_in_order(WGPUDevice device)
+static void push(const ul_sequel *sequel)
 {
-    ul_call call = ul_call_begin((ul_device *)device);
-    ul_call_settle(&call);
-    call.away = call.device->recovery->phase != UL_ENDED && !ul_recovery_admits(call.device);
-    return call;
-}
-
-static void push_again(const ul_deferred *deferred)
-{
-    wgpuDevicePushErrorScope((WGPUDevice)deferred->target, (WGPUErrorFilter)deferred->numbers[0]);
+    ul_device *device = (ul_device *)sequel->target;
+    if (!ul_scope_push(&device->errors, (WGPUErrorFilter)sequel->number))
+        ul_device_fail_for_memory(device);
 }
 
 void wgpuDevicePushErrorScope(WGPUDevice device, WGPUErrorFilter filter)
 {
-    ul_call call = begin_in_order(device);
-    ul_deferred *deferred = ul_call_defer(&call, push_again, device, true);
-    if (deferred) {
-        deferred->numbers[0] = filter;
-        ul_backlog_add(call.device, deferred);
-    } else if (!ul_scope_push(&call.device->errors, filter)) {
-        ul_device_fail_for_memory(call.device);
-        ul_call_settle(&call);
-    }
-    ul_call_end(&call);
+    ul_call_in_turn((ul_sequel){.run = push, .target = (ul_object *)device, .number = filter});
 }
 
 static const ul_outcome NO_ERROR = {.status = WGPUPopErrorScopeStatus_Success,
                                     .error = WGPUErrorType_NoError};
 
-static void answer_pop(ul_device *device, ul_event *event)
+static void pop(const ul_sequel *sequel)
 {
+    ul_device *device = (ul_device *)sequel->target;
     ul_outcome outcome = NO_ERROR;
     ul_event *error;
     if (!ul_scope_pop(&device->errors, &error) && !device->doom[0]) {
@@ -42,26 +28,8 @@ static void answer_pop(ul_device *device, ul_event *event)
         outcome.error = error->outcome.error;
         outcome.message = error->outcome.message;
     }
-    ul_event_settle(event, outcome);
+    ul_event_settle(sequel->event, outcome);
     ul_event_free(error);
-}
-
-static void pop_again(const ul_deferred *deferred);
-
-static void pop(WGPUDevice device, ul_event *event)
-{
-    ul_call call = begin_in_order(device);
-    ul_deferred *deferred = ul_call_defer(&call, pop_again, device, true);
-    if (deferred)
-        deferred->event = event;
-    if (!deferred || !ul_backlog_add(call.device, deferred))
-        answer_pop(call.device, event);
-    ul_call_end(&call);
-}
-
-static void pop_again(const ul_deferred *deferred)
-{
-    pop((WGPUDevice)deferred->target, deferred->event);
 }
 
 WGPUFuture wgpuDevicePopErrorScope(WGPUDevice device, WGPUPopErrorScopeCallbackInfo callbackInfo)
@@ -73,6 +41,6 @@ WGPUFuture wgpuDevicePopErrorScope(WGPUDevice device, WGPUPopErrorScopeCallbackI
         return ul_callback_fire(callback, NO_ERROR);
     }
     WGPUFuture future = {event->future};
-    pop(device, event);
+    ul_call_in_turn((ul_sequel){.run = pop, .target = (ul_object *)device, .event = event});
     return future;
 }

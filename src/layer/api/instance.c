@@ -1,21 +1,15 @@
 /* Instances, and the waits that span their devices. */
-#include "common/notice.h"
-#include "common/presence.h"
 #include "layer/api/call.h"
-#include "layer/api/counters.h"
+#include "layer/api/host.h"
+#include "layer/api/queue.h"
 #include "layer/support/clock.h"
 #include "layer/support/numbers.h"
 
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor *descriptor)
 {
-    ul_report_presence();
     ul_settings settings;
-    char error[256];
-    if (!ul_settings_read(&settings, error, sizeof error)) {
-        ul_notice("%s", error);
+    if (!ul_host_read_settings(&settings))
         return NULL;
-    }
-    ul_report_at_exit(settings.stats);
     return ul_backend_load() ? (WGPUInstance)ul_instance_new(descriptor, &settings) : NULL;
 }
 
@@ -39,17 +33,25 @@ static ul_device *use_next_device(ul_instance *instance, ul_device *previous)
     return next;
 }
 
-void wgpuInstanceProcessEvents(WGPUInstance instance)
+static void poll_devices(WGPUInstance instance)
 {
     for (ul_device *device = NULL;
          instance && (device = use_next_device((ul_instance *)instance, device));)
-        wgpuDevicePoll((WGPUDevice)device, false, NULL);
+        ul_poll((WGPUDevice)device, false, NULL);
+}
+
+void wgpuInstanceProcessEvents(WGPUInstance instance)
+{
+    poll_devices(instance);
+    ul_events_collect(0);
 }
 
 static bool mark_completed(size_t count, WGPUFutureWaitInfo *futures)
 {
     bool any = false;
     for (size_t i = 0; i < count; i++) {
+        if (futures[i].future.id)
+            ul_events_collect(futures[i].future.id);
         futures[i].completed = !ul_future_is_pending(futures[i].future.id);
         any |= futures[i].completed;
     }
@@ -62,15 +64,14 @@ WGPUWaitStatus wgpuInstanceWaitAny(WGPUInstance instance, size_t futureCount,
 {
     uint64_t start = ul_now();
     for (;;) {
-        wgpuInstanceProcessEvents(instance);
+        poll_devices(instance);
         if (mark_completed(futureCount, futures))
             return WGPUWaitStatus_Success;
         uint64_t waited = ul_now() - start;
         if (waited >= timeoutNS)
             return WGPUWaitStatus_TimedOut;
-        struct timespec pause =
-            ul_timespec(ul_min(timeoutNS - waited, ul_min(waited / 8, 2 * UL_MILLISECOND)));
-        nanosleep(&pause, NULL);
+        if (!ul_backend_pause(ul_min(timeoutNS - waited, ul_min(waited / 8, 2 * UL_MILLISECOND))))
+            return UL_CANNOT_WAIT;
     }
 }
 
@@ -100,40 +101,4 @@ WGPUBool wgpuInstanceHasWGSLLanguageFeature(WGPUInstance instance,
     WGPUBool has = ul_gpu.InstanceHasWGSLLanguageFeature(twin, feature);
     ul_gpu.InstanceRelease(twin);
     return has;
-}
-
-/* The backend's counts would include twins that the program knows nothing of. */
-void wgpuGenerateReport(WGPUInstance instance, WGPUGlobalReport *report)
-{
-    ul_instance *self = (ul_instance *)instance;
-    WGPUInstance twin = ul_instance_borrow(self);
-    ul_gpu.GenerateReport(twin, report);
-    ul_gpu.InstanceRelease(twin);
-
-    WGPUHubReport *hub = &report->hub;
-    WGPURegistryReport *const registries[UL_TYPE_COUNT] = {
-        [UL_Surface] = &report->surfaces,
-        [UL_Adapter] = &hub->adapters,
-        [UL_Device] = &hub->devices,
-        [UL_Queue] = &hub->queues,
-        [UL_PipelineLayout] = &hub->pipelineLayouts,
-        [UL_ShaderModule] = &hub->shaderModules,
-        [UL_BindGroupLayout] = &hub->bindGroupLayouts,
-        [UL_BindGroup] = &hub->bindGroups,
-        [UL_CommandBuffer] = &hub->commandBuffers,
-        [UL_RenderBundle] = &hub->renderBundles,
-        [UL_RenderPipeline] = &hub->renderPipelines,
-        [UL_ComputePipeline] = &hub->computePipelines,
-        [UL_QuerySet] = &hub->querySets,
-        [UL_Buffer] = &hub->buffers,
-        [UL_Texture] = &hub->textures,
-        [UL_TextureView] = &hub->textureViews,
-        [UL_Sampler] = &hub->samplers,
-    };
-    for (int type = 0; type < UL_TYPE_COUNT; type++)
-        if (registries[type])
-            registries[type]->numAllocated = registries[type]->numKeptFromUser = self->census[type];
-    /* A device has one queue, however many handles to it there are. */
-    hub->queues.numAllocated = hub->queues.numKeptFromUser =
-        ul_max(self->census[UL_Device], self->census[UL_Queue] != 0);
 }

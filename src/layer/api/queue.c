@@ -1,3 +1,5 @@
+#include "layer/api/queue.h"
+
 #include "layer/api/call.h"
 #include "layer/journal/upkeep.h"
 #include "layer/queue/requests.h"
@@ -63,15 +65,14 @@ static void submit_again(const ul_deferred *deferred)
            (ul_finished *const *)deferred->pointers[0], true);
 }
 
-WGPUSubmissionIndex wgpuQueueSubmitForIndex(WGPUQueue queue, size_t commandCount,
-                                            const WGPUCommandBuffer *commands)
+uint64_t ul_submit(WGPUQueue queue, size_t commandCount, const WGPUCommandBuffer *commands)
 {
     return submit(queue, commandCount, (ul_finished *const *)commands, false);
 }
 
 void wgpuQueueSubmit(WGPUQueue queue, size_t commandCount, const WGPUCommandBuffer *commands)
 {
-    wgpuQueueSubmitForIndex(queue, commandCount, commands);
+    ul_submit(queue, commandCount, commands);
 }
 
 static void write_buffer_again(const ul_deferred *deferred)
@@ -84,6 +85,8 @@ void wgpuQueueWriteBuffer(WGPUQueue queue, WGPUBuffer buffer, uint64_t bufferOff
                           const void *data, size_t size)
 {
     ul_call call = begin(queue);
+    if (UL_LATE_VERDICTS && ul_queue_write_is_sure((ul_buffer *)buffer, bufferOffset, size))
+        call.scopes = UL_NO_SCOPE;
     while (ul_call_attempt(&call)) {
         call.done =
             ul_queue_write_buffer(call.device, (ul_buffer *)buffer, bufferOffset, data, size);
@@ -167,7 +170,7 @@ WGPUFuture wgpuQueueOnSubmittedWorkDone(WGPUQueue queue, WGPUQueueWorkDoneCallba
 }
 
 /* Returns the backend index that the queue is known to have reached. */
-static uint64_t wait_for(ul_device *device, const WGPUSubmissionIndex *serial)
+static uint64_t wait_for(ul_device *device, const uint64_t *serial)
 {
     const ul_timeline *timeline = &device->timeline;
     uint64_t index = serial ? ul_requests_index_for(device, ul_min(*serial, timeline->submitted))
@@ -176,16 +179,16 @@ static uint64_t wait_for(ul_device *device, const WGPUSubmissionIndex *serial)
     return index;
 }
 
-WGPUBool wgpuDevicePoll(WGPUDevice device, WGPUBool wait,
-                        const WGPUSubmissionIndex *submissionIndex)
+bool ul_poll(WGPUDevice device, bool wait, const uint64_t *serial)
 {
     ul_device *self = (ul_device *)device;
     ul_call call = ul_call_begin(self);
     call.patience = wait ? UL_RUNS_IT : UL_PUMPS_IT;
+    call.scopes = UL_NO_SCOPE;
     while (ul_call_attempt(&call)) {
         uint64_t reached = 0;
         if (wait)
-            reached = wait_for(self, submissionIndex);
+            reached = wait_for(self, serial);
         if (!wait || self->timeline.completed < self->timeline.submitted)
             ul_timeline_poll(self);
         ul_requests_deliver(self, reached);

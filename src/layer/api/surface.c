@@ -64,7 +64,11 @@ void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture *surfa
         ul_surface_acquire(self, surfaceTexture);
         call.done = surfaceTexture->texture != NULL;
     }
-    if (call.away)
+    if (UL_FRAMES_EXPIRE && call.device && !call.done)
+        *surfaceTexture =
+            (WGPUSurfaceTexture){.texture = ul_surface_acquire_offscreen(self),
+                                 .status = WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal};
+    else if (call.away)
         surfaceTexture->status = WGPUSurfaceGetCurrentTextureStatus_Timeout;
     else if (!call.done)
         surfaceTexture->status =

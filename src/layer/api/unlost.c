@@ -1,5 +1,6 @@
 /* The functions of unlost.h. */
 #include "layer/api/call.h"
+#include "layer/api/queue.h"
 #include "layer/journal/retention.h"
 #include "layer/journal/upkeep.h"
 #include "layer/recovery/hooks.h"
@@ -145,6 +146,11 @@ unlost_status unlost_checkpoint(WGPUDevice device, unlost_error *error)
     bool running = false;
     while (ul_call_attempt(&call)) {
         running = self->recovery->phase == UL_RUNNING;
+        if (!UL_MAY_BLOCK) {
+            call.done = self->journal->owes_checkpoint = true;
+            status = UNLOST_PENDING;
+            continue;
+        }
         call.done = running && ul_journal_checkpoint_now(self);
         if (running && !call.done && !ul_device_is_troubled(self))
             status = fail(error, UNLOST_ERROR_NOT_KEPT,
@@ -171,13 +177,13 @@ void unlost_set_policy(WGPUDevice device, const unlost_policy *policy)
 #undef OVERRIDE
     settings.fallback &= !policy->no_fallback;
     call.device->settings = settings;
-    call.device->pumped = policy->pumped;
+    call.device->pumped = policy->pumped || !UL_MAY_BLOCK;
     ul_call_end(&call);
 }
 
 unlost_state unlost_pump(WGPUDevice device)
 {
-    wgpuDevicePoll(device, false, NULL);
+    ul_poll(device, false, NULL);
     return unlost_get_state(device);
 }
 
@@ -186,7 +192,7 @@ void unlost_lose_device(WGPUDevice device, uint32_t delay_ms)
 {
     ul_call call = ul_call_begin((ul_device *)device);
     ul_device *self = call.device;
-    if (ul_recovery_admits(self)) {
+    if (ul_recovery_admits(self) && !self->gpu.coasting) {
         self->recovery->requested = true;
         self->recovery->requested_delay_ms = delay_ms;
         /* The guard then treats the device exactly as if the driver had reported it lost. */

@@ -3,12 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The backend takes no capacity, and adapters come and go during a reset, so counting them first
- * would not make a smaller array safe. */
-enum {
-    MOST_ADAPTERS = 1024
-};
-
 ul_identity ul_identify(WGPUAdapter adapter)
 {
     WGPUAdapterInfo info = {0};
@@ -29,15 +23,6 @@ bool ul_identity_equals(const ul_identity *a, const ul_identity *b)
            a->device == b->device && strcmp(a->name, b->name) == 0;
 }
 
-ul_adapter_list ul_list_adapters(WGPUInstance instance,
-                                 const WGPUInstanceEnumerateAdapterOptions *options)
-{
-    ul_adapter_list list = {.adapters = (WGPUAdapter *)malloc(MOST_ADAPTERS * sizeof(WGPUAdapter))};
-    if (list.adapters)
-        list.count = ul_gpu.InstanceEnumerateAdapters(instance, options, list.adapters);
-    return list;
-}
-
 void ul_adapter_list_free(ul_adapter_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
@@ -49,7 +34,7 @@ void ul_adapter_list_free(ul_adapter_list *list)
 WGPUAdapter ul_find_adapter(WGPUInstance instance, const ul_identity *identity)
 {
     WGPUAdapter found = NULL;
-    ul_adapter_list list = ul_list_adapters(instance, NULL);
+    ul_adapter_list list = ul_list_adapters(instance);
     for (size_t i = 0; i < list.count && !found; i++) {
         ul_identity candidate = ul_identify(list.adapters[i]);
         if (ul_identity_equals(&candidate, identity)) {

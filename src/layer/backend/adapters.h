@@ -18,9 +18,12 @@ typedef struct ul_adapter_list {
 ul_identity ul_identify(WGPUAdapter adapter);
 bool ul_identity_equals(const ul_identity *a, const ul_identity *b);
 
-/* Empty when memory is short. */
-ul_adapter_list ul_list_adapters(WGPUInstance instance,
-                                 const WGPUInstanceEnumerateAdapterOptions *options);
+/* Empty when memory is short. Without UL_LISTS_ADAPTERS, it only has room for one. */
+ul_adapter_list ul_list_adapters(WGPUInstance instance);
+#ifdef UL_HAS_InstanceEnumerateAdapters
+ul_adapter_list ul_list_chosen_adapters(WGPUInstance instance,
+                                        const WGPUInstanceEnumerateAdapterOptions *options);
+#endif
 void ul_adapter_list_free(ul_adapter_list *list);
 
 /* A new reference, or NULL. */

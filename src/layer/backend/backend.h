@@ -1,20 +1,22 @@
 /* The real WebGPU implementation, and every difference between its header versions. */
 #pragma once
 
-/* The layer defines, and exports, what the headers declare. */
-#define WGPU_SHARED_LIBRARY
-#define WGPU_IMPLEMENTATION
-#pragma GCC visibility push(default)
-#include <wgpu.h>
-#pragma GCC visibility pop
-
-#include "generated/functions.h"
+/* Each platform says what it is like:
+ *
+ *   UL_MAY_BLOCK           A call may wait. If not, the layer's own timers pump every device.
+ *   UL_LATE_VERDICTS       Errors come after the call has returned; see objects/docket.h.
+ *   UL_COASTS              A lost device takes calls harmlessly, and hinders no new one.
+ *   UL_FRAMES_EXPIRE       Nothing is presented; a frame ends when the program yields.
+ *   UL_LISTS_ADAPTERS      If not, adapters can only be requested, and cannot be found again.
+ *   UL_HAS_CALLBACK_MODES  If not, every callback is spontaneous. */
+#ifdef __EMSCRIPTEN__
+#include "layer/backend/web/platform.h"
+#else
+#include "layer/backend/native/platform.h"
+#endif
 
 #include <stdbool.h>
 #include <string.h>
-
-/* Valid once ul_backend_load has succeeded. */
-extern ul_functions ul_gpu;
 
 /* Loads the backend on the first call. If it cannot, says why on stderr, once. */
 bool ul_backend_load(void);
@@ -27,6 +29,37 @@ bool ul_backend_holds_commands(WGPUInstance instance);
 /* wgpu-native 27 never lists CopyDst, though it goes with CopySrc. */
 bool ul_backend_get_surface_offer(WGPUSurface surface, WGPUAdapter adapter,
                                   WGPUSurfaceCapabilities *offer);
+
+/* Returns the submission's index. `last_index` is that of the one before. */
+uint64_t ul_backend_submit(WGPUQueue queue, size_t count, const WGPUCommandBuffer *commands,
+                           uint64_t last_index);
+
+/* Answered when the work submitted so far is done, or lost. NULL when memory is short. */
+struct ul_ticket *ul_backend_fence(WGPUDevice device, WGPUQueue queue);
+
+/* What a backend that cannot be polled has been asked about its queue. */
+typedef struct ul_progress {
+    struct ul_ticket *ticket;
+    uint64_t asked, reached;
+} ul_progress;
+
+/* Returns whether the queue is idle. If not, lowers `*index`, the last one submitted, to one that
+ * the queue is known to have reached. */
+bool ul_backend_poll(WGPUDevice device, WGPUQueue queue, ul_progress *progress, uint64_t *index);
+/* Only if UL_MAY_BLOCK. */
+void ul_backend_wait(WGPUDevice device, uint64_t index);
+/* False if the program cannot be paused. */
+bool ul_backend_pause(uint64_t nanoseconds);
+
+/* What a struct that is chained to a bind group's entry binds. */
+typedef struct ul_binding_arrays {
+    const WGPUBuffer *buffers;
+    const WGPUTextureView *views;
+    size_t buffer_count, view_count;
+} ul_binding_arrays;
+
+ul_binding_arrays ul_backend_binding_arrays(const WGPUChainedStruct *link);
+uint64_t ul_backend_bytes_per_query(const WGPUQuerySetDescriptor *descriptor);
 
 void ul_backend_add_ref(ul_type type, void *twin);
 /* Accepts NULL. */
@@ -47,6 +80,7 @@ static inline size_t ul_text_length(WGPUStringView text)
 #ifdef UL_HAS_GetInstanceFeatures /* The stable header. */
 
 #define UL_BACKEND_MAJOR 29
+#define UL_CANNOT_WAIT WGPUWaitStatus_Error
 #define UL_EMPTY_SCOPE_STACK WGPUPopErrorScopeStatus_Error
 #define UL_FRAME_OF_LOST_DEVICE WGPUSurfaceGetCurrentTextureStatus_Error
 #define UL_WORK_DONE_MESSAGE(message) message,
@@ -58,6 +92,7 @@ static inline size_t ul_text_length(WGPUStringView text)
 #else /* The header of November 2024. */
 
 #define UL_BACKEND_MAJOR 27
+#define UL_CANNOT_WAIT WGPUWaitStatus_UnsupportedTimeout
 #define UL_EMPTY_SCOPE_STACK WGPUPopErrorScopeStatus_EmptyStack
 #define UL_FRAME_OF_LOST_DEVICE WGPUSurfaceGetCurrentTextureStatus_DeviceLost
 #define UL_WORK_DONE_MESSAGE(message)

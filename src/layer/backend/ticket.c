@@ -18,10 +18,14 @@ static void answer(ul_ticket *ticket, bool granted, int status, void *result,
     /* Orders this after new_ticket, whatever the backend did in between. */
     (void)atomic_load(&ticket->owners);
     ticket->status = status;
-    ticket->result = result;
+    if (result)
+        ticket->result = result;
     if (ul_text_length(message))
         ticket->message = strndup(message.data, ul_text_length(message));
     ticket->answer = granted ? UL_GRANTED : UL_REFUSED;
+    if (!UL_MAY_BLOCK && ticket->then)
+        ticket->then(ticket->context);
+    ul_backend_wake_soon();
     ul_ticket_drop(ticket);
 }
 
@@ -53,6 +57,16 @@ static void on_work(WGPUQueueWorkDoneStatus status,
     (void)unused;
     answer(ticket, status == WGPUQueueWorkDoneStatus_Success, (int)status, NULL,
            (WGPUStringView){0});
+}
+
+static void on_scope(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message,
+                     void *ticket, void *unused)
+{
+    (void)unused;
+    if (status != WGPUPopErrorScopeStatus_Success)
+        type = WGPUErrorType_Unknown;
+    if (ticket)
+        answer(ticket, type == WGPUErrorType_NoError, (int)type, NULL, message);
 }
 
 #define ANSWER_TO(type, function, ticket)                                                          \
@@ -92,6 +106,13 @@ ul_ticket *ul_ticket_for_work(WGPUQueue queue)
     if (ticket)
         ul_gpu.QueueOnSubmittedWorkDone(queue,
                                         ANSWER_TO(WGPUQueueWorkDoneCallbackInfo, on_work, ticket));
+    return ticket;
+}
+
+ul_ticket *ul_ticket_for_scope(WGPUDevice device)
+{
+    ul_ticket *ticket = new_ticket(UL_Device);
+    ul_gpu.DevicePopErrorScope(device, ANSWER_TO(WGPUPopErrorScopeCallbackInfo, on_scope, ticket));
     return ticket;
 }
 

@@ -20,6 +20,10 @@ typedef struct ul_ticket {
     ul_type type;
     void *result; /* Released with the ticket, unless it is taken. */
     char *message;
+
+    /* Optional, and only without UL_MAY_BLOCK, where nothing else runs while the answer comes. */
+    void (*then)(void *context);
+    void *context;
 } ul_ticket;
 
 /* Each returns NULL, without calling the backend, when memory is short. */
@@ -27,6 +31,9 @@ ul_ticket *ul_ticket_for_adapter(WGPUInstance instance, const WGPURequestAdapter
 ul_ticket *ul_ticket_for_device(WGPUAdapter adapter, const WGPUDeviceDescriptor *descriptor);
 ul_ticket *ul_ticket_for_map(WGPUBuffer buffer, WGPUMapMode mode, size_t offset, size_t size);
 ul_ticket *ul_ticket_for_work(WGPUQueue queue);
+/* Pops the scope in any case. Granted if it caught nothing; otherwise `status` is the error's type.
+ */
+ul_ticket *ul_ticket_for_scope(WGPUDevice device);
 
 void *ul_ticket_take_result(ul_ticket *ticket);
 const char *ul_ticket_message(const ul_ticket *ticket);

@@ -145,10 +145,14 @@ void ul_analyse_CommandEncoderWriteTimestamp(ul_recording *recording,
         write_query(recording, command->querySet, command->queryIndex);                            \
     }
 
+#ifdef UL_HAS_ComputePassEncoderBeginPipelineStatisticsQuery
 WRITES_A_QUERY(ComputePassEncoderBeginPipelineStatisticsQuery)
-WRITES_A_QUERY(ComputePassEncoderWriteTimestamp)
 WRITES_A_QUERY(RenderPassEncoderBeginPipelineStatisticsQuery)
+#endif
+#ifdef UL_HAS_ComputePassEncoderWriteTimestamp
+WRITES_A_QUERY(ComputePassEncoderWriteTimestamp)
 WRITES_A_QUERY(RenderPassEncoderWriteTimestamp)
+#endif
 
 void ul_analyse_RenderPassEncoderBeginOcclusionQuery(
     ul_recording *recording, ul_RenderPassEncoderBeginOcclusionQuery *command)

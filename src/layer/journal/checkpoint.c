@@ -63,7 +63,7 @@ static bool send(ul_device *device, ul_checkpoint *checkpoint)
     ul_readback_begin(&checkpoint->readback, device);
     UL_LIST_EACH (link, &device->pinned) {
         ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
-        if (ul_resource_is_alive(resource) && is_gpu_written(resource))
+        if (ul_resource_is_alive(resource) && !resource->base.rejected && is_gpu_written(resource))
             add_resource(checkpoint, resource);
     }
     return !ul_device_is_troubled(device) && ul_readback_submit(&checkpoint->readback);

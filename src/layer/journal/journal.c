@@ -125,6 +125,9 @@ void ul_journal_add_submission(ul_device *device, uint64_t serial, size_t count,
     if (entry) {
         entry->serial = serial;
         entry->work_time = device->timeline.work_time;
+        if (UL_LATE_VERDICTS)
+            ul_hearing_concern(device->docket.of_the_call, &entry->hearing, entry,
+                               ul_journal_reject);
     }
 }
 
@@ -176,8 +179,23 @@ void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index)
     entry->recordings[index] = NULL;
 }
 
+void ul_journal_reject(ul_device *device, void *subject, const char *message)
+{
+    ul_entry *entry = subject;
+    if (entry->presumed)
+        ul_device_fail(device, UNLOST_ERROR_RESTORE,
+                       "a submission made while it was away is invalid, and what that would have "
+                       "overwritten was not kept: %s",
+                       message);
+    /* The entry itself stays until the next pruning, since a replay may be pointing to it. */
+    for (size_t i = 0; i < entry->count; i++)
+        ul_journal_drop_recording(device, entry, i);
+}
+
 static void take_out(ul_journal *journal, ul_entry *entry)
 {
+    if (UL_LATE_VERDICTS)
+        ul_hearing_forget(entry->hearing);
     journal->entry_bytes -= entry->bytes;
     journal->submissions -= entry->kind == UL_SUBMISSION;
     journal->witnesses -= entry->kind == UL_WITNESS;

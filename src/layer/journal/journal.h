@@ -28,6 +28,8 @@ typedef struct ul_entry {
 
     /* A submission: */
     uint64_t serial, work_time;
+    ul_hearing *hearing; /* While the backend may yet reject it. */
+    bool presumed;       /* Even so, what it overwrites has been dropped. */
     size_t count;
     ul_recording *recordings[]; /* NULL once all of one's steps are dropped. */
 } ul_entry;
@@ -39,6 +41,7 @@ typedef struct ul_journal {
     uint64_t entry_bytes;
     size_t submissions, witnesses;
     bool given_up;
+    bool presuming;       /* Pruning takes every submission as accepted. */
     bool owes_checkpoint; /* A kept resource has contents that nothing else can save. */
 
     /* Pruning is paced by `weight`, a measure of what it costs to walk the journal. */
@@ -73,6 +76,9 @@ void ul_journal_add_submission(ul_device *device, uint64_t serial, size_t count,
                                ul_finished *const *commands);
 void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_bytes *bytes);
 void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *bytes, size_t size);
+
+/* Takes back a submission that the backend turns out to reject. */
+ul_rejection ul_journal_reject;
 
 void ul_journal_drop(ul_device *device, ul_entry *entry);
 /* The same, but a small entry goes to the trash. */

@@ -23,6 +23,26 @@ static void reset_marks(ul_resource *resource, bool for_replay)
     resource->mentioned = false;
 }
 
+/* Only a step's own uses overwrite, never those of what it binds. */
+static void mark_overwritten(const ul_recording *recording, const ul_step *step)
+{
+    for (size_t i = step->first_use; i < step->end_use; i++) {
+        const ul_use *use = &UL_ARRAY_AT(ul_use, &recording->uses, i);
+        if (use->access & UL_OVERWRITES)
+            ul_change_marks(use, 0, UL_NEEDED);
+    }
+}
+
+static void mark_read(const ul_recording *recording, const ul_step *step, bool for_replay)
+{
+    UL_EACH_USE (use, recording, step) {
+        if (ul_resource_pin(use->resource))
+            reset_marks(use->resource, for_replay);
+        if (use->access & UL_READS)
+            ul_change_marks(use, UL_NEEDED, 0);
+    }
+}
+
 static bool mark_step(const ul_recording *recording, const ul_step *step, bool for_replay)
 {
     bool live = false;
@@ -33,19 +53,48 @@ static bool mark_step(const ul_recording *recording, const ul_step *step, bool f
     }
     if (!live)
         return false;
-    /* Only a step's own uses overwrite, never those of what it binds. */
-    for (size_t i = step->first_use; i < step->end_use; i++) {
-        const ul_use *use = &UL_ARRAY_AT(ul_use, &recording->uses, i);
-        if (use->access & UL_OVERWRITES)
-            ul_change_marks(use, 0, UL_NEEDED);
-    }
-    UL_EACH_USE (use, recording, step) {
-        if (ul_resource_pin(use->resource))
-            reset_marks(use->resource, for_replay);
-        if (use->access & UL_READS)
-            ul_change_marks(use, UL_NEEDED, 0);
-    }
+    mark_overwritten(recording, step);
+    mark_read(recording, step, for_replay);
     return true;
+}
+
+static bool touches_what_is_needed(const ul_recording *recording, const ul_step *step,
+                                   uint8_t access)
+{
+    UL_EACH_USE (use, recording, step)
+        if (use->access & access && ul_any_marked(use, UL_NEEDED))
+            return true;
+    return false;
+}
+
+static bool writes_what_is_needed(const ul_recording *recording)
+{
+    UL_ARRAY_EACH (ul_step, step, &recording->steps)
+        if (touches_what_is_needed(recording, step, UL_WRITES))
+            return true;
+    return false;
+}
+
+/* One that may yet be rejected stays or goes whole, so that a replay gets the same verdict, and
+ * overwrites nothing. */
+static void mark_doubtful_submission(ul_entry *entry, bool for_replay, bool presuming)
+{
+    bool live = false;
+    for (size_t i = 0; i < entry->count; i++)
+        live = live || (entry->recordings[i] && writes_what_is_needed(entry->recordings[i]));
+    for (size_t i = entry->count; i-- > 0;) {
+        ul_recording *recording = entry->recordings[i];
+        for (size_t s = recording ? recording->steps.count : 0; s-- > 0;) {
+            ul_step *step = &UL_ARRAY_AT(ul_step, &recording->steps, s);
+            step->live = live;
+            if (live && presuming && touches_what_is_needed(recording, step, UL_OVERWRITES)) {
+                entry->presumed = true;
+                mark_overwritten(recording, step);
+            }
+            if (live)
+                mark_read(recording, step, for_replay);
+        }
+    }
 }
 
 static void mark_submission(ul_entry *entry, bool for_replay)
@@ -68,7 +117,9 @@ static void mark_live(ul_device *device, bool for_replay, bool with_witnesses)
     const ul_link *entries = &device->journal->entries;
     for (ul_link *link = entries->previous; link != entries; link = link->previous) {
         ul_entry *entry = UL_ENTRY(link);
-        if (entry->kind == UL_SUBMISSION) {
+        if (UL_LATE_VERDICTS && entry->hearing) {
+            mark_doubtful_submission(entry, for_replay, device->journal->presuming);
+        } else if (entry->kind == UL_SUBMISSION) {
             mark_submission(entry, for_replay);
         } else if (entry->kind == UL_HOST_WRITE) {
             entry->live = ul_any_marked(&entry->use, UL_NEEDED);
@@ -129,7 +180,8 @@ static void mention(const ul_use *use, const ul_entry *entry)
         foldable || (entry->kind == UL_HOST_WRITE && !ul_resource_is_kept(use->resource))
             ? UL_HOST_WRITTEN
             : UL_GPU_WRITTEN;
-    ul_change_marks(use, use->access & UL_ZEROES ? writer | UL_ENDS_ZERO : writer, UL_ENDS_ZERO);
+    bool zeroes = use->access & UL_ZEROES && !entry->hearing;
+    ul_change_marks(use, zeroes ? writer | UL_ENDS_ZERO : writer, UL_ENDS_ZERO);
 }
 
 static bool sweep_recording(ul_journal *journal, const ul_entry *entry,
@@ -157,7 +209,7 @@ static bool sweep_entry(ul_device *device, ul_entry *entry)
             if (entry->recordings[i] &&
                 sweep_recording(device->journal, entry, entry->recordings[i]))
                 kept = true;
-            else
+            else if (!entry->hearing)
                 ul_journal_drop_recording(device, entry, i);
         }
         return kept;

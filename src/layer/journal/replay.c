@@ -18,14 +18,18 @@ void ul_replay_begin(ul_replay *replay, ul_device *device, bool careful)
     device->replaying = true;
 }
 
-static WGPUCommandBuffer replay_recording(ul_device *device, const ul_recording *recording)
+/* `whole`: with the commands outside its steps too, since the fault may lie there. */
+static WGPUCommandBuffer replay_recording(ul_device *device, const ul_recording *recording,
+                                          bool whole)
 {
+    if (whole && !ul_parts_make_current(&recording->copier, 0, recording->copier.parts.count))
+        return NULL;
     UL_ARRAY_EACH (ul_step, step, &recording->steps)
         if (!step->dropped &&
             !ul_parts_make_current(&recording->copier, step->first_part, step->end_part))
             return NULL;
     ul_lookup lookup = ul_lookup_begin(UL_TWINS);
-    WGPUCommandBuffer commands = ul_play_encoder(recording, &lookup, NULL, true);
+    WGPUCommandBuffer commands = ul_play_encoder(recording, &lookup, NULL, !whole);
     if (!ul_lookup_end(&lookup))
         ul_device_fail_for_memory(device);
     return commands;
@@ -43,13 +47,39 @@ static void replay_submission(ul_device *device, const ul_entry *entry)
     size_t count = 0;
     for (size_t i = 0; i < entry->count && !ul_device_is_troubled(device); i++)
         if (entry->recordings[i])
-            commands[count++] = replay_recording(device, entry->recordings[i]);
+            commands[count++] =
+                replay_recording(device, entry->recordings[i], entry->hearing != NULL);
     if (!ul_trap_sprung())
         ul_timeline_submit(device, count, commands, true);
     UL_TALLY(device, replayed_submissions, 1);
     while (count)
         ul_backend_release(UL_CommandBuffer, commands[--count]);
     free((void *)commands);
+}
+
+/* The lost device never judged it, so its errors are the program's. */
+static void retry_submission(ul_device *device, ul_entry *entry)
+{
+    ul_trap trap;
+    ul_trap_open(&trap);
+    ul_hearing *hearing = ul_hearing_resume(entry->hearing);
+    replay_submission(device, entry);
+    if (ul_trap_sprung()) {
+        ul_journal_reject(device, entry, ul_trap_message());
+        ul_hearing_forget(hearing);
+    }
+    ul_hearing_close(hearing, ul_trap_take_error());
+    ul_trap_close(&trap);
+}
+
+static void replay_write(ul_device *device, const ul_entry *entry)
+{
+    /* If the resource turns out to be invalid, so is this, and neither matters. */
+    bool doubtful = UL_LATE_VERDICTS && entry->use.resource->base.hearing;
+    ul_hearing *hearing = doubtful ? ul_hearing_open(device, UL_VALIDATION_SCOPE, false) : NULL;
+    if (entry->data)
+        ul_upload_box(entry->use.resource, &entry->box, &(ul_bytes){.blob = entry->data});
+    ul_hearing_close(hearing, NULL);
 }
 
 static void send_proof(ul_replay *replay, ul_device *device)
@@ -70,17 +100,21 @@ static void play_slice(ul_replay *replay, ul_device *device)
     uint64_t garbage = 0;
     while (replay->next != &device->journal->entries && garbage < SLICE_GARBAGE &&
            submissions < (replay->careful ? 1 : SLICE_SUBMISSIONS)) {
-        const ul_entry *entry = UL_ENTRY(replay->next);
+        ul_entry *entry = UL_ENTRY(replay->next);
         replay->next = replay->next->next;
         if (entry->kind == UL_SUBMISSION) {
             replay->latest = entry;
-            replay_submission(device, entry);
+            if (UL_LATE_VERDICTS && entry->hearing)
+                retry_submission(device, entry);
+            else
+                replay_submission(device, entry);
             submissions++;
+        } else if (entry->use.resource->base.rejected) {
+            continue;
         } else if (!ul_object_make_current(&entry->use.resource->base)) {
             return;
         } else if (entry->kind == UL_HOST_WRITE) {
-            if (entry->data)
-                ul_upload_box(entry->use.resource, &entry->box, &(ul_bytes){.blob = entry->data});
+            replay_write(device, entry);
         } else {
             replay->witness = entry;
             break;
@@ -99,6 +133,9 @@ static void check_proof(ul_replay *replay, ul_device *device)
     void *bytes = size ? malloc(size) : NULL;
     if (size && !bytes) {
         ul_device_fail_for_memory(device);
+    } else if (replay->proof.refusal[0]) {
+        ul_device_fail(device, UNLOST_ERROR_RESTORE, "its replay could not be read back: %s",
+                       replay->proof.refusal);
     } else if (ul_readback_collect(&replay->proof, ul_sink_to_memory, bytes) && size &&
                ul_hash(bytes, size) != witness->hash) {
         WGPUStringView label = ul_object_label(&witness->use.resource->base);

@@ -87,6 +87,15 @@ static bool must_wait_for_present(ul_device *device, bool urgent)
     return false;
 }
 
+static void try_again_later(ul_device *device)
+{
+    ul_journal *journal = device->journal;
+    journal->pace.retry_after = journal->sequence + PATIENCE;
+    if (is_full(device))
+        ul_device_unprotect(device, "its journal is full and no checkpoint can be taken (%s)",
+                            journal->pace.failure);
+}
+
 static void consider_checkpoint(ul_device *device)
 {
     ul_journal *journal = device->journal;
@@ -103,10 +112,7 @@ static void consider_checkpoint(ul_device *device)
     journal->pace.put_off_since = 0;
     if ((!waiting && ul_checkpoint_begin(device)) || ul_device_is_troubled(device))
         return;
-    journal->pace.retry_after = journal->sequence + PATIENCE;
-    if (is_full(device))
-        ul_device_unprotect(device, "its journal is full and no checkpoint can be taken (%s)",
-                            journal->pace.failure);
+    try_again_later(device);
 }
 
 /* Besides the cap: the program must not run ahead of the GPU by more than it took to get here, and
@@ -131,7 +137,14 @@ static void tend_checkpoint(ul_device *device)
         !ul_device_is_troubled(device)) {
         bool wait = must_await_checkpoint(device) || !device->settings.checkpoint_ms;
         journal->pace.interrupted = false;
-        ul_checkpoint_finish(device, wait);
+        if (journal->checkpoint->readback.refusal[0]) {
+            (void)snprintf(journal->pace.failure, sizeof journal->pace.failure, "%s",
+                           journal->checkpoint->readback.refusal);
+            ul_checkpoint_abandon(device);
+            try_again_later(device);
+        } else {
+            ul_checkpoint_finish(device, wait);
+        }
     }
 }
 
@@ -140,13 +153,34 @@ static bool is_kept(ul_device *device)
     return !device->unprotected[0] && !ul_device_is_troubled(device);
 }
 
+/* With no GPU there is neither a checkpoint nor a verdict. So that a renderer's frames still
+ * replace one another, a journal that has grown is pruned as if they were all valid. */
+static void coast(ul_device *device)
+{
+    ul_journal *journal = device->journal;
+    if (journal->weight >= 2 * journal->weight_after_pruning + LIGHT_JOURNAL || is_full(device)) {
+        journal->presuming =
+            journal->submissions > PATIENCE || ul_journal_bytes(device) >= SMALL_JOURNAL;
+        ul_journal_prune_for_replay(device);
+        journal->presuming = false;
+    }
+    if (is_full(device))
+        ul_device_fail(device, UNLOST_ERROR_NOT_KEPT,
+                       "the work submitted while it was away has filled its journal");
+}
+
 void ul_journal_upkeep(ul_device *device)
 {
     ul_journal *journal = device->journal;
+    /* An open frame could be neither saved nor waited for. */
+    if (UL_FRAMES_EXPIRE && !device->between_frames)
+        return;
+    if (UL_COASTS && device->gpu.coasting)
+        coast(device);
     if (device->restoring)
         return;
     ul_staging_trim(device, false);
-    ul_journal_empty_trash(device, TRASH_PER_CALL);
+    ul_journal_empty_trash(device, UL_FRAMES_EXPIRE ? SIZE_MAX : TRASH_PER_CALL);
     if (is_kept(device))
         tend_checkpoint(device);
     if (is_kept(device) && pruning_is_due(device))

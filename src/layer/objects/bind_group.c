@@ -77,11 +77,9 @@ static bool accept(ul_object *group)
         collect_buffers(&into, &entry->buffer, 1);
         collect_views(&into, &entry->textureView, 1);
         for (const WGPUChainedStruct *link = entry->nextInChain; link; link = link->next) {
-            if ((uint32_t)link->sType != WGPUSType_BindGroupEntryExtras)
-                continue;
-            const WGPUBindGroupEntryExtras *arrays = (const WGPUBindGroupEntryExtras *)link;
-            collect_buffers(&into, arrays->buffers, arrays->bufferCount);
-            collect_views(&into, arrays->textureViews, arrays->textureViewCount);
+            ul_binding_arrays arrays = ul_backend_binding_arrays(link);
+            collect_buffers(&into, arrays.buffers, arrays.buffer_count);
+            collect_views(&into, arrays.views, arrays.view_count);
         }
     }
     if (ul_device_is_troubled(group->device)) {

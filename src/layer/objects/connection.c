@@ -12,9 +12,11 @@ typedef struct tool {
 static void on_lost(const WGPUDevice *twin, WGPUDeviceLostReason reason, WGPUStringView message,
                     void *device, void *unused)
 {
-    /* The reason is not to be trusted, and we never destroy the backend's device ourselves. */
-    (void)twin, (void)reason, (void)message, (void)unused;
-    ul_device_mark_lost(device, "reported by the backend");
+    /* The reason is not to be trusted, and we never destroy a live device ourselves. */
+    (void)twin, (void)message, (void)unused;
+    /* A browser's is right, and any other is about a request or a device that we have dropped. */
+    if (!UL_COASTS || reason == WGPUDeviceLostReason_Unknown)
+        ul_device_mark_lost(device, "reported by the backend");
 }
 
 static void on_error(const WGPUDevice *twin, WGPUErrorType type, WGPUStringView message,
@@ -22,6 +24,13 @@ static void on_error(const WGPUDevice *twin, WGPUErrorType type, WGPUStringView 
 {
     (void)twin, (void)unused;
     ul_device *device = userdata;
+    if (UL_LATE_VERDICTS) {
+        /* The program's calls have hearings, so this is about a replay. */
+        if (!device->gpu.coasting)
+            ul_device_fail(device, UNLOST_ERROR_RESTORE, "work that was accepted has failed: %.*s",
+                           UL_PRINT_TEXT(message));
+        return;
+    }
     if (ul_error_is_about_memory(type, message))
         device->gpu.short_of_memory = true;
     device->gpu.doubted = true;
@@ -89,8 +98,7 @@ bool ul_connection_open(ul_device *device, ul_ticket *granted)
     device->capabilities = ul_next_capabilities(device, &device->gpu.identity, &limits);
     ul_timeline_restart(&device->timeline);
     bool noted = note_features(device);
-    device->maps_bindable_buffers =
-        ul_device_has_feature(device, WGPUNativeFeature_MappablePrimaryBuffers);
+    device->maps_bindable_buffers = ul_device_has_feature(device, UL_MAPPABLE_PRIMARY_BUFFERS);
     return noted;
 }
 
@@ -101,6 +109,7 @@ void ul_connection_close(ul_device *device)
     UL_ARRAY_EACH (tool, made, &gpu->tools)
         ul_backend_release(made->type, made->twin);
     ul_array_free(&gpu->tools);
+    ul_ticket_drop(gpu->progress.ticket);
     ul_backend_release(UL_Queue, gpu->queue);
     ul_object_drop_twin(&device->base);
     ul_seat_release(&gpu->seat);

@@ -30,6 +30,7 @@ bool ul_device_init(ul_device *device, ul_adapter *adapter)
     device->adapter = adapter;
     device->instance = adapter->instance;
     device->settings = adapter->instance->settings;
+    device->pumped = !UL_MAY_BLOCK;
     ul_object_use(&adapter->base);
 
     pthread_condattr_t monotonic;
@@ -44,6 +45,7 @@ bool ul_device_init(ul_device *device, ul_adapter *adapter)
     ul_list_init(&device->requests);
     ul_list_init(&device->pinned);
     ul_list_init(&device->backlog);
+    ul_docket_init(&device->docket);
     device->store = (ul_store){.memory_budget = device->settings.memory_bytes,
                                .spill.folder = device->settings.spill_dir};
     if (device->base.kept.failed)
@@ -51,8 +53,8 @@ bool ul_device_init(ul_device *device, ul_adapter *adapter)
 
     const WGPUDeviceDescriptor *descriptor = device->base.recipe;
     device->errors.device = (WGPUDevice)device;
-    device->errors.uncaptured =
-        UL_CALLBACK(UL_EVENT_ERROR, descriptor->uncapturedErrorCallbackInfo);
+    device->errors.uncaptured = UL_CALLBACK_IN_MODE(
+        UL_EVENT_ERROR, descriptor->uncapturedErrorCallbackInfo, WGPUCallbackMode_AllowSpontaneous);
     device->lost_event =
         ul_event_promise(UL_CALLBACK(UL_EVENT_LOST, descriptor->deviceLostCallbackInfo));
     if (device->lost_event)
@@ -89,6 +91,7 @@ void ul_device_mark_lost(ul_device *device, const char *cause)
 {
     const char *none = NULL;
     atomic_compare_exchange_strong(&device->gpu.lost, &none, cause);
+    ul_backend_wake_in(0);
 }
 
 /* wgpu gives a device up by itself when it cannot allocate staging memory, reports that as a
@@ -109,6 +112,8 @@ static void settle_doubt(ul_device *device)
 const char *ul_device_loss(ul_device *device)
 {
     ul_connection *gpu = &device->gpu;
+    if (UL_COASTS && gpu->coasting)
+        return NULL;
     if (gpu->doubted && !gpu->given_up && device->base.twin) {
         gpu->doubted = false;
         settle_doubt(device);
@@ -120,7 +125,10 @@ const char *ul_device_loss(ul_device *device)
 
 void ul_device_distrust(ul_device *device)
 {
-    ul_device_mark_lost(device, "it accepted an invalid call");
+    if (UL_LATE_VERDICTS)
+        ul_raise(WGPUErrorType_Validation, "The call's arguments are invalid");
+    else
+        ul_device_mark_lost(device, "it accepted an invalid call");
 }
 
 void ul_device_fail(ul_device *device, unlost_status status, const char *format, ...)
@@ -132,6 +140,7 @@ void ul_device_fail(ul_device *device, unlost_status status, const char *format,
     (void)vsnprintf(device->doom, sizeof device->doom, format, arguments);
     va_end(arguments);
     device->doom_status = status;
+    ul_backend_wake_in(0);
     pthread_cond_broadcast(&device->changed);
 }
 

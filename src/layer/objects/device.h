@@ -6,6 +6,7 @@
 
 #include "layer/backend/ticket.h"
 #include "layer/backend/vulkan.h"
+#include "layer/objects/docket.h"
 #include "layer/objects/errors.h"
 #include "layer/objects/instance.h"
 #include "layer/objects/timeline.h"
@@ -26,6 +27,8 @@ typedef struct ul_connection {
     uint64_t injected_losses; /* The injector's count when it was requested. */
     ul_array tools;
     ul_array staging;
+    ul_progress progress;
+    bool coasting; /* It is lost, but takes calls for the journal's sake until another is found. */
 
     /* Set by backend callbacks, on any thread. */
     const char *_Atomic lost;
@@ -52,6 +55,7 @@ struct ul_device {
     ul_array features; /* WGPUFeatureName */
     bool restoring;    /* From a loss until the backlog is done: nothing is read back or pruned. */
     bool replaying;
+    bool between_frames; /* With UL_FRAMES_EXPIRE: the program has yielded. */
 
     /* The first reason why the device must end, or "". */
     char doom[UL_REASON_SIZE];
@@ -62,6 +66,7 @@ struct ul_device {
     ul_event *lost_event;
     WGPUFuture lost_future;
     ul_error_sink errors;
+    ul_docket docket;
 
     ul_link objects, surfaces, requests;
     ul_link pinned;    /* Resources that the journal mentions. */
@@ -108,7 +113,8 @@ static inline bool ul_device_is_troubled(ul_device *device)
     return device->doom[0] || ul_device_loss(device);
 }
 
-/* For an invalid call that raised no error: only a lost device rejects nothing. */
+/* For an invalid call that raised no error: only a lost device rejects nothing. Where verdicts
+ * come late, it raises the error instead. */
 void ul_device_distrust(ul_device *device);
 
 __attribute__((format(printf, 3, 4))) void ul_device_fail(ul_device *device, unlost_status status,

@@ -115,7 +115,7 @@ static WGPUErrorFilter filter_for(WGPUErrorType type)
                                              : WGPUErrorFilter_Internal;
 }
 
-static void report(ul_error_sink *sink, ul_event *error)
+void ul_error_report(ul_error_sink *sink, ul_event *error)
 {
     for (size_t i = sink->scopes.count; i-- > 0;) {
         scope *open = &UL_ARRAY_AT(scope, &sink->scopes, i);
@@ -135,7 +135,12 @@ static void report(ul_error_sink *sink, ul_event *error)
 void ul_trap_report(ul_error_sink *sink)
 {
     while (innermost->first)
-        report(sink, take_first(innermost));
+        ul_error_report(sink, take_first(innermost));
+}
+
+ul_event *ul_trap_take_error(void)
+{
+    return take_first(innermost);
 }
 
 bool ul_scope_push(ul_error_sink *sink, WGPUErrorFilter filter)

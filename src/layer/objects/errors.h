@@ -38,6 +38,11 @@ const char *ul_trap_message(void);
 unlost_status ul_trap_summary(char *summary, size_t size);
 void ul_trap_clear(void);
 void ul_trap_report(ul_error_sink *sink);
+/* The first error, which is then the caller's, or NULL. */
+ul_event *ul_trap_take_error(void);
+
+/* Takes over `error`, for the innermost scope that wants it or the program's callback. */
+void ul_error_report(ul_error_sink *sink, ul_event *error);
 
 /* False when memory is short. */
 bool ul_scope_push(ul_error_sink *sink, WGPUErrorFilter filter);

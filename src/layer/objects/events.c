@@ -17,6 +17,14 @@ static const char NO_MEMORY[] =
 static _Atomic uint64_t last_future;
 static pthread_mutex_t unfired_lock = PTHREAD_MUTEX_INITIALIZER;
 static ul_link unfired = {&unfired, &unfired};
+static ul_link parked = {&parked, &parked}; /* Used only where there is one thread. */
+
+static bool waits_to_be_asked(ul_callback callback)
+{
+    return UL_HAS_CALLBACK_MODES && callback.function &&
+           (callback.mode == WGPUCallbackMode_WaitAnyOnly ||
+            callback.mode == WGPUCallbackMode_AllowProcessEvents);
+}
 
 static void fire_compilation(ul_callback to, ul_outcome outcome, WGPUStringView text)
 {
@@ -33,7 +41,8 @@ static void fire(ul_callback to, ul_outcome outcome)
     if (!to.function && to.kind == UL_EVENT_ERROR) {
         /* As wgpu-native does: going on would hide the error from a program that relies on this. */
         ul_notice("a WebGPU error that the program has no callback for: %.*s", UL_PRINT_TEXT(text));
-        abort();
+        if (!UL_LATE_VERDICTS)
+            abort();
     }
     if (!to.function)
         return;
@@ -82,6 +91,12 @@ static void fire(ul_callback to, ul_outcome outcome)
 
 WGPUFuture ul_callback_fire(ul_callback callback, ul_outcome outcome)
 {
+    ul_event *event = waits_to_be_asked(callback) ? ul_event_promise(callback) : NULL;
+    if (event) {
+        WGPUFuture future = {event->future};
+        ul_event_settle(event, outcome);
+        return future;
+    }
     fire(callback, outcome);
     return (WGPUFuture){++last_future};
 }
@@ -168,8 +183,27 @@ void ul_events_resume(void)
     posted.first = NULL;
     while (event) {
         ul_event *next = event->next;
-        fire(event->callback, event->outcome);
-        ul_event_free(event);
+        if (waits_to_be_asked(event->callback)) {
+            ul_list_append(&parked, &event->parked);
+        } else {
+            fire(event->callback, event->outcome);
+            ul_event_free(event);
+        }
         event = next;
     }
+}
+
+void ul_events_collect(uint64_t future)
+{
+    ul_events_defer();
+    UL_LIST_EACH (link, &parked) {
+        ul_event *event = UL_CONTAINER(link, ul_event, parked);
+        if (future ? event->future != future
+                   : event->callback.mode != WGPUCallbackMode_AllowProcessEvents)
+            continue;
+        ul_link_remove(link);
+        event->callback.mode = WGPUCallbackMode_AllowSpontaneous;
+        ul_event_post(event);
+    }
+    ul_events_resume();
 }

@@ -24,11 +24,13 @@ typedef struct ul_callback {
     ul_event_kind kind;
     void (*function)(void);
     void *userdata1, *userdata2;
+    WGPUCallbackMode mode;
 } ul_callback;
 
 /* From any of the header's CallbackInfo structs. */
-#define UL_CALLBACK(kind, info)                                                                    \
-    ((ul_callback){kind, (void (*)(void))(info).callback, (info).userdata1, (info).userdata2})
+#define UL_CALLBACK(kind, info) UL_CALLBACK_IN_MODE(kind, info, (info).mode)
+#define UL_CALLBACK_IN_MODE(kind, info, mode)                                                      \
+    ((ul_callback){kind, (void (*)(void))(info).callback, (info).userdata1, (info).userdata2, mode})
 
 typedef struct ul_outcome {
     int status;
@@ -43,6 +45,7 @@ typedef struct ul_event {
     ul_outcome outcome; /* Owns its message. */
     uint64_t future;
     ul_link unfired;
+    ul_link parked; /* Until its mode lets it fire. */
 } ul_event;
 
 /* Each returns NULL when memory is short. */
@@ -56,9 +59,12 @@ void ul_event_settle(ul_event *event, ul_outcome outcome);
 /* For an event that will not fire. Accepts NULL. */
 void ul_event_free(ul_event *event);
 
-/* For an answer that is known at once, with no lock held. Returns a completed future. */
+/* For an answer that is known at once, with no lock held. */
 WGPUFuture ul_callback_fire(ul_callback callback, ul_outcome outcome);
 bool ul_future_is_pending(uint64_t future);
+/* Fires the event of this future if it waits to be asked for, or with 0, all that wait for
+ * wgpuInstanceProcessEvents. */
+void ul_events_collect(uint64_t future);
 
 /* Bracket every lock. The outermost `resume` fires what was posted. */
 void ul_events_defer(void);

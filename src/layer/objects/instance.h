@@ -24,6 +24,7 @@ typedef struct ul_adapter {
     ul_link in_instance;
     WGPUInstance home;
     ul_identity identity;
+    WGPURequestAdapterOptions options; /* That it was requested with, without their pointers. */
 } ul_adapter;
 
 /* A backend adapter and its instance, with a reference to each. */

@@ -142,6 +142,8 @@ static void dispose(ul_object *object)
 {
     ul_object *parent = parent_of(object);
     ul_link_remove(&object->in_device);
+    if (UL_LATE_VERDICTS)
+        ul_hearing_forget(object->hearing);
     if (object->class->dispose)
         object->class->dispose(object);
     ul_parts_free(&object->kept);

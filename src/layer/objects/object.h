@@ -47,12 +47,13 @@ struct ul_object {
     bool stranger; /* Made from an object that was not its device's: it can never have a twin. */
     bool writes;   /* Its uses may. */
 
-    bool created;       /* The backend has passed its verdict. */
-    bool rejected;      /* The verdict was an error. */
-    bool unmasked;      /* Suspected of a fault in a resource's usage, so built from decoys; see
-                           lookup.h. */
-    const char *error;  /* If rejected, the message, memory allowing. */
-    const ul_use *uses; /* What a command touches by naming this object. */
+    bool created;      /* The backend has passed its verdict. */
+    bool rejected;     /* The verdict was an error. */
+    bool unmasked;     /* Suspected of a fault in a resource's usage, so built from decoys; see
+                          lookup.h. */
+    const char *error; /* If rejected, the message, memory allowing. */
+    struct ul_hearing *hearing; /* While the verdict is yet to come; see docket.h. */
+    const ul_use *uses;         /* What a command touches by naming this object. */
     size_t use_count;
 
     const void *recipe;

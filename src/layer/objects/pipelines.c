@@ -12,7 +12,6 @@
     }
 
 BUILDER(build_checked_shader, DeviceCreateShaderModule)
-BUILDER(build_spirv_shader, DeviceCreateShaderModuleSpirV)
 BUILDER(build_sampler, DeviceCreateSampler)
 BUILDER(build_bind_group_layout, DeviceCreateBindGroupLayout)
 BUILDER(build_pipeline_layout, DeviceCreatePipelineLayout)
@@ -107,10 +106,6 @@ const ul_class ul_shader_class = {
     .size = sizeof(ul_shader),
     .slow = true,
 };
-const ul_class ul_spirv_shader_class = {
-    RECIPE_CLASS("shader module", ShaderModule, ShaderModuleDescriptorSpirV, build_spirv_shader),
-    .size = sizeof(ul_shader),
-};
 const ul_class ul_sampler_class = {
     RECIPE_CLASS("sampler", Sampler, SamplerDescriptor, build_sampler),
     .size = sizeof(ul_object),
@@ -145,3 +140,12 @@ const ul_class ul_derived_layout_class = {
     .build = build_derived_layout,
     .accept = accept_derived_layout,
 };
+
+#ifdef UL_HAS_DeviceCreateShaderModuleSpirV
+BUILDER(build_spirv_shader, DeviceCreateShaderModuleSpirV)
+
+const ul_class ul_spirv_shader_class = {
+    RECIPE_CLASS("shader module", ShaderModule, ShaderModuleDescriptorSpirV, build_spirv_shader),
+    .size = sizeof(ul_shader),
+};
+#endif

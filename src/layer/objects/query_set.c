@@ -2,26 +2,12 @@
 
 #include "layer/objects/connection.h"
 
-static uint64_t bytes_per_query(const WGPUQuerySetDescriptor *descriptor)
-{
-    if ((uint32_t)descriptor->type == WGPUNativeQueryType_PipelineStatistics)
-        for (const WGPUChainedStruct *link = descriptor->nextInChain; link; link = link->next) {
-            if ((uint32_t)link->sType != WGPUSType_QuerySetDescriptorExtras)
-                continue;
-            const WGPUQuerySetDescriptorExtras *extras = (const WGPUQuerySetDescriptorExtras *)link;
-            unsigned named = 0;
-            for (size_t i = 0; i < extras->pipelineStatisticCount; i++)
-                named |= 1U << (extras->pipelineStatistics[i] & 31U);
-            return sizeof(uint64_t) * (uint64_t)__builtin_popcount(named);
-        }
-    return sizeof(uint64_t);
-}
-
 void ul_query_set_init(ul_query_set *set, const WGPUQuerySetDescriptor *descriptor)
 {
     set->type = descriptor->type;
     set->resource.holds_timestamps = descriptor->type == WGPUQueryType_Timestamp;
-    ul_resource_set_bytes(&set->resource, bytes_per_query(descriptor), descriptor->count);
+    ul_resource_set_bytes(&set->resource, ul_backend_bytes_per_query(descriptor),
+                          descriptor->count);
 }
 
 ul_use ul_query_use(ul_query_set *set, uint32_t first, uint32_t count, uint8_t access)

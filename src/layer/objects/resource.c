@@ -10,7 +10,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_MIPS = 32
+    MOST_MIPS = 32,
+    MOST_LAYERS = 1 << 16
 };
 
 bool ul_resource_is_kept(const ul_resource *resource)
@@ -136,9 +137,9 @@ void ul_resource_set_bytes(ul_resource *resource, uint64_t cell_bytes, uint32_t 
 bool ul_resource_accept(ul_object *object)
 {
     ul_resource *resource = (ul_resource *)object;
-    if (resource->mips > MOST_MIPS) {
+    if (resource->mips > MOST_MIPS || (UL_LATE_VERDICTS && resource->layers > MOST_LAYERS)) {
         ul_device_distrust(object->device);
-        object->created = false;
+        object->created = UL_LATE_VERDICTS;
         return true;
     }
     size_t count = (size_t)resource->format.plane_count * resource->mips * resource->layers;

@@ -72,6 +72,7 @@ void ul_surface_set_config(ul_surface *surface, ul_device *device,
     surface->config =
         ul_copy_struct(&surface->kept_config, &without_device, &ul_layout_SurfaceConfiguration);
     surface->twin_configured = false;
+    surface->canvas = (WGPUExtent3D){0};
 
     if (surface->kept_config.failed)
         ul_device_fail_for_memory(device);
@@ -83,6 +84,8 @@ void ul_surface_unconfigure(ul_surface *surface)
 {
     ul_device *device = surface->device;
     ul_surface_close_frame(surface);
+    if (UL_FRAMES_EXPIRE && surface->twin_configured)
+        ul_gpu.SurfaceUnconfigure(surface->base.twin);
     /* The backend keeps its swapchain, and so the device, for as long as its surface lives. */
     ul_object_drop_twin(&surface->base);
     ul_parts_free(&surface->kept_config);
@@ -135,10 +138,14 @@ bool ul_surface_apply_config(ul_surface *surface, bool restoring)
     bool offered = ul_backend_get_surface_offer(twin, device->gpu.seat.adapter, &offer);
     if (!restoring || (offered && adapt(device, &config, &offer))) {
         /* A checkpoint may have to save a frame that the program holds open for long. */
-        surface->added_usage =
-            (offer.usages & COPY_USAGE) == COPY_USAGE ? COPY_USAGE & ~config.usage : 0;
+        surface->added_usage = !UL_FRAMES_EXPIRE && (offer.usages & COPY_USAGE) == COPY_USAGE
+                                   ? COPY_USAGE & ~config.usage
+                                   : 0;
         config.usage |= surface->added_usage;
         config.device = device->base.twin;
+        /* The page may have resized the canvas since, and zero leaves it so. */
+        if (surface->canvas.width)
+            config.width = config.height = 0;
         ul_gpu.SurfaceConfigure(twin, &config);
         surface->twin_configured = !ul_trap_sprung();
     }
@@ -191,6 +198,17 @@ static const ul_class frame_class = {
     .dispose = ul_resource_dispose,
 };
 
+static WGPUExtent3D frame_size(ul_surface *surface, WGPUTexture twin)
+{
+    if (UL_FRAMES_EXPIRE && twin)
+        surface->canvas =
+            (WGPUExtent3D){ul_gpu.TextureGetWidth(twin), ul_gpu.TextureGetHeight(twin), 1};
+    return surface->canvas.width
+               ? surface->canvas
+               : (WGPUExtent3D){surface->config->width, surface->config->height, 1};
+}
+
+/* With no twin, it is an offscreen one. */
 static ul_texture *open_frame(ul_surface *surface, WGPUTexture twin)
 {
     const WGPUSurfaceConfiguration *config = surface->config;
@@ -199,7 +217,7 @@ static ul_texture *open_frame(ul_surface *surface, WGPUTexture twin)
         .label = UL_TEXT("<Surface Texture>"),
         .usage = config->usage,
         .dimension = WGPUTextureDimension_2D,
-        .size = {config->width, config->height, 1},
+        .size = frame_size(surface, twin),
         .format = config->format,
         .mipLevelCount = 1,
         .sampleCount = 1,
@@ -208,7 +226,7 @@ static ul_texture *open_frame(ul_surface *surface, WGPUTexture twin)
     };
     ul_texture *frame = ul_object_new(&frame_class, device, &descriptor);
     if (!frame) {
-        ul_gpu.TextureRelease(twin);
+        ul_backend_release(UL_Texture, twin);
         ul_device_fail_for_memory(device);
         return ul_void_object();
     }
@@ -216,9 +234,15 @@ static ul_texture *open_frame(ul_surface *surface, WGPUTexture twin)
     ul_texture_init(frame, &descriptor);
     frame->added_usage = surface->added_usage;
     frame->surface = surface;
-    frame->acquired = object->created = true;
+    frame->acquired = twin != NULL;
+    frame->unshown = !twin;
+    object->created = true;
     object->twin = twin;
-    device->counters.backend_objects++;
+    device->counters.backend_objects += twin != NULL;
+    if (UL_FRAMES_EXPIRE) {
+        frame->resource.retention = UNLOST_RETAIN_TRANSIENT;
+        device->has_unkept = true;
+    }
     ul_list_append(&device->objects, &object->in_device);
     ul_object_use(object);
     surface->frame = frame;
@@ -229,7 +253,7 @@ static ul_texture *open_frame(ul_surface *surface, WGPUTexture twin)
 
 void ul_surface_acquire(ul_surface *surface, WGPUSurfaceTexture *result)
 {
-    if (surface->frame && surface->frame->resource.base.handles) {
+    if (!UL_FRAMES_EXPIRE && surface->frame && surface->frame->resource.base.handles) {
         result->status = WGPUSurfaceGetCurrentTextureStatus_Error;
         ul_raise(WGPUErrorType_Validation,
                  "The surface's last texture has been neither presented nor released");
@@ -242,14 +266,21 @@ void ul_surface_acquire(ul_surface *surface, WGPUSurfaceTexture *result)
         result->texture = (WGPUTexture)open_frame(surface, acquired.texture);
 }
 
+WGPUTexture ul_surface_acquire_offscreen(ul_surface *surface)
+{
+    ul_surface_close_frame(surface);
+    return (WGPUTexture)open_frame(surface, NULL);
+}
+
 WGPUStatus ul_surface_present(ul_surface *surface)
 {
     ul_texture *frame = surface->frame;
     if (!frame || !ul_object_make_current(&frame->resource.base) ||
         ul_device_is_troubled(surface->device))
         return WGPUStatus_Error;
-    return frame->acquired && !frame->unshown ? ul_gpu.SurfacePresent(surface->base.twin)
-                                              : WGPUStatus_Success;
+    return !UL_FRAMES_EXPIRE && frame->acquired && !frame->unshown
+               ? ul_gpu.SurfacePresent(surface->base.twin)
+               : WGPUStatus_Success;
 }
 
 void ul_surface_close_frame(ul_surface *surface)
@@ -259,6 +290,11 @@ void ul_surface_close_frame(ul_surface *surface)
         return;
     surface->frame = NULL;
     frame->surface = NULL;
+    /* Only the browser knows when it ends: a second request may be for the same frame. */
+    if (UL_FRAMES_EXPIRE) {
+        ul_object_unuse(&frame->resource.base);
+        return;
+    }
     /* Calls that are still to be made may draw to it, so then it lives on as an offscreen texture.
      */
     bool wanted = !ul_list_is_empty(&surface->device->backlog);

@@ -15,7 +15,8 @@ typedef struct ul_surface {
     const WGPUSurfaceConfiguration *config;
     WGPUTextureUsage added_usage;
     bool twin_configured;
-    ul_texture *frame; /* Used, from acquire to present. */
+    WGPUExtent3D canvas; /* With UL_FRAMES_EXPIRE: the last frame's size, since configuring. */
+    ul_texture *frame;   /* Used, from acquire to present. */
 } ul_surface;
 
 ul_surface *ul_surface_new(ul_instance *instance, const WGPUSurfaceDescriptor *descriptor);
@@ -30,5 +31,7 @@ void ul_surface_unconfigure(ul_surface *surface);
 bool ul_surface_apply_config(ul_surface *surface, bool restoring);
 
 void ul_surface_acquire(ul_surface *surface, WGPUSurfaceTexture *result);
+/* For a program that counts on a frame even while the device is away. */
+WGPUTexture ul_surface_acquire_offscreen(ul_surface *surface);
 WGPUStatus ul_surface_present(ul_surface *surface);
 void ul_surface_close_frame(ul_surface *surface);

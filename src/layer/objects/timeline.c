@@ -38,7 +38,7 @@ void ul_timeline_submit(ul_device *device, size_t count, const WGPUCommandBuffer
     if (ul_device_is_troubled(device))
         return;
     ul_injector_set_own_work(own);
-    uint64_t index = ul_gpu.QueueSubmitForIndex(device->gpu.queue, count, commands);
+    uint64_t index = ul_backend_submit(device->gpu.queue, count, commands, timeline->last_index);
     ul_injector_set_own_work(false);
     if (!ul_trap_sprung())
         timeline->last_index = index;
@@ -80,23 +80,24 @@ bool ul_timeline_poll(ul_device *device)
     ul_timeline *timeline = &device->timeline;
     if (ul_device_is_troubled(device))
         return false;
-    /* The backend returns a one-byte bool, and leaves the rest of the WGPUBool undefined. */
-    bool idle = (uint8_t)ul_gpu.DevicePoll(device->base.twin, false, NULL);
+    uint64_t reached = timeline->last_index;
+    bool idle =
+        ul_backend_poll(device->base.twin, device->gpu.queue, &device->gpu.progress, &reached);
     count_work(device, !idle);
-    if (idle)
-        note_completion(timeline, timeline->last_index);
+    if (idle || reached)
+        note_completion(timeline, reached);
     return timeline->completed == timeline->submitted;
 }
 
 static void wait_for(ul_device *device, uint64_t index, bool unlocked)
 {
-    if (ul_device_is_troubled(device))
+    if (!UL_MAY_BLOCK || ul_device_is_troubled(device))
         return;
     WGPUDevice twin = device->base.twin;
     count_work(device, false);
     if (unlocked)
         ul_device_step_out(device);
-    ul_gpu.DevicePoll(twin, index != 0, index ? &index : NULL);
+    ul_backend_wait(twin, index);
     if (unlocked)
         ul_device_step_in(device);
     count_work(device, true);

@@ -39,6 +39,7 @@ uint64_t ul_timeline_index_of(const ul_timeline *timeline, uint64_t serial);
 
 /* Lets the backend answer its tickets. Returns whether the program's work is all done. */
 bool ul_timeline_poll(struct ul_device *device);
+/* Without UL_MAY_BLOCK, it does nothing. */
 void ul_timeline_wait(struct ul_device *device, uint64_t index);
 /* The same, with the lock released meanwhile. */
 void ul_timeline_wait_unlocked(struct ul_device *device, uint64_t index);

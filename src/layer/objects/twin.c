@@ -56,16 +56,37 @@ static void build_again(ul_object *object, bool unmasked)
     build(object, false);
 }
 
+static bool is_sure_to_be_rejected(const ul_object *object)
+{
+    UL_ARRAY_EACH (ul_object *, part, &object->made_from->parts)
+        if ((*part)->rejected)
+            return true;
+    return object->unmasked || !object->twin;
+}
+
 /* An error about usage would list the bits that we added, so decoys get to word it. If they raise
  * none after all, they must not end up in the twin. */
 static void build_and_judge(ul_object *object)
 {
     build(object, false);
+    if (UL_LATE_VERDICTS) {
+        if (is_sure_to_be_rejected(object))
+            raise_invalid(object);
+        return;
+    }
     if (!object->unmasked && object->made_from->parts.count &&
         ul_error_is_about_usage(ul_trap_message()))
         build_again(object, true);
     if (object->unmasked && !ul_trap_sprung())
         build_again(object, false);
+}
+
+static void reject(ul_device *device, void *subject, const char *message)
+{
+    (void)device;
+    ul_object *object = subject;
+    object->rejected = true;
+    object->error = ul_copy_array(&object->kept, message, strlen(message) + 1, 1, NULL);
 }
 
 void ul_object_create(ul_object *object)
@@ -83,12 +104,13 @@ void ul_object_create(ul_object *object)
     if (ul_device_is_troubled(device))
         return;
     object->created = true;
-    object->rejected = ul_trap_sprung();
-    if (object->rejected)
-        object->error =
-            ul_copy_array(&object->kept, ul_trap_message(), strlen(ul_trap_message()) + 1, 1, NULL);
-    else if (object->class->accept && !object->class->accept(object))
+    if (!ul_trap_sprung() && object->class->accept && !object->class->accept(object))
         ul_device_fail_for_memory(device);
+    if (ul_trap_sprung())
+        reject(device, object, ul_trap_message());
+    /* A command buffer is judged again with its submission. */
+    else if (UL_LATE_VERDICTS && object->class->type != UL_CommandBuffer)
+        ul_hearing_concern(device->docket.of_the_call, &object->hearing, object, reject);
 }
 
 void ul_object_fail_to_restore(ul_object *object)
@@ -100,10 +122,32 @@ void ul_object_fail_to_restore(ul_object *object)
                    object->class->name, UL_PRINT_TEXT(label), reason);
 }
 
+static void fail_late(ul_device *device, void *object, const char *message)
+{
+    (void)device;
+    ul_trap trap;
+    ul_trap_open(&trap);
+    ul_trap_catch(WGPUErrorType_Validation, UL_TEXT(message));
+    ul_object_fail_to_restore(object);
+    ul_trap_close(&trap);
+}
+
+static ul_hearing *hear_again(ul_object *object)
+{
+    if (!UL_LATE_VERDICTS || object->class->type == UL_CommandBuffer)
+        return NULL;
+    if (object->hearing)
+        return ul_hearing_resume(object->hearing);
+    ul_hearing *hearing =
+        ul_hearing_open(object->device, ul_scopes_for(object->class->type), false);
+    ul_hearing_concern(hearing, NULL, object, fail_late);
+    return hearing;
+}
+
 bool ul_object_rebuild(ul_object *object)
 {
     ul_device *device = object->device;
-    if (object->made_from->foreign) {
+    if (object->made_from->foreign || (UL_LATE_VERDICTS && object->rejected)) {
         raise_invalid(object);
         return false;
     }
@@ -113,9 +157,12 @@ bool ul_object_rebuild(ul_object *object)
     /* The program has heard of any error that this repeats. */
     ul_trap trap;
     ul_trap_open(&trap);
+    ul_hearing *hearing = hear_again(object);
     build(object, !object->rejected);
     if (object->twin && !ul_trap_sprung() && !object->rejected && object->class->fill)
         object->class->fill(object);
+    if (hearing)
+        ul_hearing_close(hearing, NULL);
     bool as_before = ul_trap_sprung() == object->rejected;
     if (!as_before && !object->rejected && !ul_device_is_troubled(device))
         ul_object_fail_to_restore(object);

@@ -52,7 +52,7 @@ static ul_ticket *try_on_decoy(ul_buffer *buffer, WGPUMapMode mode, size_t offse
 bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t size, ul_event *event)
 {
     ul_device *device = buffer->resource.base.device;
-    ul_ticket *refusal = is_plainly_valid(buffer, mode, offset, size)
+    ul_ticket *refusal = UL_LATE_VERDICTS || is_plainly_valid(buffer, mode, offset, size)
                              ? NULL
                              : try_on_decoy(buffer, mode, offset, size);
     if (size == WGPU_WHOLE_MAP_SIZE)
@@ -60,11 +60,12 @@ bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t si
     if (!refusal && !is_plainly_valid(buffer, mode, offset, size))
         ul_device_distrust(device);
     bool troubled = ul_device_is_troubled(device);
-    if (refusal && !troubled)
-        ul_event_settle(event, (ul_outcome){.status = WGPUMapAsyncStatus_Error,
-                                            .message = ul_ticket_message(refusal)});
+    bool refused = refusal || (UL_LATE_VERDICTS && ul_trap_sprung());
+    const char *reason = refusal ? ul_ticket_message(refusal) : ul_trap_message();
+    if (refused && !troubled)
+        ul_event_settle(event, (ul_outcome){.status = WGPUMapAsyncStatus_Error, .message = reason});
     ul_ticket_drop(refusal);
-    if (refusal || troubled)
+    if (refused || troubled)
         return !troubled;
 
     buffer->map_mode = mode;
@@ -80,7 +81,7 @@ static void abort_map(ul_buffer *buffer)
     ul_ticket *aborted = NULL;
     ul_trap trap;
     ul_trap_open(&trap);
-    if (device->base.twin && !ul_device_is_troubled(device)) {
+    if (!UL_LATE_VERDICTS && device->base.twin && !ul_device_is_troubled(device)) {
         WGPUBuffer decoy = ul_make_buffer(device, "", WGPUBufferUsage_MapRead, 0);
         aborted = ul_ticket_for_map(decoy, WGPUMapMode_Read, 0, 0);
         ul_gpu.BufferRelease(decoy);

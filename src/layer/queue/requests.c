@@ -68,7 +68,7 @@ static void issue(ul_device *device, ul_request *request)
     } else if (needs_readback(request)) {
         read_back(device, request);
     } else if (request->serial > device->timeline.completed) {
-        request->work = ul_ticket_for_work(device->gpu.queue);
+        request->work = ul_backend_fence(device->base.twin, device->gpu.queue);
         if (!request->work)
             ul_device_fail_for_memory(device);
     }
@@ -112,6 +112,10 @@ static void complete_map(ul_device *device, ul_request *request)
 {
     ul_buffer *buffer = request->buffer;
     bool mirrored = ul_buffer_is_mirrored(buffer);
+    if (request->readback.refusal[0]) {
+        ul_request_settle(request, WGPUMapAsyncStatus_Error, request->readback.refusal);
+        return;
+    }
     if (!buffer->host)
         buffer->host =
             mirrored ? calloc(ul_max(buffer->size, 1), 1) : malloc(ul_max(buffer->map_size, 1));

@@ -104,11 +104,29 @@ bool ul_queue_submit(ul_device *device, size_t count, ul_finished *const *comman
     return true;
 }
 
+static bool fits(const ul_buffer *buffer, uint64_t offset, size_t size)
+{
+    ul_box box = ul_byte_range(offset, size);
+    return !buffer->resource.base.rejected && !buffer->resource.destroyed && offset % 4 == 0 &&
+           size % 4 == 0 && ul_box_is_inside(&buffer->resource, &box);
+}
+
+static bool is_writable(const ul_buffer *buffer)
+{
+    return buffer->usage & WGPUBufferUsage_CopyDst &&
+           buffer->map_state == WGPUBufferMapState_Unmapped;
+}
+
+bool ul_queue_write_is_sure(const ul_buffer *buffer, uint64_t offset, size_t size)
+{
+    return !buffer->resource.base.hearing && is_writable(buffer) && fits(buffer, offset, size);
+}
+
 void ul_queue_throttle(ul_device *device)
 {
     ul_timeline *timeline = &device->timeline;
     uint64_t window = timeline->window ? timeline->window : FIRST_WINDOW;
-    if (timeline->submitted - timeline->completed < window)
+    if (!UL_MAY_BLOCK || timeline->submitted - timeline->completed < window)
         return;
     uint64_t start = ul_now();
     ul_timeline_wait_unlocked(device,
@@ -132,9 +150,7 @@ bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t
         return false;
     ul_gpu.QueueWriteBuffer(object->device->gpu.queue, object->twin, offset, data, size);
     ul_box box = ul_byte_range(offset, size);
-    bool valid = !size || (!object->rejected && !buffer->resource.destroyed && offset % 4 == 0 &&
-                           size % 4 == 0 && ul_box_is_inside(&buffer->resource, &box));
-    if (!write_took_effect(object, valid))
+    if (!write_took_effect(object, !size || fits(buffer, offset, size)))
         return false;
     if (size)
         ul_journal_add_write(&buffer->resource, &box,
@@ -148,13 +164,12 @@ bool ul_queue_write_buffer(ul_device *device, ul_buffer *buffer, uint64_t offset
     if (!check_owner(device, &buffer->resource.base) ||
         !ul_object_make_current(&buffer->resource.base))
         return false;
-    if (!(buffer->usage & WGPUBufferUsage_CopyDst) ||
-        buffer->map_state != WGPUBufferMapState_Unmapped) {
+    if (!is_writable(buffer)) {
         WGPUBuffer decoy = ul_buffer_make_likeness(buffer);
         ul_gpu.QueueWriteBuffer(device->gpu.queue, decoy, offset, data, size);
         ul_gpu.BufferRelease(decoy);
-        if (!write_took_effect(&buffer->resource.base,
-                               !size || buffer->usage & WGPUBufferUsage_CopyDst))
+        bool may_pass = !UL_LATE_VERDICTS && (!size || buffer->usage & WGPUBufferUsage_CopyDst);
+        if (!write_took_effect(&buffer->resource.base, may_pass))
             return false;
         /* wgpu-native 27 lets a write pass a pending map. */
         if (buffer->request)
@@ -170,6 +185,38 @@ static bool lies_within(const ul_bytes *bytes, ul_shape shape, uint64_t offset, 
            !__builtin_mul_overflow(shape.depth - 1, bytes->image_pitch, &images) &&
            images <= size - offset &&
            (shape.rows - 1) * bytes->row_pitch + shape.row_bytes <= size - offset - images;
+}
+
+/* The rest of WebGPU's rules for a write, for where the backend's verdict would come too late. */
+static bool is_well_formed(const WGPUTexelCopyTextureInfo *place, const WGPUExtent3D *extent,
+                           const WGPUTexelCopyBufferLayout *layout, const ul_box *box)
+{
+    const ul_resource *texture = (ul_resource *)place->texture;
+    const ul_format *format = &texture->format;
+    ul_texel_kind kind = format->planes[box->plane].kind;
+    ul_shape cell = ul_cell_shape(texture, box->plane, box->mip);
+    ul_shape shape = box->shape;
+    bool one_plane = ul_format_planes(format, place->aspect) == 1U << box->plane;
+    bool whole_blocks =
+        place->origin.x % format->block_width == 0 && extent->width % format->block_width == 0 &&
+        place->origin.y % format->block_height == 0 && extent->height % format->block_height == 0;
+    bool whole_image = shape.row_bytes == cell.row_bytes && shape.rows == cell.rows;
+    bool writable = kind == UL_TEXEL_DEPTH ? whole_image && format->planes[box->plane].copy_in
+                                           : whole_image || kind != UL_TEXEL_STENCIL;
+    bool rows = layout->bytesPerRow == WGPU_COPY_STRIDE_UNDEFINED
+                    ? shape.rows == 1 && shape.depth == 1
+                    : layout->bytesPerRow >= shape.row_bytes;
+    bool images = layout->rowsPerImage == WGPU_COPY_STRIDE_UNDEFINED
+                      ? shape.depth == 1
+                      : layout->rowsPerImage >= shape.rows;
+    return one_plane && whole_blocks && writable && rows && images;
+}
+
+/* For a rule that we do not know of. The bytes may already have replaced saved ones. */
+static void regret_write(ul_device *device, void *texture, const char *message)
+{
+    if (!((ul_object *)texture)->rejected)
+        ul_device_unprotect(device, "a write that it had kept was rejected (%s)", message);
 }
 
 bool ul_queue_write_texture(ul_device *device, const WGPUTexelCopyTextureInfo *place,
@@ -203,9 +250,12 @@ bool ul_queue_write_texture(ul_device *device, const WGPUTexelCopyTextureInfo *p
                                                : layout->rowsPerImage);
     bool valid = !texture->resource.destroyed && texture->resource.samples == 1 &&
                  ul_box_is_inside(&texture->resource, &box) &&
-                 lies_within(&bytes, box.shape, layout->offset, size);
+                 lies_within(&bytes, box.shape, layout->offset, size) &&
+                 (!UL_LATE_VERDICTS || is_well_formed(place, extent, layout, &box));
     if (!write_took_effect(object, valid))
         return false;
+    if (UL_LATE_VERDICTS)
+        ul_hearing_concern(device->docket.of_the_call, NULL, object, regret_write);
     bytes.memory = (const unsigned char *)data + layout->offset;
     ul_journal_add_write(&texture->resource, &box, &bytes);
     return true;

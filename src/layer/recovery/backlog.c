@@ -46,6 +46,9 @@ bool ul_backlog_add(ul_device *device, ul_deferred *call)
     }
     ul_list_append(place.device == device ? place.before : &device->backlog, &call->link);
     device->backlog_bytes += bytes_of(call);
+    if (!UL_MAY_BLOCK && device->backlog_bytes > device->settings.journal_bytes)
+        ul_device_fail(device, UNLOST_ERROR_NOT_KEPT,
+                       "the calls made while it was away are past its journal's cap");
     return true;
 }
 

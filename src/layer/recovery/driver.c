@@ -24,6 +24,7 @@ bool ul_recovery_admits(ul_device *device)
     if (ul_device_is_troubled(device))
         return false;
     return recovery->phase == UL_RUNNING || recovery->phase == UL_REBUILDING ||
+           (UL_COASTS && device->gpu.coasting) ||
            (recovery->phase == UL_CATCHING_UP && is_driver(recovery));
 }
 
@@ -79,7 +80,7 @@ void ul_recovery_run(ul_device *device)
     while (recovery->driven && !is_driver(recovery) && !is_settled(device) &&
            !awaits_rebuilder(recovery))
         pthread_cond_wait(&device->changed, &device->lock);
-    drive(device, sit_out);
+    drive(device, UL_MAY_BLOCK ? sit_out : has_passed);
 }
 
 void ul_recovery_pump(ul_device *device)

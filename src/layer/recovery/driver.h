@@ -4,7 +4,8 @@
 #include "layer/recovery/recovery.h"
 
 /* Runs it to the end, or waits for the thread that does. It returns sooner inside one of the
- * recovery's callbacks, and where a pending rebuilder may need this thread. */
+ * recovery's callbacks, and where a pending rebuilder may need this thread. Without
+ * UL_MAY_BLOCK, it only pumps. */
 void ul_recovery_run(ul_device *device);
 /* Takes the steps that need no waiting. */
 void ul_recovery_pump(ul_device *device);

@@ -7,6 +7,7 @@
 #include "layer/journal/upkeep.h"
 #include "layer/objects/connection.h"
 #include "layer/objects/surface.h"
+#include "layer/objects/twin.h"
 #include "layer/queue/requests.h"
 #include "layer/recovery/backlog.h"
 #include "layer/recovery/fit.h"
@@ -34,14 +35,19 @@ void ul_recovery_free(ul_recovery *recovery)
     free(recovery);
 }
 
-/* Some drivers refuse a new device while anything of the old one lives. */
-static void release_backend(ul_device *device)
+static void stop_work(ul_device *device)
 {
     ul_search_end(&device->recovery->search);
     ul_replay_end(&device->recovery->replay, device);
     ul_checkpoint_abandon(device);
     device->restoring = true;
     ul_requests_suspend(device);
+    ul_docket_adjourn(device);
+}
+
+/* Some drivers refuse a new device while anything of the old one lives. */
+static void release_backend(ul_device *device)
+{
     UL_LIST_EACH (link, &device->objects)
         ul_object_drop_twin(UL_CONTAINER(link, ul_object, in_device));
     UL_LIST_EACH (link, &device->surfaces)
@@ -51,9 +57,12 @@ static void release_backend(ul_device *device)
 
 void ul_recovery_shut_down(ul_device *device)
 {
+    stop_work(device);
     release_backend(device);
     ul_journal_give_up(device, true);
     ul_requests_cancel(device);
+    ul_docket_dismiss(device);
+    ul_docket_advance(device);
     device->recovery->phase = UL_ENDED;
 }
 
@@ -116,6 +125,27 @@ static void note_loss(ul_device *device)
                        device->unprotected);
 }
 
+static void leave_lost_device(ul_device *device)
+{
+    release_backend(device);
+    if (UL_LISTS_ADAPTERS)
+        ul_adapter_move(device->adapter, (ul_seat){0});
+    /* A program that does not wait has moved on by the time its frame could be drawn again. */
+    UL_LIST_EACH (link, &device->surfaces) {
+        ul_texture *frame = UL_CONTAINER(link, ul_surface, in_device)->frame;
+        if (frame)
+            frame->unshown |= device->pumped;
+    }
+}
+
+/* A browser may withhold the GPU for minutes. Calls go to the lost device meanwhile, and so into
+ * the journal, which unlike the backlog can be pruned. */
+static void coast(ul_device *device)
+{
+    ul_gpu.DeviceDestroy(device->base.twin);
+    device->gpu.coasting = true;
+}
+
 static void start_over(ul_device *device)
 {
     ul_recovery *recovery = device->recovery;
@@ -123,14 +153,11 @@ static void start_over(ul_device *device)
     if (device->doom[0])
         return;
     ul_identity previous = device->gpu.identity;
-    release_backend(device);
-    ul_adapter_move(device->adapter, (ul_seat){0});
-    /* A program that does not wait has moved on by the time its frame could be drawn again. */
-    UL_LIST_EACH (link, &device->surfaces) {
-        ul_texture *frame = UL_CONTAINER(link, ul_surface, in_device)->frame;
-        if (frame)
-            frame->unshown |= device->pumped;
-    }
+    stop_work(device);
+    if (UL_COASTS && device->base.twin)
+        coast(device);
+    else
+        leave_lost_device(device);
     ul_search_begin(&recovery->search, &previous,
                     ul_max(device->settings.first_delay_ms, recovery->requested_delay_ms));
     recovery->requested_delay_ms = 0;
@@ -161,21 +188,40 @@ static void begin_restoring(ul_device *device)
     ul_reload_sources(device);
 }
 
+/* The replay has resumed the hearings of all that it used. */
+static void resume_other_hearings(ul_device *device)
+{
+    ul_trap trap;
+    ul_trap_open(&trap);
+    UL_LIST_EACH (link, &device->objects) {
+        ul_object *object = UL_CONTAINER(link, ul_object, in_device);
+        if (object->hearing && object->users)
+            ul_object_make_current(object);
+    }
+    ul_trap_close(&trap);
+    ul_twins_return(device, UL_PAST_THE_JOURNAL);
+    ul_docket_dismiss(device);
+    ul_docket_advance(device);
+}
+
 static void end_replay(ul_device *device)
 {
     ul_recovery *recovery = device->recovery;
     ul_replay_end(&recovery->replay, device);
     device->timeline.completed = device->timeline.submitted;
+    if (UL_LATE_VERDICTS)
+        resume_other_hearings(device);
     if (recovery->on_weaker_adapter)
         ul_rebuild_recipes(device);
     recovery->phase = UL_CATCHING_UP;
 }
 
-/* The backlog ran before any transient data was refilled, so what it computed is judged too. */
+/* The backlog ran before any transient data was refilled, so what it computed is judged too. A
+ * submission that the replay found invalid has not overwritten what it was taken to. */
 static void end_catching_up(ul_device *device)
 {
     ul_recovery *recovery = device->recovery;
-    if (device->journal->sequence != recovery->lost_at)
+    if (UL_LATE_VERDICTS || device->journal->sequence != recovery->lost_at)
         ul_follow_taint(device, recovery->lost_at);
     device->restoring = false;
     ul_requests_reissue(device);
@@ -281,7 +327,11 @@ static ul_wait advance(ul_device *device)
             start_over(device);
         return UL_WAIT_NOTHING;
     case UL_SEARCHING: {
+        if (device->gpu.coasting && ul_backlog_run_one(device))
+            return UL_WAIT_NOTHING;
         ul_search_result result = ul_search_advance(&recovery->search, device, &recovery->origin);
+        if (result == UL_SEARCH_CHOSEN)
+            leave_lost_device(device);
         if (result == UL_SEARCH_FOUND)
             begin_restoring(device);
         return result == UL_SEARCH_PAUSED   ? UL_WAIT_TIME

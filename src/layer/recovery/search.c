@@ -57,9 +57,9 @@ static rank rank_of(const ul_search *search, const ul_origin *origin, WGPUAdapte
 
 static WGPUAdapter take_best(ul_search *search, const ul_device *device, const ul_origin *origin)
 {
-    rank best = search->last_resort                         ? UNWANTED
-                : is_second_half(search, &device->settings) ? SOFTWARE
-                                                            : OTHER_HARDWARE;
+    rank best = search->last_resort                                               ? UNWANTED
+                : !UL_LISTS_ADAPTERS || is_second_half(search, &device->settings) ? SOFTWARE
+                                                                                  : OTHER_HARDWARE;
     WGPUAdapter *chosen = NULL;
     for (size_t i = 0; i < search->candidates.count; i++) {
         WGPUAdapter *candidate = &search->candidates.adapters[i];
@@ -136,15 +136,28 @@ static bool take_answer(ul_search *search, ul_device *device)
 static void begin_attempt(ul_search *search, ul_device *device)
 {
     search->instance = ul_instance_borrow(device->instance);
-    if (search->attempts || ul_backend_holds_commands(search->instance)) {
+    if ((UL_LISTS_ADAPTERS && search->attempts) || ul_backend_holds_commands(search->instance)) {
         ul_gpu.InstanceRelease(search->instance);
         ul_instance_renew(device->instance);
         search->instance = ul_instance_borrow(device->instance);
     }
-    search->candidates = ul_list_adapters(search->instance, NULL);
+    search->candidates = ul_list_adapters(search->instance);
     search->refused = false;
-    if (!search->candidates.adapters)
+    if (!UL_LISTS_ADAPTERS) {
+        WGPURequestAdapterOptions options = device->adapter->options;
+        options.forceFallbackAdapter |= search->last_resort;
+        search->listing = ul_ticket_for_adapter(search->instance, &options);
+    }
+    if (!search->candidates.adapters || (!UL_LISTS_ADAPTERS && !search->listing))
         ul_device_fail_for_memory(device);
+}
+
+static void take_listing(ul_search *search)
+{
+    search->candidates.adapters[search->candidates.count++] =
+        ul_ticket_take_result(search->listing);
+    ul_ticket_drop(search->listing);
+    search->listing = NULL;
 }
 
 /* With no adapter left to ask: goes on to the last resort, gives up, or schedules another attempt.
@@ -160,6 +173,8 @@ static void end_attempt(ul_search *search, ul_device *device)
         ul_search_end(search);
     } else if (settings->fallback && !search->last_resort) {
         search->last_resort = true;
+        if (!UL_LISTS_ADAPTERS)
+            ul_search_end(search);
     } else {
         ul_device_fail(device, search->misfit ? UNLOST_ERROR_DOES_NOT_FIT : UNLOST_ERROR_NO_DEVICE,
                        "no new device could be had in %" PRIu64 " attempt%s over %" PRIu64
@@ -179,11 +194,19 @@ ul_search_result ul_search_advance(ul_search *search, ul_device *device, const u
                 ul_search_end(search);
                 return UL_SEARCH_FOUND;
             }
+        } else if (search->listing) {
+            if (search->listing->answer == UL_UNANSWERED)
+                return UL_SEARCH_ASKING;
+            take_listing(search);
+        } else if (search->chosen) {
+            if (device->gpu.coasting)
+                return UL_SEARCH_CHOSEN;
+            WGPUAdapter adapter = search->chosen;
+            search->chosen = NULL;
+            ask(search, device, origin, adapter);
         } else if (search->instance) {
-            WGPUAdapter adapter = take_best(search, device, origin);
-            if (adapter)
-                ask(search, device, origin, adapter);
-            else
+            search->chosen = take_best(search, device, origin);
+            if (!search->chosen)
                 end_attempt(search, device);
         } else if (ul_now() >= search->next_attempt) {
             begin_attempt(search, device);
@@ -196,6 +219,10 @@ ul_search_result ul_search_advance(ul_search *search, ul_device *device, const u
 
 void ul_search_end(ul_search *search)
 {
+    ul_ticket_drop(search->listing);
+    ul_backend_release(UL_Adapter, search->chosen);
+    search->listing = NULL;
+    search->chosen = NULL;
     ul_ticket_drop(search->request);
     ul_adapter_list_free(&search->candidates);
     ul_backend_release(UL_Instance, search->instance);

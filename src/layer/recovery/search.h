@@ -18,6 +18,8 @@ typedef struct ul_search {
     /* The attempt under way: */
     WGPUInstance instance;
     ul_adapter_list candidates;
+    ul_ticket *listing; /* For the one candidate, without UL_LISTS_ADAPTERS. */
+    WGPUAdapter chosen;
     ul_ticket *request;
     bool misfit;  /* The refusal is for a limit. */
     bool refused; /* `refusal` is from this attempt. */
@@ -29,6 +31,7 @@ typedef struct ul_search {
 
 typedef enum ul_search_result {
     UL_SEARCH_FOUND,  /* The device has its new connection. */
+    UL_SEARCH_CHOSEN, /* An adapter will be asked, once the lost connection is closed. */
     UL_SEARCH_PAUSED, /* Until `next_attempt`. */
     UL_SEARCH_ASKING, /* Until the backend answers. */
     UL_SEARCH_FAILED  /* The device is doomed. */

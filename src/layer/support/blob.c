@@ -37,7 +37,8 @@ ul_blob *ul_blob_new(ul_store *store, uint64_t size)
     void *paged = !on_disk && size >= SMALLEST_PAGED
                       ? ul_pages_take(&store->pages, size, address_space)
                       : NULL;
-    ul_blob *blob = calloc(1, sizeof *blob + (on_disk || paged ? 0 : size));
+    uint64_t inline_size = on_disk || paged ? 0 : size;
+    ul_blob *blob = inline_size <= PTRDIFF_MAX ? calloc(1, sizeof *blob + inline_size) : NULL;
     if (!blob) {
         if (paged)
             ul_pages_give_back(&store->pages, paged, size);

@@ -46,3 +46,13 @@ static inline void ul_link_remove(ul_link *link)
     link->next->previous = link->previous;
     *link = (ul_link){0};
 }
+
+/* The list must not be empty. */
+static inline ul_link *ul_list_take_first(ul_link *list)
+{
+    ul_link *first = list->next;
+    list->next = first->next;
+    list->next->previous = list;
+    *first = (ul_link){0};
+    return first;
+}

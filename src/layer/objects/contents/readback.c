@@ -29,6 +29,13 @@ typedef struct chunk {
     const unsigned char *mapped;
 } chunk;
 
+static void note_refusal(ul_device *device, void *subject, const char *message)
+{
+    (void)device;
+    ul_readback *readback = subject;
+    ul_one_line(readback->refusal, sizeof readback->refusal, *message ? message : "rejected");
+}
+
 void ul_readback_begin(ul_readback *readback, ul_device *device)
 {
     static _Atomic uint64_t issued;
@@ -37,6 +44,9 @@ void ul_readback_begin(ul_readback *readback, ul_device *device)
         .encoder = ul_gpu.DeviceCreateCommandEncoder(device->base.twin, NULL),
         .nonce = ul_scramble(++issued),
     };
+    if (UL_LATE_VERDICTS)
+        ul_hearing_concern(ul_hearing_open(device, UL_ALL_SCOPES, false), &readback->hearing,
+                           readback, note_refusal);
 }
 
 static uint64_t pitch_of(const piece *part)
@@ -148,7 +158,7 @@ static WGPUBuffer nonce_buffer(ul_device *device)
                        ul_make_buffer(device, "unlost nonce", usage, sizeof(uint64_t)));
 }
 
-bool ul_readback_submit(ul_readback *readback)
+static bool send(ul_readback *readback)
 {
     ul_device *device = readback->device;
     WGPUBuffer nonce = nonce_buffer(device);
@@ -178,8 +188,24 @@ bool ul_readback_submit(ul_readback *readback)
     return true;
 }
 
+static void close_hearing(ul_readback *readback)
+{
+    if (UL_LATE_VERDICTS && !readback->heard)
+        ul_hearing_close(readback->hearing, NULL);
+    readback->heard = true;
+}
+
+bool ul_readback_submit(ul_readback *readback)
+{
+    bool sent = send(readback);
+    close_hearing(readback);
+    return sent;
+}
+
 bool ul_readback_has_arrived(const ul_readback *readback)
 {
+    if (readback->hearing)
+        return false;
     UL_ARRAY_EACH (chunk, sent, &readback->chunks)
         if (sent->map->answer == UL_UNANSWERED)
             return false;
@@ -189,7 +215,8 @@ bool ul_readback_has_arrived(const ul_readback *readback)
 void ul_readback_await(const ul_readback *readback)
 {
     /* Another thread's poll may have picked up our callback, and be about to run it. */
-    while (!ul_readback_has_arrived(readback) && !ul_device_is_troubled(readback->device))
+    while (UL_MAY_BLOCK && !ul_readback_has_arrived(readback) &&
+           !ul_device_is_troubled(readback->device))
         ul_timeline_wait(readback->device, readback->index);
 }
 
@@ -210,6 +237,8 @@ static bool deliver(const piece *part, const unsigned char *staged, ul_sink *sin
 bool ul_readback_open(ul_readback *readback)
 {
     ul_device *device = readback->device;
+    if (readback->refusal[0])
+        return false;
     UL_ARRAY_EACH (chunk, sent, &readback->chunks) {
         if (sent->map->answer != UL_GRANTED)
             ul_device_mark_lost(device, "a readback could not be mapped");
@@ -254,6 +283,8 @@ bool ul_readback_collect(ul_readback *readback, ul_sink *sink, void *context)
 
 void ul_readback_end(ul_readback *readback)
 {
+    close_hearing(readback);
+    ul_hearing_forget(readback->hearing);
     ul_backend_release(UL_CommandEncoder, readback->encoder);
     release_sources(readback);
     UL_ARRAY_EACH (chunk, sent, &readback->chunks) {

@@ -16,6 +16,9 @@ typedef struct ul_readback {
     uint64_t nonce;
     uint64_t index; /* Of its submission; 0 before. */
     uint64_t bytes;
+    ul_hearing *hearing;
+    bool heard;                               /* Its hearing is closed. */
+    char refusal[UL_LATE_VERDICTS ? 256 : 1]; /* If the backend turns out to reject it, why. */
 } ul_readback;
 
 /* Where the bytes are to go, in the caller's own terms. */
@@ -42,9 +45,10 @@ void ul_readback_add_image(ul_readback *readback, ul_image image, ul_address to)
 bool ul_readback_submit(ul_readback *readback);
 
 bool ul_readback_has_arrived(const ul_readback *readback);
-/* Blocks until it has, or the device is in trouble. */
+/* Blocks, if it may, until it has or the device is in trouble. */
 void ul_readback_await(const ul_readback *readback);
-/* Hands the bytes to `sink`. On false, it refused some or the device is lost: use none of them. */
+/* Hands the bytes to `sink`. On false, it refused some, there is a `refusal`, or the device is
+ * lost: use none of them. */
 bool ul_readback_collect(ul_readback *readback, ul_sink *sink, void *context);
 /* The same in three parts, of which the second needs no lock and may run on any thread. */
 bool ul_readback_open(ul_readback *readback);

@@ -4,8 +4,9 @@
 
 ul_source *ul_source_new(const unlost_retention_desc *desc)
 {
-    ul_event *released = ul_event_new(
-        (ul_callback){UL_EVENT_RELEASE, (void (*)(void))desc->release, desc->userdata, NULL});
+    ul_event *released = ul_event_new((ul_callback){.kind = UL_EVENT_RELEASE,
+                                                    .function = (void (*)(void))desc->release,
+                                                    .userdata1 = desc->userdata});
     ul_source *source = released ? malloc(sizeof *source) : NULL;
     if (source)
         *source = (ul_source){desc->source, desc->userdata, released, 1};

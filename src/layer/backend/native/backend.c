@@ -142,34 +142,6 @@ bool ul_backend_get_surface_offer(WGPUSurface surface, WGPUAdapter adapter,
     return offered;
 }
 
-void ul_backend_add_ref(ul_type type, void *twin)
-{
-#define ADD_REF(name)                                                                              \
-    case UL_##name:                                                                                \
-        ul_gpu.name##AddRef(twin);                                                                 \
-        break;
-    switch (type) {
-        UL_EACH_TYPE(ADD_REF)
-    default:
-        break;
-    }
-#undef ADD_REF
-}
-
-void ul_backend_release(ul_type type, void *twin)
-{
-#define RELEASE(name)                                                                              \
-    case UL_##name:                                                                                \
-        ul_gpu.name##Release(twin);                                                                \
-        break;
-    switch (twin ? type : UL_TYPE_COUNT) {
-        UL_EACH_TYPE(RELEASE)
-    default:
-        break;
-    }
-#undef RELEASE
-}
-
 bool ul_error_is_about_memory(WGPUErrorType type, WGPUStringView message)
 {
     static const char phrase[] = "Not enough memory";

@@ -1,5 +1,0 @@
-#pragma once
-
-#include <stdbool.h>
-
-void ul_report_at_exit(bool with_stats);

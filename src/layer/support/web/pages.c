@@ -1,0 +1,18 @@
+/* WebAssembly's memory has no pages to choose from, so every block comes from the heap. */
+#include "layer/support/pages.h"
+
+void *ul_pages_take(ul_pages *pages, uint64_t size, uint64_t most)
+{
+    (void)pages, (void)size, (void)most;
+    return NULL;
+}
+
+void ul_pages_give_back(ul_pages *pages, void *block, uint64_t size)
+{
+    (void)pages, (void)block, (void)size;
+}
+
+void ul_pages_close(ul_pages *pages)
+{
+    (void)pages;
+}
