@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(unlost VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Makes WebGPU programs survive the loss of their GPU device")
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND NOT EMSCRIPTEN)
   find_package(cmocka 2 CONFIG QUIET GLOBAL)
   find_package(SDL3 CONFIG QUIET GLOBAL)
 endif()
@@ -16,6 +16,10 @@ option(UNLOST_WERROR "Treat warnings as errors" OFF)
 set(UNLOST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Options.cmake)
+if(EMSCRIPTEN)
+  include(cmake/Web.cmake)
+  return()
+endif()
 include(cmake/Backend.cmake)
 
 add_subdirectory(src/common)

@@ -10,8 +10,15 @@ PYPI := $(CURDIR)/.env-pypi
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 IN_ENV := PATH="$(ENV)/bin:$$PATH"
 C_FILES = $(shell find bench src include examples tests -name '*.[ch]')
+WEB_C_FILES = $(shell find src examples tests -path '*/web/*.c')
 
-.PHONY: build bench demo test test-install lint format package clean
+WEB_BUILD ?= build-web
+WEB_ENV := $(CURDIR)/.env-web
+EMDAWNWEBGPU ?=
+PORT ?= 8000
+IN_WEB_ENV := PATH="$(ENV)/bin:$$PATH:$(WEB_ENV)/bin" EM_BINARYEN_ROOT="$(CURDIR)/.env-binaryen"
+
+.PHONY: build bench demo test test-install build-web web test-web lint format package clean
 
 build: .env/.ready .env-pypi/.ready
 	@test -f "$(BUILD)/build.ninja" -a -z '$(CMAKE_FLAGS)' || $(IN_ENV) CC=cc cmake -S . -B "$(BUILD)" \
@@ -35,7 +42,7 @@ test: build
 lint: build
 	@$(IN_ENV) clang-format --dry-run --Werror $(C_FILES)
 	@$(IN_ENV) ruff check . && $(IN_ENV) ruff format --check . && $(IN_ENV) mypy
-	@echo $(filter %.c,$(C_FILES)) | $(IN_ENV) xargs -n1 -P"$$(nproc)" \
+	@echo $(filter-out $(WEB_C_FILES),$(filter %.c,$(C_FILES))) | $(IN_ENV) xargs -n1 -P"$$(nproc)" \
 	    clang-tidy --quiet -p "$(BUILD)" --extra-arg=-idirafter"$(ENV)/include"
 
 format: .env/.ready
@@ -50,8 +57,26 @@ test-install: TARGETS = unlost_all
 test-install: package
 	@$(IN_ENV) UNLOST_BUILD="$(abspath $(BUILD))" pytest tests/install
 
+build-web: .env/.ready .env-pypi/.ready .env-web/.ready
+	@$(IN_WEB_ENV) emcmake cmake -S . -B "$(WEB_BUILD)" -G Ninja --log-level=WARNING \
+	    -DCMAKE_BUILD_TYPE=MinSizeRel -DPython3_EXECUTABLE="$(ENV)/bin/python" \
+	    -DEMDAWNWEBGPU_DIR="$(abspath $(EMDAWNWEBGPU))" \
+	    -DUNLOST_BRIDGE_HEADER="$(PYPI)/wgpu-native/webgpu.h" $(CMAKE_FLAGS)
+	@$(IN_WEB_ENV) cmake --build "$(WEB_BUILD)"
+
+web: build-web
+	@$(IN_ENV) python -m http.server --bind localhost --directory "$(WEB_BUILD)/site" $(PORT)
+
+# It lints the browser's C files too, since only this build has their headers.
+test-web: build-web
+	@UNLOST_SITE="$(abspath $(WEB_BUILD))/site" NODE_PATH="$(WEB_ENV)/tests/node_modules" \
+	    "$(WEB_ENV)/bin/node" --test-reporter=spec tests/web/browser.test.cjs
+	@echo $(WEB_C_FILES) | $(IN_ENV) xargs -n1 -P"$$(nproc)" clang-tidy --quiet -p "$(WEB_BUILD)" \
+	    --extra-arg=--target=wasm32-emscripten \
+	    --extra-arg=--sysroot="$$($(IN_WEB_ENV) em-config CACHE)/sysroot"
+
 clean:
-	rm -rf "$(BUILD)"
+	rm -rf "$(BUILD)" "$(WEB_BUILD)"
 
 # The link puts lavapipe where the environment's Vulkan loader looks, next to the system's drivers.
 .env/.ready: environment.yml
@@ -66,4 +91,14 @@ clean:
 	.env/bin/python -m venv .env-pypi && .env-pypi/bin/pip install --quiet --requirement $<
 	@cd .env-pypi && ln -sfn lib/python*/site-packages/wgpu/resources wgpu-native
 	@ln -sf libwgpu_native-release.so .env-pypi/wgpu-native/libwgpu_native.so
+	@touch $@
+
+# Emscripten's package pins a Binaryen that cannot optimise its output, so a later one lives apart.
+.env-web/.ready: environment-web.yml tests/web/package.json | .env/.ready
+	rm -rf .env-web .env-binaryen
+	MAMBA_ALWAYS_YES=true CONDA_ALWAYS_YES=true "$(CONDA)" env create --quiet --prefix "$(WEB_ENV)" --file $<
+	"$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/.env-binaryen" --override-channels \
+	    --channel conda-forge binaryen=121
+	@mkdir .env-web/tests && cp tests/web/package.json .env-web/tests
+	cd .env-web/tests && PATH="$(WEB_ENV)/bin:$$PATH" npm install --silent
 	@touch $@

@@ -1,0 +1,187 @@
+// Runs the pages in UNLOST_SITE in real Chromium, on its software GPU.
+const assert = require('node:assert/strict');
+const {execSync} = require('node:child_process');
+const {readFileSync} = require('node:fs');
+const {join} = require('node:path');
+const {test} = require('node:test');
+const {setTimeout: sleep} = require('node:timers/promises');
+const {gzipSync} = require('node:zlib');
+const {chromium} = require('playwright-core');
+const {PNG} = require('pngjs');
+
+const SITE = process.env.UNLOST_SITE;
+const FRAMES = 16;
+const TIMEOUT_MS = 90000;
+const SOFTWARE_GPU = ['--enable-unsafe-webgpu', '--enable-features=Vulkan',
+                      '--use-vulkan=swiftshader', '--use-angle=swiftshader'];
+const NEVER_BLOCK = ['--disable-domain-blocking-for-3d-apis', '--disable-gpu-process-crash-limit'];
+
+async function launch(t, args = NEVER_BLOCK) {
+  const executablePath = process.env.CHROMIUM ?? execSync('command -v chromium').toString().trim();
+  const browser = await chromium.launch({executablePath, args: [...SOFTWARE_GPU, ...args]});
+  t.after(() => browser.close());
+  const session = await browser.newBrowserCDPSession();
+  return {browser, crash: () => session.send('Browser.crashGpuProcess')};
+}
+
+// In the page: logs unlost's events, and lets the program have only the frames that the test allows.
+function instrument() {
+  for (const type of ['unlost:lost', 'unlost:recovered', 'unlost:failed'])
+    addEventListener(type, () => console.log(type));
+  // A corner of the picture is enough, and the whole takes a software GPU seconds.
+  addEventListener('DOMContentLoaded', () =>
+    Object.assign(document.querySelector('canvas'), {width: 320, height: 180}));
+  const request = requestAnimationFrame;
+  let waiting;
+  window.requestAnimationFrame = (callback) => { waiting = callback; };
+  window.allowFrames = async (count) => {
+    while (count > 0) {
+      await new Promise((done) => request((time) => {
+        count -= !!waiting;
+        waiting?.(time);
+        done();
+      }));
+    }
+    console.log('drawn');
+  };
+}
+
+// Every request is answered from the folder, so there is no server.
+async function open(browser, path, program = 'coral') {
+  const page = await browser.newPage({viewport: {width: 800, height: 600}});
+  page.setDefaultTimeout(TIMEOUT_MS);
+  const lines = [];
+  page.on('console', (message) => lines.push(message.text()));
+  page.on('pageerror', (error) => lines.push(`failed with ${error.message} ${error.stack}`));
+  await page.route('**/*', (route) => route.fulfill({
+    path: join(SITE, new URL(route.request().url()).pathname.replace('coral.js', `${program}.js`))}));
+  await page.addInitScript(instrument);
+  await page.goto(`http://localhost/${path}`);
+
+  const count = (pattern) => lines.filter((line) => pattern.test(line)).length;
+  async function hear(pattern, times = 1, timeout = TIMEOUT_MS) {
+    for (const end = Date.now() + timeout; count(pattern) < times; await sleep(20))
+      assert(Date.now() < end && !count(/^failed/), `no ${pattern} in:\n${lines.join('\n')}`);
+    assert(!count(/^failed/), lines.join('\n'));
+    return lines.findLast((line) => pattern.test(line));
+  }
+  async function frames(number) {
+    const earlier = count(/^drawn/);
+    await page.evaluate((n) => void allowFrames(n), number);
+    await hear(/^drawn/, earlier + 1);
+  }
+  return {page, lines, count, hear, frames};
+}
+
+const openCoral = (browser, program) => open(browser, `index.html?frames=${FRAMES}`, program);
+
+async function outcomeOf({page, hear, frames}) {
+  const checksum = await hear(/checksum/);
+  await frames(2);
+  const screenshot = await page.screenshot({clip: await page.locator('canvas').boundingBox()});
+  await page.close();
+  const pixels = PNG.sync.read(screenshot).data;
+  assert(new Set(new Uint32Array(pixels.buffer)).size > 1000, 'the canvas shows no coral');
+  return {checksum, pixels};
+}
+
+let unbroken;
+async function assertSameAsUnbroken(browser, run) {
+  const outcome = await outcomeOf(run);
+  if (!unbroken) {
+    const bare = await openCoral(browser, 'bare');
+    await bare.frames(FRAMES);
+    unbroken = await outcomeOf(bare);
+  }
+  assert.equal(outcome.checksum, unbroken.checksum);
+  assert(outcome.pixels.equals(unbroken.pixels), 'the canvas differs from that of an unbroken run');
+}
+
+test('the coral outlives three crashes of the GPU process, and its button', async (t) => {
+  const {browser, crash} = await launch(t);
+  const run = await openCoral(browser);
+  for (let crashes = 1; crashes <= 3; crashes++) {
+    await run.frames(3);
+    await crash();
+    await run.frames(1);
+    await run.hear(/unlost:recovered/, crashes);
+  }
+  await run.page.getByText('Lose the device').dispatchEvent('click');
+  await run.frames(FRAMES - 12);
+  await run.hear(/unlost:recovered/, 4);
+  assert.equal(run.count(/unlost:lost/), 4);
+  assert(await run.page.getByRole('alert').isHidden());
+  await assertSameAsUnbroken(browser, run);
+});
+
+test('without the layer, one crash is the end of it', async (t) => {
+  const {browser, crash} = await launch(t);
+  const run = await openCoral(browser, 'bare');
+  await run.frames(1);
+  await crash();
+  await run.frames(FRAMES);
+  await run.hear(/cannot read the cells/);
+});
+
+async function provokeBlock(run, crash) {
+  await run.frames(2);
+  await crash();
+  await run.hear(/unlost:recovered/);
+  await run.frames(2);
+  await crash();
+  await run.hear(/unlost:lost/, 2);
+}
+
+test('while Chromium blocks the GPU, the page says so after ten seconds', async (t) => {
+  const {browser, crash} = await launch(t, []);
+  const run = await openCoral(browser);
+  await provokeBlock(run, crash);
+  assert(await run.page.getByRole('alert').isHidden());
+  await run.frames(FRAMES);
+  while (await run.page.getByRole('button', {name: 'Reload'}).isHidden()) {
+    assert.equal(run.count(/unlost:recovered|unlost:failed/), 1);
+    await sleep(100);
+  }
+  assert.match(await run.page.getByRole('alert').textContent(), /Waiting for a new one/);
+
+  await t.test('and it recovers when the block ends', {skip: !process.env.UNLOST_TEST_SLOW}, async () => {
+    await run.hear(/unlost:recovered/, 2, 180000);
+    assert(await run.page.getByRole('alert').isHidden());
+    await assertSameAsUnbroken(browser, run);
+  });
+});
+
+test('a failed recovery is shown at once', async (t) => {
+  const {browser} = await launch(t);
+  const run = await openCoral(browser);
+  await run.frames(1);
+  await run.page.evaluate(() => {
+    GPUQueue.prototype.submit = () => {};
+    Module._lose_device();
+  });
+  await run.hear(/unlost:failed/);
+  assert.match(await run.page.getByRole('alert').textContent(), /lost for good: .*3 times in a row/);
+});
+
+test('promises', async (t) => {
+  const {browser} = await launch(t);
+  const source = readFileSync(join(__dirname, 'promises.c'), 'utf8');
+  const scenarios = [...source.matchAll(/^ {4}\{"([a-z-]+)",/gm)].map((match) => match[1]);
+  assert(scenarios.includes('after-main'));
+  for (const name of scenarios) {
+    await t.test(name, async () => {
+      const run = await open(browser, `promises.html#${name}`);
+      await run.hear(/^passed/);
+      await run.hear(/^exited/);
+      assert.equal(run.count(/^mapped/), +(name === 'after-main'));
+      await run.page.close();
+    });
+  }
+});
+
+test('the layer adds under 80 KB to a gzipped .wasm', (t) => {
+  const weigh = (name) => gzipSync(readFileSync(join(SITE, name)), {level: 9}).length;
+  const added = weigh('coral.wasm') - weigh('bare.wasm');
+  t.diagnostic(`${added} bytes`);
+  assert(added < 80000);
+});
