@@ -94,9 +94,11 @@ static inline const ul_use *ul_next_use(ul_use_cursor *cursor)
 
 /* What a pass binds is most of its uses, and mostly cold in the cache, so a walk can leave it out.
  */
+/* NOLINTBEGIN(bugprone-macro-parentheses): an argument is declared. */
 #define UL_SOME_USES(use, recording, step, with_bound)                                             \
     for (ul_use_cursor use##_cursor = ul_uses_of(recording, step, with_bound); use##_cursor.parts; \
          use##_cursor.parts = NULL)                                                                \
         for (const ul_use *use; ((use) = ul_next_use(&use##_cursor));)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define UL_EACH_USE(use, recording, step) UL_SOME_USES (use, recording, step, true)

@@ -126,8 +126,10 @@ static inline ul_cell *ul_cell_at(const ul_resource *resource, uint32_t plane, u
 }
 
 ul_cell *ul_use_next_cell(const ul_use *use, const ul_cell *previous);
+/* NOLINTBEGIN(bugprone-macro-parentheses): an argument is declared. */
 #define UL_EACH_CELL(cell, use)                                                                    \
     for (ul_cell *cell = ul_use_next_cell(use, NULL); cell; (cell) = ul_use_next_cell(use, cell))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 ul_cell_place ul_cell_place_of(const ul_resource *resource, const ul_cell *cell);
 ul_shape ul_cell_shape(const ul_resource *resource, uint32_t plane, uint32_t mip);

@@ -11,9 +11,11 @@ typedef struct ul_array {
 
 #define UL_COUNT(array) (sizeof(array) / sizeof *(array))
 #define UL_ARRAY_AT(type, array, index) (((type *)(array)->items)[index])
+/* NOLINTBEGIN(bugprone-macro-parentheses): an argument is declared. */
 #define UL_ARRAY_EACH(type, item, array)                                                           \
     for (type *item = (array)->items; (item) && (item) < (type *)(array)->items + (array)->count;  \
          (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 bool ul_array_grow(ul_array *array, size_t item_size);
 void ul_array_free(ul_array *array);

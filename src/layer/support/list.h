@@ -11,9 +11,11 @@ typedef struct ul_link {
 #define UL_CONTAINER(link, type, member) ((type *)(void *)((char *)(link) - offsetof(type, member)))
 
 /* The loop's body may remove `link`, and no other. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): an argument is declared. */
 #define UL_LIST_EACH(link, list)                                                                   \
     for (ul_link *link = (list)->next, *link##_next = (link)->next; (link) != (list);              \
          (link) = link##_next, link##_next = (link)->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void ul_list_init(ul_link *list)
 {
