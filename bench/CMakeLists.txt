@@ -38,5 +38,6 @@ if(TARGET unlost_view_command)
 
   add_workload(showcase bench_rig unlost_common unlost_graphene)
   set(view ${PROJECT_SOURCE_DIR}/src/cli/view)
-  target_sources(bench_showcase PRIVATE ${view}/orbit.c ${view}/showcase.c ${view}/stage.c)
+  target_sources(bench_showcase PRIVATE ${view}/must.c ${view}/orbit.c ${view}/showcase.c
+                                        ${view}/stage.c)
 endif()
