@@ -96,7 +96,9 @@ static const char *faults_at_loss;
 
 static void count_down(TEST_UNUSED const char *function)
 {
-    if (calls_until_loss && --calls_until_loss == 0) {
+    if (!calls_until_loss)
+        return;
+    if (--calls_until_loss == 0) {
         test_faults("%s", faults_at_loss);
         test_lose_now();
     }

@@ -10,10 +10,12 @@
 #define TEST_ABI 29
 #define TEST_FAIL_NEXT_ALLOCATION "oom=1,2" /* This backend tries twice. */
 /* The parameters of a work-done callback. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared. */
 #define TEST_WORK_DONE_PARAMETERS(status, first, second)                                           \
     __attribute__((unused)) WGPUQueueWorkDoneStatus status,                                        \
         __attribute__((unused)) WGPUStringView message, void *first,                               \
         __attribute__((unused)) void *second
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define TEST_FEATURE_PUSH_CONSTANTS ((WGPUFeatureName)WGPUNativeFeature_Immediates)
 #define TEST_COMPUTE_PUSH(pass, offset, data, size)                                                \
     wgpuComputePassEncoderSetImmediates(pass, offset, data, size)
@@ -45,9 +47,11 @@ static inline void test_enable_timed_waits(WGPUInstanceDescriptor *descriptor)
 
 #define TEST_ABI 27
 #define TEST_FAIL_NEXT_ALLOCATION "oom=1"
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared. */
 #define TEST_WORK_DONE_PARAMETERS(status, first, second)                                           \
     __attribute__((unused)) WGPUQueueWorkDoneStatus status, void *first,                           \
         __attribute__((unused)) void *second
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define TEST_FEATURE_PUSH_CONSTANTS ((WGPUFeatureName)WGPUNativeFeature_PushConstants)
 #define TEST_COMPUTE_PUSH(pass, offset, data, size)                                                \
     wgpuComputePassEncoderSetPushConstants(pass, offset, size, data)

@@ -71,7 +71,7 @@ void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture *surfa
     else if (call.away)
         surfaceTexture->status = WGPUSurfaceGetCurrentTextureStatus_Timeout;
     else if (!call.done)
-        surfaceTexture->status =
+        surfaceTexture->status = /* NOLINTNEXTLINE(*-branch-clone): one header tells them apart. */
             call.device ? UL_FRAME_OF_LOST_DEVICE : WGPUSurfaceGetCurrentTextureStatus_Error;
     ul_call_end(&call);
 }

@@ -121,8 +121,9 @@ ul_format ul_format_of(WGPUTextureFormat format)
     case WGPUTextureFormat_ETC2RGBA8UnormSrgb:
     case WGPUTextureFormat_EACRG11Unorm:
     case WGPUTextureFormat_EACRG11Snorm:
+    case WGPUTextureFormat_ASTC4x4Unorm:
+    case WGPUTextureFormat_ASTC4x4UnormSrgb:
         return compressed(4, 4, 16);
-        ASTC(4, 4);
         ASTC(5, 4);
         ASTC(5, 5);
         ASTC(6, 5);

@@ -27,8 +27,8 @@ typedef struct ul_tool_key {
 } ul_tool_key;
 
 void *ul_tool_find(const ul_device *device, ul_tool_key key);
-/* Takes over `tool`, and returns it. If the trap has sprung or memory is short, returns NULL. */
-void *ul_tool_add(ul_device *device, ul_tool_key key, ul_type type, void *tool);
+/* Takes over `twin`, and returns it. If the trap has sprung or memory is short, returns NULL. */
+void *ul_tool_add(ul_device *device, ul_tool_key key, ul_type type, void *twin);
 
 WGPUShaderModule ul_compile(ul_device *device, const char *wgsl);
 WGPUBuffer ul_make_buffer(ul_device *device, const char *label, WGPUBufferUsage usage,

@@ -100,6 +100,7 @@ bool ul_object_try_use(ul_object *object)
     return users != 0;
 }
 
+/* NOLINTBEGIN(*-unix.Malloc,*.NullDereference): the analyzer cannot follow atomic counts. */
 static ul_object *parent_of(const ul_object *object)
 {
     return object->class->type == UL_Device ? NULL : (ul_object *)object->device;
@@ -114,6 +115,8 @@ void ul_object_drop_twin(ul_object *object)
     ul_backend_release(object->class->type, object->twin);
     object->twin = NULL;
 }
+
+/* NOLINTEND(*-unix.Malloc,*.NullDereference) */
 
 void ul_object_unuse(ul_object *object)
 {

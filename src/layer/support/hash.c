@@ -26,8 +26,9 @@ uint64_t ul_hash(const void *data, size_t size)
     uint64_t lanes[LANES] = {1, 2, 3, 4};
     uint64_t words[LANES];
     uint64_t hash = size;
-    for (; size >= sizeof words; size -= sizeof words, bytes += sizeof words) {
-        memcpy(words, bytes, sizeof words);
+    const size_t block = sizeof words;
+    for (; size >= block; size -= block, bytes += block) {
+        memcpy(words, bytes, block);
         absorb(lanes, words);
     }
     memset(words, 0, sizeof words);

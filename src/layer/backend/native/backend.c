@@ -29,7 +29,7 @@ static void *open_library(void)
     const int mode = RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE;
     const char *chosen = getenv("UNLOST_BACKEND");
     if (chosen && *chosen)
-        return dlopen(chosen, mode);
+        return dlopen(chosen, mode); /* NOLINT(*.GenericTaint): the user's own choice. */
 
     /* Beneath a preloaded layer, the program's own library comes next, whatever its name. */
     Dl_info next;
