@@ -7,6 +7,7 @@
 
 enum {
     WARM_UP = 20,
+    SAMPLES = 10,
     LOSSES = 1000,
     BARE_DEVICES = 40
 };
@@ -24,7 +25,7 @@ typedef struct holdings {
     heap_counters own;
     ul_injector_counters driver;
     unlost_counters layer;
-    size_t heap, files, threads; /* Of the whole process. */
+    size_t files, threads; /* Of the whole process. */
 } holdings;
 
 static size_t heap_in_use(void)
@@ -35,11 +36,7 @@ static size_t heap_in_use(void)
 
 static holdings take_stock(void)
 {
-    return (holdings){heap_read(),
-                      injected(),
-                      counters(),
-                      heap_in_use(),
-                      count_entries("/proc/self/fd/*"),
+    return (holdings){heap_read(), injected(), counters(), count_entries("/proc/self/fd/*"),
                       count_entries("/proc/self/task/*")};
 }
 
@@ -63,6 +60,18 @@ static void lose_repeatedly(unsigned times)
     }
 }
 
+/* Work in flight swells the process's heap for a moment; a leak raises its floor. */
+static size_t lowest_heap(void)
+{
+    size_t lowest = SIZE_MAX;
+    for (int i = 0; i < SAMPLES; i++) {
+        lose_repeatedly(1);
+        const size_t now = heap_in_use();
+        lowest = now < lowest ? now : lowest;
+    }
+    return lowest;
+}
+
 TEST(a_thousand_losses_leak_nothing)
 {
     const unsigned losses = LOSSES / test_stride();
@@ -71,6 +80,7 @@ TEST(a_thousand_losses_leak_nothing)
     always_checkpoint();
     begin(&streaming, 2);
     lose_repeatedly(WARM_UP);
+    const size_t heap_before = heap_in_use();
     const holdings before = take_stock();
     lose_repeatedly(losses);
     const holdings after = take_stock();
@@ -84,9 +94,9 @@ TEST(a_thousand_losses_leak_nothing)
     assert_uint_in_range(after.layer.backend_objects, 1, 2 * before.layer.backend_objects);
     assert_uint_in_range(after.own.live_blocks, 1, 2 * before.own.live_blocks);
     assert_uint_in_range(after.own.live_bytes, 1, 2 * before.own.live_bytes);
-    assert_uint_in_range(after.heap, 0, before.heap + (losses * allowance) + (256 << 10));
+    assert_uint_in_range(lowest_heap(), 0, heap_before + (losses * allowance) + (256 << 10));
 
-    end_recovered(WARM_UP + losses);
+    end_recovered(WARM_UP + losses + SAMPLES);
     assert_int_equal(heap_read().live_blocks, blocks_at_rest);
 }
 
