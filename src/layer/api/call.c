@@ -138,9 +138,11 @@ void *ul_create(ul_device *device, void *new_object, const void *descriptor, boo
     ul_call call = ul_call_begin(device);
     call.scopes = ul_scopes_for(object->class->type);
     call.silent = silent;
-    if (object->kept.failed || object->made_from->failed)
+    const bool incomplete = object->kept.failed || object->made_from->failed;
+    if (incomplete)
         ul_device_fail_for_memory(device);
-    if (object->made_from->foreign && !object->stranger)
+    /* An incomplete object may not hold its parts, so no command must look into it. */
+    if ((incomplete || object->made_from->foreign) && !object->stranger)
         object->stranger = true;
     ul_device_check_chain(device, object->made_from, object->class->name);
 
