@@ -19,31 +19,18 @@
     X(GetPhysicalDeviceProperties)                                                                 \
     X(GetPhysicalDeviceProperties2)
 
+/* clang-format off */
 #define UL_VK_DEVICE_CALLS(X)                                                                      \
-    X(DestroyDevice)                                                                               \
-    X(DeviceWaitIdle)                                                                              \
-    X(QueueWaitIdle)                                                                               \
-    X(QueueSubmit)                                                                                 \
-    X(QueueSubmit2)                                                                                \
-    X(QueueBindSparse)                                                                             \
-    X(CreateFence)                                                                                 \
-    X(DestroyFence)                                                                                \
-    X(ResetFences)                                                                                 \
-    X(GetFenceStatus)                                                                              \
-    X(WaitForFences)                                                                               \
-    X(CreateSemaphore)                                                                             \
-    X(DestroySemaphore)                                                                            \
-    X(GetSemaphoreCounterValue)                                                                    \
-    X(WaitSemaphores)                                                                              \
-    X(GetEventStatus)                                                                              \
-    X(CreateQueryPool)                                                                             \
-    X(DestroyQueryPool)                                                                            \
-    X(GetQueryPoolResults)                                                                         \
-    X(AllocateMemory) X(FreeMemory) X(MapMemory) X(CreateBuffer) X(DestroyBuffer)                  \
-        X(BindBufferMemory) X(BeginCommandBuffer) X(CmdDispatch) X(CmdDispatchIndirect)            \
-            X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR)                  \
-                X(GetSwapchainStatusKHR) X(AcquireNextImageKHR) X(AcquireNextImage2KHR)            \
-                    X(QueuePresentKHR) X(WaitForPresentKHR)
+    X(DestroyDevice) X(DeviceWaitIdle) X(QueueWaitIdle) X(QueueSubmit) X(QueueSubmit2)             \
+    X(QueueBindSparse) X(CreateFence) X(DestroyFence) X(ResetFences) X(GetFenceStatus)             \
+    X(WaitForFences) X(CreateSemaphore) X(DestroySemaphore) X(GetSemaphoreCounterValue)            \
+    X(WaitSemaphores) X(GetEventStatus) X(CreateQueryPool) X(DestroyQueryPool)                     \
+    X(GetQueryPoolResults) X(AllocateMemory) X(FreeMemory) X(MapMemory) X(CreateBuffer)            \
+    X(DestroyBuffer) X(BindBufferMemory) X(BeginCommandBuffer) X(CmdDispatch)                      \
+    X(CmdDispatchIndirect) X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR)   \
+    X(GetSwapchainStatusKHR) X(AcquireNextImageKHR) X(AcquireNextImage2KHR) X(QueuePresentKHR)     \
+    X(WaitForPresentKHR)
+/* clang-format on */
 
 #define UL_VK_MEMBER(name) PFN_vk##name name;
 

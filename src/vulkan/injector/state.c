@@ -166,14 +166,12 @@ static ul_injector_counters counters(void)
     return copy;
 }
 
+/* clang-format off */
 #define EACH_COUNTER(X)                                                                            \
-    X(losses)                                                                                      \
-    X(announced_losses)                                                                            \
-    X(calls)                                                                                       \
-    X(submits)                                                                                     \
-    X(waits) X(presents) X(acquires) X(swapchains) X(allocations) X(failed_allocations)            \
-        X(instance_requests) X(device_requests) X(refused_devices) X(live_instances)               \
-            X(live_devices) X(live_allocations) X(live_bytes)
+    X(losses) X(announced_losses) X(calls) X(submits) X(waits) X(presents) X(acquires)             \
+    X(swapchains) X(allocations) X(failed_allocations) X(instance_requests) X(device_requests)     \
+    X(refused_devices) X(live_instances) X(live_devices) X(live_allocations) X(live_bytes)
+/* clang-format on */
 #define COUNTER_FORMAT(name) " " #name "=%" PRIu64
 #define COUNTER_VALUE(name) , state.counters.name
 
