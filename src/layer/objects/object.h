@@ -44,7 +44,7 @@ struct ul_object {
     ul_device *device; /* NULL for an instance, an adapter or a surface. */
     void *twin;        /* The backend's object. NULL after a loss, until it is next needed. */
     atomic_uint handles, users, holders;
-    bool stranger; /* Made from an object that was not its device's: it can never have a twin. */
+    bool stranger; /* Incomplete, or made from another device's object: it can never have a twin. */
     bool writes;   /* Its uses may. */
 
     bool created;      /* The backend has passed its verdict. */
