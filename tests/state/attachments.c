@@ -66,7 +66,8 @@ static WGPUTexture try_multisampled(scene *s, WGPUTextureFormat format)
     return answer.error_type == WGPUErrorType_NoError ? texture : NULL;
 }
 
-static void paint_samples(scene *s, WGPUTexture texture, const colour_format *f)
+/* Clears to values between those that a format can hold, and paints the top `rows`. */
+static void paint_samples(scene *s, WGPUTexture texture, const colour_format *f, uint32_t rows)
 {
     char wgsl[2048];
     snprintf(wgsl, sizeof wgsl,
@@ -78,20 +79,30 @@ static void paint_samples(scene *s, WGPUTexture texture, const colour_format *f)
     WGPURenderPipeline pipeline =
         painter(s, wgsl, f->id, (WGPURenderPipelineDescriptor){.multisample.count = SAMPLES});
     WGPUCommandEncoder encoder = new_encoder(s);
-    WGPURenderPassEncoder pass = begin_painting(s, encoder, texture, (WGPURenderPassDescriptor){0});
+    const WGPURenderPassColorAttachment cleared = {
+        .view = OWN(s, wgpuTextureCreateView(texture, NULL)),
+        .depthSlice = WGPU_DEPTH_SLICE_UNDEFINED,
+        .loadOp = WGPULoadOp_Clear,
+        .storeOp = WGPUStoreOp_Store,
+        .clearValue = {0.135, 0.865, 0.0675, 0.135},
+    };
+    WGPURenderPassEncoder pass = begin_painting(
+        s, encoder, NULL,
+        (WGPURenderPassDescriptor){.colorAttachmentCount = 1, .colorAttachments = &cleared});
     wgpuRenderPassEncoderSetPipeline(pass, pipeline);
+    wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, CANVAS_SIDE, rows);
     wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
     end_painting(s, encoder, pass);
 }
 
-SCENARIO(every_sample_of_every_colour_format_comes_back)
+static void lose_every_colour_format(scene *s, uint32_t painted_rows)
 {
     WGPUTexture textures[TEST_COUNT(colour_formats)] = {0};
     unsigned count = 0;
     for (size_t i = 0; i < TEST_COUNT(colour_formats); i++) {
         const colour_format *f = &colour_formats[i];
         if (f->type != BLOCK && (textures[i] = try_multisampled(s, f->id))) {
-            paint_samples(s, textures[i], f);
+            paint_samples(s, textures[i], f, painted_rows);
             count++;
         }
     }
@@ -107,6 +118,17 @@ SCENARIO(every_sample_of_every_colour_format_comes_back)
         observe_samples(s, OWN(s, wgpuTextureCreateView(textures[i], NULL)), type, SAMPLES,
                         colour_formats[i].name);
     }
+}
+
+SCENARIO(every_sample_of_every_colour_format_comes_back)
+{
+    lose_every_colour_format(s, CANVAS_SIDE);
+}
+
+/* Hardware keeps a cleared tile in another form than a painted one. */
+SCENARIO(samples_that_were_only_cleared_come_back)
+{
+    lose_every_colour_format(s, 1);
 }
 
 typedef struct depth_format {
@@ -278,6 +300,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_sample_of_every_colour_format_comes_back),
+        cmocka_unit_test(samples_that_were_only_cleared_come_back),
         cmocka_unit_test(every_mip_and_layer_of_depth_and_stencil_comes_back),
         cmocka_unit_test(every_sample_of_depth_and_stencil_comes_back),
         cmocka_unit_test(depth24plus_still_passes_a_test_for_equality),
