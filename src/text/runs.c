@@ -1,6 +1,5 @@
 #include "text/runs.h"
 
-#include <assert.h>
 #include <fribidi.h>
 #include <stdlib.h>
 
@@ -101,7 +100,8 @@ bool ul_each_run(const unlost_text_desc *desc, const uint32_t *line, size_t leng
      * string and on the screen. */
     for (size_t done = 0; ok && done < length;) {
         const size_t seed = (size_t)order[done];
-        assert(seed < length);
+        if (seed >= length)
+            abort(); /* FriBidi only permutes. */
         size_t start = seed, end = seed + 1;
         while (start > 0 && joins_next(line, of, levels, start - 1))
             start--;
