@@ -134,6 +134,12 @@ void execute_bundles(program *p, const target *t, usage_scope *scope, WGPURender
         say(p, "    bundle %s", NAME(b));
         handles[count++] = HANDLE(b);
     }
+    /* Without one, bare wgpu leaves the stencil reference undefined. */
+    if (t->depth && (t->depth->traits & STENCIL)) {
+        const pipeline *pipe = find_pipeline(p, choose_shape(p, t));
+        say(p, "    SetPipeline %s", NAME(pipe));
+        wgpuRenderPassEncoderSetPipeline(pass, HANDLE(pipe));
+    }
     say(p, "    ExecuteBundles, those %zu", count);
     wgpuRenderPassEncoderExecuteBundles(pass, count, handles);
 }

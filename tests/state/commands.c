@@ -149,6 +149,83 @@ SCENARIO(bundles_come_back_after_all_they_use_was_released)
     observe_image(s, picture, "the picture");
 }
 
+static WGPURenderPipeline stencilled_painter(scene *s)
+{
+    const WGPUStencilFaceState face = {WGPUCompareFunction_Equal, WGPUStencilOperation_Keep,
+                                       WGPUStencilOperation_Keep, WGPUStencilOperation_Keep};
+    const WGPUDepthStencilState state = {.format = WGPUTextureFormat_Depth24PlusStencil8,
+                                         .depthWriteEnabled = WGPUOptionalBool_False,
+                                         .depthCompare = WGPUCompareFunction_Always,
+                                         .stencilFront = face,
+                                         .stencilBack = face,
+                                         .stencilReadMask = UINT8_MAX};
+    return painter(s, WGSL_DOTS("", "1"), WGPUTextureFormat_RGBA8Unorm,
+                   (WGPURenderPipelineDescriptor){.depthStencil = &state});
+}
+
+static WGPURenderBundle stencilled_bundle(scene *s, WGPURenderPipeline pipeline)
+{
+    const WGPURenderBundleEncoderDescriptor descriptor = {
+        .colorFormatCount = 1,
+        .colorFormats = &(WGPUTextureFormat){WGPUTextureFormat_RGBA8Unorm},
+        .depthStencilFormat = WGPUTextureFormat_Depth24PlusStencil8,
+        .sampleCount = 1};
+    WGPURenderBundleEncoder encoder =
+        wgpuDeviceCreateRenderBundleEncoder(s->gpu.device, &descriptor);
+    wgpuRenderBundleEncoderSetPipeline(encoder, pipeline);
+    wgpuRenderBundleEncoderDraw(encoder, 3, 20, 0, 0);
+    return end_bundle(s, encoder);
+}
+
+/* Unless the pass has had a pipeline, bare wgpu draws with the reference of whatever ran before. */
+SCENARIO(a_bundle_draws_with_the_stencil_reference_of_its_pass)
+{
+    WGPURenderPipeline pipeline = stencilled_painter(s);
+    WGPURenderBundle bundle = stencilled_bundle(s, pipeline);
+    WGPUTexture mask =
+        OWN(s, test_texture(&s->gpu, WGPUTextureFormat_Depth24PlusStencil8,
+                            WGPUTextureUsage_RenderAttachment, CANVAS_SIDE, CANVAS_SIDE, 1));
+    const WGPURenderPassDepthStencilAttachment sevens = {
+        .view = OWN(s, wgpuTextureCreateView(mask, NULL)),
+        .depthLoadOp = WGPULoadOp_Clear,
+        .depthStoreOp = WGPUStoreOp_Store,
+        .stencilLoadOp = WGPULoadOp_Clear,
+        .stencilStoreOp = WGPUStoreOp_Store,
+        .stencilClearValue = 7};
+    WGPUTexture picture = canvas(s);
+    WGPUCommandEncoder encoder = new_encoder(s);
+    WGPURenderPassEncoder pass = begin_painting(
+        s, encoder, picture, (WGPURenderPassDescriptor){.depthStencilAttachment = &sevens});
+    wgpuRenderPassEncoderSetStencilReference(pass, sevens.stencilClearValue);
+    if (s->way == UNBROKEN)
+        wgpuRenderPassEncoderSetPipeline(pass, pipeline);
+    wgpuRenderPassEncoderExecuteBundles(pass, 1, &bundle);
+    end_painting(s, encoder, pass);
+    lose_device(s);
+    observe_image(s, picture, "the picture");
+}
+
+SCENARIO(a_stencilled_bundle_in_the_wrong_pass_gets_the_backends_own_error)
+{
+    WGPURenderBundle bundle = stencilled_bundle(s, stencilled_painter(s));
+    WGPUCommandEncoder encoder = new_encoder(s);
+    WGPURenderPassEncoder pass =
+        begin_painting(s, encoder, canvas(s), (WGPURenderPassDescriptor){0});
+    wgpuRenderPassEncoderExecuteBundles(pass, 1, &bundle);
+    wgpuRenderPassEncoderEnd(pass);
+    wgpuRenderPassEncoderRelease(pass);
+    wgpuCommandBufferRelease(wgpuCommandEncoderFinish(encoder, NULL));
+    wgpuCommandEncoderRelease(encoder);
+    assert_int_equal(atomic_exchange(&s->gpu.errors, 0), 1);
+    memcpy(new_observation(s, sizeof s->gpu.error, "the error"), s->gpu.error,
+           strlen(s->gpu.error));
+
+    WGPUBuffer other = noise(s, STORAGE, 16, 1);
+    fill_on_gpu(s, other, 16, 2);
+    lose_device(s);
+    observe_buffer(s, other, "other work");
+}
+
 static WGPUPipelineLayout push_layout(scene *s, TEST_UNUSED WGPUShaderStage stage,
                                       WGPUBindGroupLayout group)
 {
@@ -238,6 +315,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(indirect_arguments_that_the_gpu_computed_come_back),
         cmocka_unit_test(bundles_come_back_after_all_they_use_was_released),
+        cmocka_unit_test(a_bundle_draws_with_the_stencil_reference_of_its_pass),
+        cmocka_unit_test(a_stencilled_bundle_in_the_wrong_pass_gets_the_backends_own_error),
         cmocka_unit_test(push_constants_of_dispatches_come_back),
         cmocka_unit_test(push_constants_of_draws_and_bundles_come_back),
     };

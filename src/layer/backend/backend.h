@@ -3,12 +3,13 @@
 
 /* Each platform says what it is like:
  *
- *   UL_MAY_BLOCK           A call may wait. If not, the layer's own timers pump every device.
- *   UL_LATE_VERDICTS       Errors come after the call has returned; see objects/docket.h.
- *   UL_COASTS              A lost device takes calls harmlessly, and hinders no new one.
- *   UL_FRAMES_EXPIRE       Nothing is presented; a frame ends when the program yields.
- *   UL_LISTS_ADAPTERS      If not, adapters can only be requested, and cannot be found again.
- *   UL_HAS_CALLBACK_MODES  If not, every callback is spontaneous. */
+ *   UL_MAY_BLOCK             A call may wait. If not, the layer's own timers pump every device.
+ *   UL_LATE_VERDICTS         Errors come after the call has returned; see objects/docket.h.
+ *   UL_COASTS                A lost device takes calls harmlessly, and hinders no new one.
+ *   UL_FRAMES_EXPIRE         Nothing is presented; a frame ends when the program yields.
+ *   UL_LISTS_ADAPTERS        If not, adapters can only be requested, and cannot be found again.
+ *   UL_HAS_CALLBACK_MODES    If not, every callback is spontaneous.
+ *   UL_BUNDLES_MISS_STENCIL  Only a pipeline of the pass itself applies its stencil reference. */
 #ifdef __EMSCRIPTEN__
 #include "layer/backend/web/platform.h"
 #else

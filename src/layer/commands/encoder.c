@@ -2,6 +2,7 @@
 
 #include "layer/commands/play.h"
 #include "layer/objects/device.h"
+#include "layer/objects/pipelines.h"
 
 static void dispose_encoder(ul_object *object)
 {
@@ -111,6 +112,14 @@ static bool gather_bundle_uses(ul_object *bundle)
     return true;
 }
 
+static bool accept_bundle(ul_object *bundle)
+{
+    UL_ARRAY_EACH (ul_object *, part, &bundle->made_from->parts)
+        if (ul_uses_stencil_reference(*part))
+            ((ul_finished *)bundle)->stencil_pipeline = *part;
+    return gather_bundle_uses(bundle);
+}
+
 static void dispose_finished(ul_object *object)
 {
     ul_recording_free(((ul_finished *)object)->recording);
@@ -132,7 +141,7 @@ static const ul_class bundle_class = {
     .size = sizeof(ul_finished),
     .layout = &ul_layout_RenderBundleDescriptor,
     .build = build_bundle,
-    .accept = gather_bundle_uses,
+    .accept = accept_bundle,
     .dispose = dispose_finished,
 };
 

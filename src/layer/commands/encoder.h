@@ -22,6 +22,7 @@ typedef struct ul_finished {
     ul_object base;
     uint64_t destructions;   /* The device's count before the backend validated it. */
     ul_recording *recording; /* NULL once submitted, or if the encoder was finished before. */
+    const ul_object *stencil_pipeline; /* One of a bundle's that uses the stencil reference. */
 } ul_finished;
 
 /* `type` is UL_CommandEncoder or UL_RenderBundleEncoder. Each returns NULL when memory is short. */

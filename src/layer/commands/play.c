@@ -16,6 +16,7 @@ typedef struct player {
     WGPUCommandEncoder encoder;
     void *pass;
     ul_type pass_type;
+    bool primes, primed; /* See prime_stencil. */
 } player;
 
 /* The set itself may be new and empty. A faulty resolve goes to the backend, for its error. */
@@ -64,9 +65,25 @@ static void release_pass(player *self)
     self->pass = NULL;
 }
 
+/* Otherwise bundles draw with whatever reference the GPU was left with, which a loss changes. The
+ * pipeline itself does not outlast them. */
+static void prime_stencil(player *self, const ul_RenderPassEncoderExecuteBundles *execute)
+{
+    for (size_t i = 0; i < execute->bundleCount; i++) {
+        const ul_finished *bundle = (const ul_finished *)execute->bundles[i];
+        if (bundle && bundle->stencil_pipeline) {
+            ul_gpu.RenderPassEncoderSetPipeline(self->pass, bundle->stencil_pipeline->twin);
+            self->primed = true;
+            return;
+        }
+    }
+}
+
 static void play_command(player *self, const ul_command *command)
 {
     if (command->in_pass) {
+        if (command->op == UL_OP_RenderPassEncoderExecuteBundles && self->pass && self->primes)
+            prime_stencil(self, (const ul_RenderPassEncoderExecuteBundles *)command);
         if (self->pass)
             ul_command_play(self->lookup, self->pass, command);
         if (command->op == UL_OP_ComputePassEncoderEnd || command->op == UL_OP_RenderPassEncoderEnd)
@@ -110,23 +127,34 @@ static void play_kept_steps(player *self)
     }
 }
 
+static WGPUCommandBuffer play(player *self, const WGPUCommandBufferDescriptor *descriptor,
+                              bool replaying)
+{
+    self->encoder = ul_gpu.DeviceCreateCommandEncoder(self->recording->copier.device->base.twin,
+                                                      self->recording->descriptor);
+    if (replaying)
+        play_kept_steps(self);
+    else
+        play_all(self);
+    WGPUCommandBuffer commands = ul_gpu.CommandEncoderFinish(self->encoder, descriptor);
+    release_pass(self);
+    ul_gpu.CommandEncoderRelease(self->encoder);
+    return commands;
+}
+
 WGPUCommandBuffer ul_play_encoder(const ul_recording *recording, ul_lookup *lookup,
                                   const WGPUCommandBufferDescriptor *descriptor, bool replaying)
 {
-    player self = {
-        .recording = recording,
-        .lookup = lookup,
-        .encoder = ul_gpu.DeviceCreateCommandEncoder(recording->copier.device->base.twin,
-                                                     recording->descriptor),
-    };
-    if (replaying)
-        play_kept_steps(&self);
-    else
-        play_all(&self);
-    WGPUCommandBuffer commands = ul_gpu.CommandEncoderFinish(self.encoder, descriptor);
-    release_pass(&self);
-    ul_gpu.CommandEncoderRelease(self.encoder);
-    return commands;
+    player self = {.recording = recording, .lookup = lookup, .primes = UL_BUNDLES_MISS_STENCIL};
+    WGPUCommandBuffer commands = play(&self, descriptor, replaying);
+    if (!self.primed || replaying || !ul_trap_sprung())
+        return commands;
+
+    /* The error must not name a command of ours. */
+    ul_backend_release(UL_CommandBuffer, commands);
+    ul_trap_clear();
+    self.primes = false;
+    return play(&self, descriptor, false);
 }
 
 WGPURenderBundle ul_play_bundle(const ul_recording *recording, ul_lookup *lookup,

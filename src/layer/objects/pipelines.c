@@ -98,6 +98,26 @@ bool ul_layout_may_write(const ul_object *layout, uint32_t binding)
     return true;
 }
 
+static bool face_uses_reference(const WGPUStencilFaceState *face)
+{
+    return (face->compare != WGPUCompareFunction_Undefined &&
+            face->compare != WGPUCompareFunction_Always &&
+            face->compare != WGPUCompareFunction_Never) ||
+           face->failOp == WGPUStencilOperation_Replace ||
+           face->depthFailOp == WGPUStencilOperation_Replace ||
+           face->passOp == WGPUStencilOperation_Replace;
+}
+
+bool ul_uses_stencil_reference(const ul_object *object)
+{
+    const WGPUDepthStencilState *state =
+        object->class->type == UL_RenderPipeline
+            ? ((const WGPURenderPipelineDescriptor *)object->recipe)->depthStencil
+            : NULL;
+    return state && (state->stencilReadMask || state->stencilWriteMask) &&
+           (face_uses_reference(&state->stencilFront) || face_uses_reference(&state->stencilBack));
+}
+
 #define RECIPE_CLASS(text, Type, Descriptor, builder)                                              \
     .name = (text), .type = UL_##Type, .layout = &ul_layout_##Descriptor, .build = (builder)
 

@@ -22,3 +22,5 @@ extern const ul_class ul_shader_class, ul_spirv_shader_class, ul_sampler_class,
 
 /* Whether a shader may write the storage that is bound here. In doubt, it may. */
 bool ul_layout_may_write(const ul_object *layout, uint32_t binding);
+/* Whether it is a render pipeline that does. */
+bool ul_uses_stencil_reference(const ul_object *object);

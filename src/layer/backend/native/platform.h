@@ -18,6 +18,7 @@
 #define UL_FRAMES_EXPIRE 0
 #define UL_LISTS_ADAPTERS 1
 #define UL_HAS_CALLBACK_MODES 0
+#define UL_BUNDLES_MISS_STENCIL 1
 #define UL_MAPPABLE_PRIMARY_BUFFERS WGPUNativeFeature_MappablePrimaryBuffers
 
 /* Valid once ul_backend_load has succeeded. */

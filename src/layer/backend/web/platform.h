@@ -17,6 +17,7 @@
 #define UL_FRAMES_EXPIRE 1
 #define UL_LISTS_ADAPTERS 0
 #define UL_HAS_CALLBACK_MODES 1
+#define UL_BUNDLES_MISS_STENCIL 0
 #define UL_MAPPABLE_PRIMARY_BUFFERS 0 /* No feature. */
 
 /* Nothing is logged here, but the kinds of event are the same everywhere. */
