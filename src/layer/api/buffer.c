@@ -127,8 +127,8 @@ void ul_buffer_abandon(WGPUBuffer handle)
     ul_buffer *buffer = (ul_buffer *)handle;
     const ul_object *object = &buffer->resource.base;
     ul_call call = begin(handle);
-    bool seen =
-        buffer->map_state == WGPUBufferMapState_Mapped && object->users > 1 && !object->rejected;
+    bool seen = buffer->map_state == WGPUBufferMapState_Mapped &&
+                (object->users > 1 || ul_lane_names(object)) && !object->rejected;
     bool ordered = seen || buffer->promised_state;
     while (ordered && ul_call_attempt(&call))
         call.done = !seen || ul_buffer_unmap(buffer);

@@ -45,6 +45,8 @@ ul_encoder *ul_encoder_new(ul_device *device, ul_type type, const void *descript
                                                   : &ul_layout_CommandEncoderDescriptor);
     if (!bundle && recording->descriptor)
         recording->name = ((const WGPUCommandEncoderDescriptor *)recording->descriptor)->label;
+    if (!bundle)
+        ul_lane_enter(&recording->copier);
     encoder->open = recording;
     encoder->base.made_from = &recording->copier;
     return encoder;

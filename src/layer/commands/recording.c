@@ -1,12 +1,17 @@
 #include "layer/commands/recording.h"
 
-#include <stdlib.h>
+#include "layer/support/zeroed.h"
 
 ul_recording *ul_recording_new(ul_device *device)
 {
-    ul_recording *recording = calloc(1, sizeof *recording);
-    if (recording)
-        recording->copier = ul_keeper(device);
+    ul_recording *recording = ul_zeroed(sizeof *recording);
+    if (!recording)
+        return NULL;
+    recording->copier = ul_keeper(device);
+    recording->copier.arena =
+        (ul_arena){.next = (char *)recording->first_bytes, .room = sizeof recording->first_bytes};
+    recording->copier.parts = UL_ARRAY_IN(recording->first_parts);
+    recording->steps = UL_ARRAY_IN(recording->first_steps);
     return recording;
 }
 
@@ -23,8 +28,9 @@ void ul_recording_free(ul_recording *recording)
 size_t ul_recording_bytes(const ul_recording *recording)
 {
     return sizeof *recording + recording->copier.arena.bytes +
-           recording->copier.parts.capacity * sizeof(ul_object *) +
-           recording->steps.capacity * sizeof(ul_step) + recording->uses.capacity * sizeof(ul_use);
+           ul_array_own_bytes(&recording->copier.parts, sizeof(ul_object *)) +
+           ul_array_own_bytes(&recording->steps, sizeof(ul_step)) +
+           ul_array_own_bytes(&recording->uses, sizeof(ul_use));
 }
 
 void ul_step_begin(ul_recording *recording)

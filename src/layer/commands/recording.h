@@ -29,6 +29,11 @@ typedef struct ul_recording {
     struct ul_query_set *occlusion_set; /* Of the open pass. */
     bool masked;                        /* A command relies on a usage bit that we added. */
     WGPUStringView name;                /* The best label to report it by. */
+
+    /* Enough for one dispatch, so that a simulation's step takes a single allocation. */
+    ul_step first_steps[1];
+    ul_object *first_parts[4];
+    uint64_t first_bytes[28];
 } ul_recording;
 
 ul_recording *ul_recording_new(ul_device *device);

@@ -16,6 +16,8 @@ typedef struct ul_copier {
     /* When keeping: */
     struct ul_device *device;
     ul_array parts; /* ul_object *, each used, or once `retired`, held. */
+    uint32_t stamp; /* If it has a lane; see lanes.h. */
+    uint8_t lane;
     bool retired;
     bool binds_writable; /* A part since this was last cleared has a use that writes. */
     bool foreign; /* A handle was not a usable one of `device`, and is not among the parts. */

@@ -68,6 +68,7 @@ struct ul_device {
     ul_error_sink errors;
     ul_docket docket;
 
+    ul_lane lanes[UL_LANES];
     ul_link objects, surfaces, requests;
     ul_link pinned;    /* Resources that the journal mentions. */
     ul_array borrowed; /* See twin.h. */

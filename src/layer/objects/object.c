@@ -2,6 +2,7 @@
 
 #include "layer/objects/device.h"
 #include "layer/objects/twin.h"
+#include "layer/support/zeroed.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -13,26 +14,9 @@ void *ul_void_object(void)
     return (void *)nothing;
 }
 
-static void *keep_handle(ul_copier *kept, void *handle)
-{
-    ul_object *part = handle;
-    if (!ul_object_belongs(part, kept->device)) {
-        kept->foreign = true;
-        return ul_void_object();
-    }
-    ul_object **slot = (ul_object **)ul_array_push(&kept->parts, sizeof(ul_object *));
-    if (!slot) {
-        kept->failed = true;
-        return NULL;
-    }
-    ul_object_use(part);
-    kept->binds_writable |= part->writes;
-    return *slot = part;
-}
-
 ul_copier ul_keeper(ul_device *device)
 {
-    return (ul_copier){.map_handle = keep_handle, .device = device};
+    return (ul_copier){.map_handle = ul_keep_handle, .device = device};
 }
 
 static void dispose(ul_object *object);
@@ -42,6 +26,12 @@ void ul_parts_unuse(ul_copier *kept)
     if (kept->retired)
         return;
     kept->retired = true;
+    if (kept->stamp) {
+        UL_ARRAY_EACH (ul_object *, part, &kept->parts)
+            ul_object_add_holders(*part, 1);
+        ul_lane_leave(kept);
+        return;
+    }
     UL_ARRAY_EACH (ul_object *, part, &kept->parts) {
         if (*part == &kept->device->base)
             ul_object_hold(*part);
@@ -66,7 +56,7 @@ void ul_parts_free(ul_copier *kept)
 void *ul_object_new(const ul_class *class, ul_device *device, const void *descriptor)
 {
     assert(!device || class->size <= sizeof nothing);
-    ul_object *object = calloc(1, class->size);
+    ul_object *object = ul_zeroed(class->size);
     if (!object)
         return NULL;
     object->class = class;
@@ -120,7 +110,7 @@ void ul_object_drop_twin(ul_object *object)
 
 void ul_object_unuse(ul_object *object)
 {
-    if (--object->users)
+    if (--object->users || ul_lane_adopt(object))
         return;
     if (object->class->retire)
         object->class->retire(object);

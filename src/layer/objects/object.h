@@ -6,10 +6,11 @@
  *   holders  what needs only its recipe: the users together, and the journal. At zero it is freed.
  *
  * `users` may be raised with no lock. Anything else about it or `holders` needs the device's lock,
- * except for the device's own. */
+ * except for the device's own. Most commands put off counting; see lanes.h. */
 #pragma once
 
 #include "layer/objects/copier.h"
+#include "layer/objects/lanes.h"
 #include "layer/support/list.h"
 
 #include <stdatomic.h>
@@ -39,13 +40,16 @@ typedef struct ul_class {
 } ul_class;
 
 struct ul_object {
-    /* One cache line, and all that recording and submitting a command look at. */
     const ul_class *class;
+    atomic_uint handles, users;
+
+    /* Close together, since recording and submitting a command look at nothing else. */
     ul_device *device; /* NULL for an instance, an adapter or a surface. */
     void *twin;        /* The backend's object. NULL after a loss, until it is next needed. */
-    atomic_uint handles, users, holders;
+    atomic_uint holders;
     bool stranger; /* Incomplete, or made from another device's object: it can never have a twin. */
     bool writes;   /* Its uses may. */
+    _Atomic uint32_t stamps[UL_LANES];
 
     bool created;      /* The backend has passed its verdict. */
     bool rejected;     /* The verdict was an error. */
@@ -61,6 +65,7 @@ struct ul_object {
     ul_copier kept;
     char *new_label;
     ul_link in_device;
+    ul_object *next_adopted;
     atomic_size_t *census; /* Counts the objects of this type that have handles. */
 };
 
@@ -113,6 +118,30 @@ void ul_object_enrol(ul_object *object, atomic_size_t census[UL_TYPE_COUNT]);
 static inline bool ul_object_belongs(const ul_object *object, const ul_device *device)
 {
     return object->device == device && !object->stranger;
+}
+
+/* Makes a handle, or NULL, one of a keeper's parts. */
+static inline void *ul_keep_handle(ul_copier *kept, void *handle)
+{
+    ul_object *part = handle;
+    if (!part)
+        return NULL;
+    if (!ul_object_belongs(part, kept->device)) {
+        kept->foreign = true;
+        return ul_void_object();
+    }
+    ul_object **slot = (ul_object **)ul_array_push(&kept->parts, sizeof(ul_object *));
+    if (!slot) {
+        kept->failed = true;
+        return NULL;
+    }
+    if (kept->stamp)
+        atomic_store_explicit(&part->stamps[kept->lane], kept->stamp, memory_order_relaxed);
+    else
+        ul_object_use(part);
+    if (part->writes)
+        kept->binds_writable = true;
+    return *slot = part;
 }
 
 WGPUStringView ul_object_label(const ul_object *object);

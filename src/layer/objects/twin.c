@@ -26,9 +26,13 @@ static void build(ul_object *object, bool rebuilding)
 
 bool ul_parts_make_current(const ul_copier *kept, size_t first, size_t end)
 {
-    for (size_t i = first; i < end; i++)
-        if (!ul_object_make_current(UL_ARRAY_AT(ul_object *, &kept->parts, i)))
+    for (size_t i = first; i < end; i++) {
+        ul_object *part = UL_ARRAY_AT(ul_object *, &kept->parts, i);
+        if (!ul_object_make_current(part))
             return false;
+        /* The backend is about to look at each, and its locks keep the misses from overlapping. */
+        __builtin_prefetch(part->twin);
+    }
     return true;
 }
 

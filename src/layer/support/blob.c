@@ -1,6 +1,7 @@
 #include "layer/support/blob.h"
 
 #include "layer/support/numbers.h"
+#include "layer/support/zeroed.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -38,7 +39,9 @@ ul_blob *ul_blob_new(ul_store *store, uint64_t size)
                       ? ul_pages_take(&store->pages, size, address_space)
                       : NULL;
     uint64_t inline_size = on_disk || paged ? 0 : size;
-    ul_blob *blob = inline_size <= PTRDIFF_MAX ? calloc(1, sizeof *blob + inline_size) : NULL;
+    ul_blob *blob = inline_size < SMALLEST_SPILLED ? ul_zeroed(sizeof *blob + inline_size)
+                    : inline_size <= PTRDIFF_MAX   ? calloc(1, sizeof *blob + inline_size)
+                                                   : NULL;
     if (!blob) {
         if (paged)
             ul_pages_give_back(&store->pages, paged, size);
