@@ -24,7 +24,8 @@ function(add_heap_test name source)
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 endfunction()
 
-foreach(name adapters bounded callbacks divergence errors giving_up open_work opengl spilling windows)
+foreach(name adapters bounded callbacks divergence errors giving_up long_chains open_work opengl
+             spilling windows)
   add_recovery_test(${name} ${name}.c)
 endforeach()
 add_recovery_test(threads threads.c threads)

@@ -211,6 +211,29 @@ TEST(constant_weights_in_writable_storage_are_not_saved_again_and_again)
     end_recovered(1);
 }
 
+TEST(a_buffer_that_has_calmed_down_is_no_longer_read_back_whole)
+{
+    const size_t size = 9 << 20; /* Several pieces of staging. */
+    always_checkpoint();
+    test_gpu_open(&gpu, NULL);
+    WGPUBuffer source = uploaded_buffer(WGPUBufferUsage_CopySrc, size, 1);
+    WGPUBuffer calm = test_buffer(
+        &gpu, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst, size,
+        NULL);
+    for (int i = 0; i < TOKENS; i++) {
+        submit_copy(source, calm, i == 0 ? size : size / 2);
+        for (int polls = 0; polls < 2; polls++)
+            wgpuDevicePoll(gpu.device, true, NULL);
+    }
+    assert_true(counters().checkpoints >= TOKENS / 2);
+    assert_uint_in_range(counters().checkpoint_bytes, size, 3 * size);
+    lose_and_poll();
+    assert_holds(calm, size, 1);
+    wgpuBufferRelease(source);
+    wgpuBufferRelease(calm);
+    end_recovered(1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -225,6 +248,7 @@ int main(void)
         CASE(releasing_everything_leaves_nothing_saved),
         CASE(an_idle_buffer_is_restored_only_when_it_is_touched),
         CASE(constant_weights_in_writable_storage_are_not_saved_again_and_again),
+        CASE(a_buffer_that_has_calmed_down_is_no_longer_read_back_whole),
     };
     return run_tests(tests, TEST_COUNT(tests), false);
 }

@@ -297,6 +297,54 @@ TEST(a_bundle_works_after_its_parts_were_released)
     end_recovered(1);
 }
 
+/* More encoders than the device has lanes, so that both ways of keeping it alive meet. */
+TEST(a_released_buffer_lives_as_long_as_any_encoder_names_it)
+{
+    enum {
+        ENCODERS = 6
+    };
+    test_gpu_open(&gpu, NULL);
+    WGPUCommandEncoder encoders[ENCODERS];
+    WGPUBuffer targets[ENCODERS];
+    WGPUBuffer source = uploaded_buffer(WGPUBufferUsage_CopySrc, SIZE, 1);
+    for (int i = 0; i < ENCODERS; i++) {
+        targets[i] = test_buffer(&gpu, COPYABLE, SIZE, NULL);
+        encoders[i] = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+        wgpuCommandEncoderCopyBufferToBuffer(encoders[i], source, 0, targets[i], 0, SIZE);
+    }
+    wgpuBufferRelease(source);
+    for (int i = ENCODERS - 1; i > 0; i--) {
+        test_lose_now();
+        test_submit(&gpu, encoders[i]);
+        assert_holds(targets[i], SIZE, 1);
+        wgpuBufferRelease(targets[i]);
+    }
+    wgpuBufferRelease(targets[0]);
+    lose_and_poll();
+    assert_true(counters().saved_bytes >= SIZE);
+    wgpuCommandEncoderRelease(encoders[0]);
+    lose_and_poll();
+    assert_int_equal(end_recovered(ENCODERS + 1).saved_bytes, 0);
+}
+
+TEST(a_buffer_released_while_mapped_gives_its_bytes_to_an_open_encoder)
+{
+    test_gpu_open(&gpu, NULL);
+    WGPUBuffer target = test_buffer(&gpu, COPYABLE, SIZE, NULL);
+    WGPUBuffer source = wgpuDeviceCreateBuffer(
+        gpu.device,
+        &(WGPUBufferDescriptor){.usage = COPYABLE, .size = SIZE, .mappedAtCreation = true});
+    test_fill(wgpuBufferGetMappedRange(source, 0, SIZE), SIZE, 1);
+    WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, source, 0, target, 0, SIZE);
+    wgpuBufferRelease(source);
+    test_lose_now();
+    test_submit(&gpu, encoder);
+    assert_holds(target, SIZE, 1);
+    wgpuBufferRelease(target);
+    end_recovered(1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -314,6 +362,8 @@ int main(void)
         CASE(a_pass_an_encoder_and_a_command_buffer_each_outlive_the_device),
         CASE(a_bind_group_works_after_its_parts_were_released),
         CASE(a_bundle_works_after_its_parts_were_released),
+        CASE(a_released_buffer_lives_as_long_as_any_encoder_names_it),
+        CASE(a_buffer_released_while_mapped_gives_its_bytes_to_an_open_encoder),
     };
     return run_tests(tests, TEST_COUNT(tests), false);
 }

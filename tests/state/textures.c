@@ -248,6 +248,22 @@ SCENARIO(storage_textures_of_every_dimension_come_back)
         observe_mips(s, textures[i], format_of(textures[i]));
 }
 
+SCENARIO(a_texture_larger_than_a_piece_of_staging_comes_back)
+{
+    const WGPUExtent3D size = {1030, 1100, 1};
+    const WGPUTexelCopyBufferLayout rows = {.bytesPerRow = 4352, .rowsPerImage = size.height};
+    const WGPUTexelCopyBufferInfo from = {
+        rows, noise(s, STORAGE, (size_t)rows.bytesPerRow * size.height, 1)};
+    WGPUTexture texture = OWN(
+        s, test_texture(&s->gpu, WGPUTextureFormat_RGBA8Unorm, COPIES, size.width, size.height, 1));
+    WGPUCommandEncoder encoder = new_encoder(s);
+    wgpuCommandEncoderCopyBufferToTexture(encoder, &from,
+                                          &(WGPUTexelCopyTextureInfo){.texture = texture}, &size);
+    test_submit(&s->gpu, encoder);
+    lose_device(s);
+    observe_image(s, texture, "the texture");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +273,7 @@ int main(void)
         cmocka_unit_test(compressed_textures_come_back_down_to_mips_smaller_than_a_block),
         cmocka_unit_test(textures_come_back_with_their_view_formats),
         cmocka_unit_test(storage_textures_of_every_dimension_come_back),
+        cmocka_unit_test(a_texture_larger_than_a_piece_of_staging_comes_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,10 +24,9 @@ typedef struct row {
 struct ul_diff {
     ul_resource *buffer;
     size_t blocks, table_bytes;
-    bool whole; /* So much changes that the buffer is simply copied. */
     row *rows;
     uint64_t data_bytes;
-    ul_blob *data; /* The buffer, or its changed blocks in order. */
+    ul_blob *data; /* The changed blocks, in order. */
 };
 
 /* Each lane sums a different one-to-one mix of every word and its position. So a change to one word
@@ -110,19 +109,70 @@ bool ul_diff_suits(const ul_resource *resource)
            limits->maxComputeInvocationsPerWorkgroup >= THREADS;
 }
 
-static uint32_t block_bytes(const ul_diff *diff, size_t block)
+static size_t block_count(uint64_t bytes)
 {
-    return (uint32_t)ul_min(diff->buffer->width - block * UL_BLOCK_BYTES, UL_BLOCK_BYTES);
+    return ul_divide_up(bytes, UL_BLOCK_BYTES);
 }
 
-static bool fill_saved_hashes(ul_diff *diff)
+static uint32_t block_bytes(uint64_t bytes, size_t block)
 {
-    const ul_blob *saved = diff->buffer->cells[0].saved;
+    return (uint32_t)ul_min(bytes - block * UL_BLOCK_BYTES, UL_BLOCK_BYTES);
+}
+
+static size_t expected_changes(const ul_resource *buffer)
+{
+    if (buffer->blocks)
+        return buffer->blocks->expected_changes;
+    /* What the host filled is likely to be weights; what it did not, to be state. */
+    return block_count(buffer->width) / (buffer->cells[0].saved ? 64 : 1);
+}
+
+uint64_t ul_diff_room(const ul_resource *resource)
+{
+    if (!ul_diff_suits(resource) || !resource->cell_count)
+        return 0;
+    uint64_t room = (2 * (uint64_t)expected_changes(resource) + 1) * UL_BLOCK_BYTES;
+    bool pays = 2 * room <= resource->width &&
+                room <= resource->base.device->capabilities.limits.maxStorageBufferBindingSize;
+    return pays ? room : 0;
+}
+
+void ul_diff_expect(ul_resource *buffer, size_t changes)
+{
+    if (!buffer->blocks)
+        buffer->blocks = calloc(1, sizeof *buffer->blocks +
+                                       block_count(buffer->width) * sizeof(struct ul_block));
+    if (buffer->blocks)
+        buffer->blocks->expected_changes = changes;
+}
+
+size_t ul_diff_count_changes(const ul_blob *before, const ul_blob *after)
+{
+    void *scratch[2] = {NULL, NULL};
+    size_t changes = 0;
+    for (size_t i = 0; i < block_count(after->size); i++) {
+        uint32_t size = block_bytes(after->size, i);
+        const char *now = ul_blob_view(after, i * UL_BLOCK_BYTES, size, &scratch[0]);
+        const char *was =
+            before ? ul_blob_view(before, i * UL_BLOCK_BYTES, size, &scratch[1]) : NULL;
+        bool same = now && (before ? was && memcmp(now, was, size) == 0
+                                   : !*now && memcmp(now, now + 1, size - 1) == 0);
+        changes += !same;
+    }
+    free(scratch[0]);
+    free(scratch[1]);
+    return changes;
+}
+
+bool ul_diff_hash_saved(ul_resource *buffer, uint64_t bytes)
+{
+    ul_diff_expect(buffer, expected_changes(buffer));
+    const ul_blob *saved = buffer->cells[0].saved;
     void *scratch = NULL;
     size_t i = 0;
-    for (; i < diff->blocks; i++) {
-        struct ul_block *block = &diff->buffer->blocks->blocks[i];
-        uint32_t size = block_bytes(diff, i);
+    for (; buffer->blocks && i < block_count(bytes); i++) {
+        struct ul_block *block = &buffer->blocks->blocks[i];
+        uint32_t size = block_bytes(buffer->width, i);
         if (!block->known && !saved && i > 0 && size == UL_BLOCK_BYTES) {
             *block = block[-1];
         } else if (!block->known) {
@@ -133,39 +183,30 @@ static bool fill_saved_hashes(ul_diff *diff)
             hash_words(words, size / 4, block->hash);
             block->known = true;
         }
-        memcpy(diff->rows[i].hash, block->hash, sizeof block->hash);
     }
     free(scratch);
-    return i == diff->blocks;
+    return i == block_count(bytes);
 }
 
 static ul_diff *plan(ul_resource *buffer)
 {
-    size_t blocks = ul_divide_up(buffer->width, UL_BLOCK_BYTES);
-    if (!buffer->blocks) {
-        buffer->blocks = calloc(1, sizeof *buffer->blocks + blocks * sizeof(struct ul_block));
-        if (!buffer->blocks)
-            return NULL;
-        /* What the host filled is likely to be weights; what it did not, to be state. */
-        buffer->blocks->expected_changes = buffer->cells[0].saved ? blocks / 64 : blocks;
-    }
-    ul_diff *diff = calloc(1, sizeof *diff);
+    size_t blocks = block_count(buffer->width);
+    ul_diff *diff = ul_diff_hash_saved(buffer, buffer->width) ? calloc(1, sizeof *diff) : NULL;
     if (!diff)
         return NULL;
-    const WGPULimits *limits = &buffer->base.device->capabilities.limits;
-    uint64_t room = 2 * buffer->blocks->expected_changes + 1;
     *diff = (ul_diff){
         .buffer = buffer,
         .blocks = blocks,
         .table_bytes = blocks * sizeof(row),
-        .whole = 2 * room > blocks || room * UL_BLOCK_BYTES > limits->maxStorageBufferBindingSize,
+        .rows = calloc(blocks, sizeof(row)),
+        .data_bytes = ul_diff_room(buffer),
     };
-    diff->data_bytes = diff->whole ? buffer->width : room * UL_BLOCK_BYTES;
-    diff->rows = calloc(blocks, sizeof(row));
-    if (!diff->rows || !fill_saved_hashes(diff)) {
-        ul_diff_free(diff);
+    if (!diff->rows) {
+        free(diff);
         return NULL;
     }
+    for (size_t i = 0; i < blocks; i++)
+        memcpy(diff->rows[i].hash, buffer->blocks->blocks[i].hash, sizeof diff->rows[i].hash);
     return diff;
 }
 
@@ -236,17 +277,15 @@ ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item)
     WGPUBufferUsage usage =
         WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
     WGPUBuffer rows = ul_make_buffer(device, "unlost hashes", usage, diff->table_bytes);
-    WGPUBuffer packed =
-        diff->whole ? NULL : ul_make_buffer(device, "unlost changes", usage, diff->data_bytes);
+    WGPUBuffer packed = ul_make_buffer(device, "unlost changes", usage, diff->data_bytes);
     ul_gpu.QueueWriteBuffer(device->gpu.queue, rows, 0, diff->rows, diff->table_bytes);
     encode(diff, readback, rows, NULL);
-    if (packed)
-        encode(diff, readback, rows, packed);
+    encode(diff, readback, rows, packed);
     ul_readback_add_buffer(readback, rows, 0, diff->table_bytes, (ul_address){item, 0});
-    ul_readback_add_buffer(readback, packed ? packed : buffer->base.twin, 0, diff->data_bytes,
+    ul_readback_add_buffer(readback, packed, 0, diff->data_bytes,
                            (ul_address){item, diff->table_bytes});
     ul_gpu.BufferRelease(rows);
-    ul_backend_release(UL_Buffer, packed);
+    ul_gpu.BufferRelease(packed);
     return diff;
 }
 
@@ -268,7 +307,7 @@ bool ul_diff_is_whole(ul_diff *diff)
     size_t changed = 0;
     for (size_t i = 0; i < diff->blocks; i++)
         changed += diff->rows[i].changed;
-    bool whole = diff->whole || changed * UL_BLOCK_BYTES <= diff->data_bytes;
+    bool whole = changed * UL_BLOCK_BYTES <= diff->data_bytes;
     diff->buffer->blocks->expected_changes = whole ? changed : 2 * changed;
     return whole;
 }
@@ -284,7 +323,7 @@ static bool patch_saved(ul_diff *diff)
         if (!cell->saved)
             ul_saved_replace(buffer, cell, ul_blob_new(&buffer->base.device->store, buffer->width));
         if (!cell->saved || !ul_blob_copy(cell->saved, i * UL_BLOCK_BYTES, diff->data, packed,
-                                          block_bytes(diff, i)))
+                                          block_bytes(buffer->width, i)))
             return false;
         packed += UL_BLOCK_BYTES;
     }
@@ -293,12 +332,8 @@ static bool patch_saved(ul_diff *diff)
 
 bool ul_diff_commit(ul_diff *diff)
 {
-    if (diff->whole) {
-        ul_saved_replace(diff->buffer, &diff->buffer->cells[0], diff->data);
-        diff->data = NULL;
-    } else if (!patch_saved(diff)) {
+    if (!patch_saved(diff))
         return false;
-    }
     diff->buffer->cells[0].record = UL_SAVED;
     for (size_t i = 0; i < diff->blocks; i++) {
         struct ul_block *block = &diff->buffer->blocks->blocks[i];

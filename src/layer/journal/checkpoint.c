@@ -1,7 +1,8 @@
 #include "layer/journal/checkpoint.h"
 
 #include "layer/journal/block_diff.h"
-#include "layer/journal/prune.h"
+#include "layer/journal/marks.h"
+#include "layer/journal/shed.h"
 #include "layer/objects/contents/download.h"
 #include "layer/objects/twin.h"
 #include "layer/support/clock.h"
@@ -20,6 +21,8 @@ typedef struct item {
     ul_blob *blob;
     ul_diff *diff;
     bool unkept, downloaded;
+    bool compared; /* With the saved bytes, to learn whether a diff would pay next time. */
+    size_t changed_blocks;
 } item;
 
 static bool is_gpu_written(const ul_resource *resource)
@@ -50,7 +53,8 @@ static void add_resource(ul_checkpoint *checkpoint, ul_resource *resource)
         added->unkept = !ul_resource_is_kept(resource);
         if (added->unkept || !ul_object_make_current(&resource->base))
             continue;
-        added->downloaded = !ul_diff_suits(resource);
+        added->downloaded = !ul_diff_room(resource);
+        added->compared = added->downloaded && ul_diff_suits(resource);
         if (!added->downloaded)
             added->diff = ul_diff_begin(&checkpoint->readback, resource, index);
         else
@@ -73,6 +77,7 @@ bool ul_checkpoint_begin(ul_device *device)
 {
     ul_journal *journal = device->journal;
     uint64_t start = ul_now();
+    journal->pace.run_up = (ul_run_up){0};
     ul_trap trap;
     ul_trap_open(&trap);
     ul_checkpoint *checkpoint = journal->checkpoint = calloc(1, sizeof *checkpoint);
@@ -118,6 +123,9 @@ static void copy_out(void *context)
 {
     ul_checkpoint *checkpoint = context;
     checkpoint->copied = ul_readback_copy_out(&checkpoint->readback, receive, checkpoint);
+    UL_ARRAY_EACH (item, saved, &checkpoint->items)
+        if (saved->compared && checkpoint->copied)
+            saved->changed_blocks = ul_diff_count_changes(saved->cell->saved, saved->blob);
 }
 
 static bool is_whole(const ul_checkpoint *checkpoint)
@@ -139,15 +147,11 @@ static void commit(ul_device *device, ul_checkpoint *checkpoint)
         else if (!ul_diff_commit(saved->diff))
             ul_device_unprotect_for_storage(device);
         saved->blob = NULL;
+        saved->resource->saved_through = checkpoint->sequence;
+        if (saved->compared)
+            ul_diff_expect(saved->resource, saved->changed_blocks);
     }
-    /* Writes to other resources stay, to be folded by the next pruning. */
-    UL_LIST_EACH (link, &device->journal->entries) {
-        ul_entry *entry = UL_ENTRY(link);
-        if (entry->sequence > checkpoint->sequence)
-            break;
-        if (entry->kind != UL_HOST_WRITE || entry->use.resource->checkpointing)
-            ul_journal_discard(device, entry);
-    }
+    ul_shed_begin(device, checkpoint->sequence);
     checkpoint->owed = false;
     UL_TALLY(device, checkpoints, 1);
 }
@@ -179,9 +183,8 @@ void ul_checkpoint_finish(ul_device *device, bool wait)
     uint64_t cost = checkpoint->cost + ul_now() - start;
     journal->pace.cost = ul_min(cost, journal->pace.last_cost);
     journal->pace.last_cost = cost;
+    journal->pace.bytes = checkpoint->readback.bytes;
     ul_checkpoint_abandon(device);
-    if (!device->unprotected[0])
-        ul_journal_prune(device);
 }
 
 void ul_checkpoint_abandon(ul_device *device)

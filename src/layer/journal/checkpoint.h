@@ -17,10 +17,11 @@ typedef struct ul_checkpoint {
     uint64_t cost; /* Nanoseconds of the program's time. */
 } ul_checkpoint;
 
-/* The journal must just have been pruned. On false, `pace.failure` says why. */
+/* The journal must just have been pruned, or be `chained`. On false, `pace.failure` says why. */
 bool ul_checkpoint_begin(ul_device *device);
 /* The readback must have arrived. Starts copying it out, and once that is done, commits it if it is
- * good and ends it either way. Call again until it has ended, or the device is in trouble. */
+ * good and ends it either way. Call again until it has ended, or the device is in trouble. A commit
+ * leaves entries to shed. */
 void ul_checkpoint_finish(ul_device *device, bool wait);
 /* Harmless if none is in flight. */
 void ul_checkpoint_abandon(ul_device *device);

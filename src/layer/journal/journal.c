@@ -1,13 +1,10 @@
 #include "layer/journal/journal.h"
 
+#include "layer/journal/marks.h"
 #include "layer/support/hash.h"
 #include "layer/support/zeroed.h"
 
 #include <stdlib.h>
-
-enum {
-    LARGEST_TRASH = 4096
-};
 
 ul_journal *ul_journal_new(void)
 {
@@ -86,19 +83,23 @@ static void follow_timestamps(const ul_recording *recording, const ul_step *step
     }
 }
 
-static void note_uses(ul_device *device, const ul_recording *recording, uint64_t serial, bool kept)
+/* `entry` is NULL if the submission is not kept. */
+static void note_uses(ul_device *device, const ul_recording *recording, uint64_t serial,
+                      const ul_entry *entry)
 {
     UL_ARRAY_EACH (ul_step, step, &recording->steps) {
         /* What it only reads through bindings is pinned by the next pruning, if it lasts till then.
          */
         bool bound_too = step->binds_writable || device->maps_bindable_buffers;
-        device->reads_unpinned |= kept && !bound_too && step->first_bound < step->end_part;
+        device->reads_unpinned |= entry && !bound_too && step->first_bound < step->end_part;
         UL_SOME_USES (use, recording, step, bound_too) {
             use->resource->last_serial = serial;
             if (use->access & UL_WRITES)
                 use->resource->spoiled = false;
-            if (kept)
+            if (entry)
                 ul_resource_pin(use->resource);
+            if (entry && use->access & UL_WRITES)
+                ul_mark_written(use, entry, UL_LATE_VERDICTS);
         }
         if (device->has_timestamps)
             follow_timestamps(recording, step);
@@ -112,7 +113,7 @@ void ul_journal_add_submission(ul_device *device, uint64_t serial, size_t count,
     ul_entry *entry = count ? append(device, UL_SUBMISSION, count) : NULL;
     /* All are pinned before any is handed over, which may retire resources. */
     for (size_t i = 0; i < count; i++)
-        note_uses(device, commands[i]->recording, serial, entry != NULL);
+        note_uses(device, commands[i]->recording, serial, entry);
 
     for (size_t i = 0; i < count; i++) {
         ul_recording *recording = ul_finished_hand_over(commands[i]);
@@ -152,6 +153,7 @@ void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_byt
     entry->box = *box;
     entry->use = ul_box_use(resource, box, UL_WRITES);
     entry->data = data;
+    ul_mark_written(&entry->use, entry, false);
     charge(device, entry, data ? sizeof *data + data->size : 0);
 }
 
@@ -168,6 +170,17 @@ void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *byte
     entry->box = ul_byte_range(offset, size);
     entry->use = buffer->read_whole;
     entry->hash = ul_hash(bytes, size);
+}
+
+bool ul_entry_fold(const ul_entry *write)
+{
+    ul_resource *resource = write->use.resource;
+    /* A checkpoint in flight would undo it. */
+    if (resource->mentioned || resource->checkpointing || !ul_saved_can_take(resource, &write->box))
+        return false;
+    ul_bytes bytes = ul_packed_bytes(write->data, NULL, write->box.shape);
+    ul_saved_write(resource, &write->box, &bytes);
+    return true;
 }
 
 void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index)
@@ -220,7 +233,7 @@ void ul_journal_drop(ul_device *device, ul_entry *entry)
 void ul_journal_discard(ul_device *device, ul_entry *entry)
 {
     take_out(device->journal, entry);
-    if (entry->bytes <= LARGEST_TRASH)
+    if (entry->bytes <= UL_SMALL_ENTRY)
         ul_list_append(&device->journal->trash, &entry->link);
     else
         free_entry(entry);
@@ -239,6 +252,7 @@ void ul_journal_empty_trash(ul_device *device, size_t most)
 void ul_journal_clear(ul_device *device)
 {
     device->reads_unpinned = false;
+    device->journal->unshed = NULL;
     ul_journal_empty_trash(device, SIZE_MAX);
     UL_LIST_EACH (link, &device->journal->entries)
         ul_journal_drop(device, UL_ENTRY(link));

@@ -3,9 +3,15 @@
 #pragma once
 
 #include "layer/commands/encoder.h"
+#include "layer/journal/run_up.h"
 #include "layer/objects/buffer.h"
 #include "layer/objects/contents/saved.h"
 #include "layer/objects/device.h"
+
+enum {
+    UL_SMALL_ENTRY = 4096,      /* Bytes. */
+    UL_LONGER_THAN_A_FRAME = 16 /* Submissions. */
+};
 
 typedef enum ul_entry_kind {
     UL_SUBMISSION,
@@ -36,8 +42,9 @@ typedef struct ul_entry {
 
 typedef struct ul_journal {
     ul_link entries;
-    ul_link trash; /* Dropped, and freed a few at a time so that no call pays for thousands. */
-    uint64_t sequence;
+    ul_link trash;   /* Dropped, and freed a few at a time so that no call pays for thousands. */
+    ul_link *unshed; /* With `covered`; see shed.h. NULL if there is nothing to shed. */
+    uint64_t sequence, covered;
     uint64_t entry_bytes;
     size_t submissions, witnesses;
     bool given_up;
@@ -47,12 +54,16 @@ typedef struct ul_journal {
     /* Pruning is paced by `weight`, a measure of what it costs to walk the journal. */
     uint64_t weight, weight_after_pruning, bytes_after_pruning;
 
-    bool pruning_pays;    /* The last one dropped much. */
+    bool pruning_pays; /* The last one dropped much. */
+    bool chained;      /* It found work that builds on itself, which only a checkpoint will cut. */
     uint64_t dirty_bytes; /* What a checkpoint would have read back at the last pruning. */
 
     struct ul_checkpoint *checkpoint; /* In flight. */
     struct {
-        uint64_t cost, last_cost;
+        uint64_t cost, last_cost; /* Of the program's own thread. */
+        uint64_t bytes;           /* That the last checkpoint read back. */
+        uint64_t not_before;      /* A work time. */
+        ul_run_up run_up;
         uint64_t put_off_since; /* A serial, plus one; 0 if not put off. */
         uint64_t retry_after;   /* A sequence. */
         bool interrupted;
@@ -79,6 +90,9 @@ void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *byte
 
 /* Takes back a submission that the backend turns out to reject. */
 ul_rejection ul_journal_reject;
+
+/* Moves a host write into the saved contents, unless an earlier entry needs the old bytes. */
+bool ul_entry_fold(const ul_entry *write);
 
 void ul_journal_drop(ul_device *device, ul_entry *entry);
 /* The same, but a small entry goes to the trash. */

@@ -1,18 +1,7 @@
 #include "layer/journal/prune.h"
 
-bool ul_any_marked(const ul_use *use, uint8_t mark)
-{
-    UL_EACH_CELL (cell, use)
-        if (cell->marks & mark)
-            return true;
-    return false;
-}
-
-void ul_change_marks(const ul_use *use, uint8_t set, uint8_t clear)
-{
-    UL_EACH_CELL (cell, use)
-        cell->marks = (cell->marks & ~clear) | set;
-}
+#include "layer/journal/marks.h"
+#include "layer/journal/shed.h"
 
 static void reset_marks(ul_resource *resource, bool for_replay)
 {
@@ -131,24 +120,6 @@ static void mark_live(ul_device *device, bool for_replay, bool with_witnesses)
     }
 }
 
-void ul_spread_mark(const ul_recording *recording, uint8_t mark, bool from_live)
-{
-    UL_ARRAY_EACH (ul_step, step, &recording->steps) {
-        if (step->dropped)
-            continue;
-        bool marked = from_live && step->live;
-        UL_EACH_USE (use, recording, step)
-            marked = marked || (use->access & UL_READS && ul_resource_is_pinned(use->resource) &&
-                                ul_any_marked(use, mark));
-        UL_EACH_USE (use, recording, step) {
-            if (marked && use->access & UL_WRITES)
-                ul_change_marks(use, mark, 0);
-            else if (use->access & UL_OVERWRITES)
-                ul_change_marks(use, 0, mark);
-        }
-    }
-}
-
 /* A witness is worth keeping only if it saw the result of work that is replayed in any case. */
 static bool choose_witnesses(ul_journal *journal)
 {
@@ -172,16 +143,8 @@ static void mention(const ul_use *use, const ul_entry *entry)
 {
     use->resource->mentioned = true;
     use->resource->last_entry = entry->sequence;
-    if (!(use->access & UL_WRITES))
-        return;
-    bool foldable = entry->kind == UL_HOST_WRITE && entry->data &&
-                    ul_saved_can_take(use->resource, &entry->box);
-    uint8_t writer =
-        foldable || (entry->kind == UL_HOST_WRITE && !ul_resource_is_kept(use->resource))
-            ? UL_HOST_WRITTEN
-            : UL_GPU_WRITTEN;
-    bool zeroes = use->access & UL_ZEROES && !entry->hearing;
-    ul_change_marks(use, zeroes ? writer | UL_ENDS_ZERO : writer, UL_ENDS_ZERO);
+    if (use->access & UL_WRITES)
+        ul_mark_written(use, entry, entry->hearing != NULL);
 }
 
 static bool sweep_recording(ul_journal *journal, const ul_entry *entry,
@@ -217,12 +180,7 @@ static bool sweep_entry(ul_device *device, ul_entry *entry)
     if (!entry->live)
         return false;
 
-    /* No earlier entry needs the old bytes. A checkpoint in flight would undo the fold. */
-    ul_resource *resource = entry->use.resource;
-    if (entry->kind == UL_HOST_WRITE && !resource->mentioned && !resource->checkpointing &&
-        ul_saved_can_take(resource, &entry->box)) {
-        ul_bytes bytes = ul_packed_bytes(entry->data, NULL, entry->box.shape);
-        ul_saved_write(resource, &entry->box, &bytes);
+    if (entry->kind == UL_HOST_WRITE && ul_entry_fold(entry)) {
         ul_change_marks(&entry->use, UL_NEEDED, 0);
         return false;
     }
@@ -231,7 +189,7 @@ static bool sweep_entry(ul_device *device, ul_entry *entry)
 }
 
 /* Returns whether only a checkpoint can save some of the cells as they were before the journal. */
-static bool tidy_cells(ul_journal *journal, ul_resource *resource)
+static bool tidy_cells(ul_resource *resource)
 {
     bool to_keep = ul_resource_is_alive(resource) && ul_resource_is_kept(resource);
     bool owed = false;
@@ -244,10 +202,6 @@ static bool tidy_cells(ul_journal *journal, ul_resource *resource)
         if (to_keep && cell->record == UL_UNSAVED) {
             cell->marks |= UL_GPU_WRITTEN;
             owed = true;
-        }
-        if (to_keep && (cell->marks & (UL_GPU_WRITTEN | UL_ENDS_ZERO)) == UL_GPU_WRITTEN) {
-            ul_cell_place place = ul_cell_place_of(resource, cell);
-            journal->dirty_bytes += ul_shape_bytes(ul_cell_shape(resource, place.plane, place.mip));
         }
     }
     return owed;
@@ -262,6 +216,7 @@ static void forget_cells(ul_resource *resource)
 static void prune(ul_device *device, bool for_replay)
 {
     ul_journal *journal = device->journal;
+    ul_shed(device, SIZE_MAX);
     mark_live(device, for_replay, false);
     if (journal->witnesses && choose_witnesses(journal))
         mark_live(device, for_replay, true);
@@ -279,7 +234,8 @@ static void prune(ul_device *device, bool for_replay)
         ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
         if (for_replay && !resource->mentioned && !ul_resource_is_replayed(resource))
             forget_cells(resource);
-        bool owed = tidy_cells(journal, resource);
+        bool owed = tidy_cells(resource);
+        journal->dirty_bytes += ul_dirty_bytes(resource);
         journal->owes_checkpoint |= owed && !resource->checkpointing;
         if (!resource->mentioned && !resource->checkpointing && !owed)
             ul_journal_unpin(resource);
@@ -287,6 +243,8 @@ static void prune(ul_device *device, bool for_replay)
     journal->weight_after_pruning = journal->weight;
     journal->bytes_after_pruning = ul_journal_bytes(device);
     journal->pruning_pays = journal->bytes_after_pruning <= bytes - bytes / 8;
+    journal->chained =
+        !for_replay && !journal->pruning_pays && journal->submissions >= UL_LONGER_THAN_A_FRAME;
 }
 
 void ul_journal_prune(ul_device *device)

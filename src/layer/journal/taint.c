@@ -1,6 +1,6 @@
 #include "layer/journal/taint.h"
 
-#include "layer/journal/prune.h"
+#include "layer/journal/marks.h"
 #include "layer/objects/texture.h"
 
 static void taint_transients(ul_device *device)

@@ -2,6 +2,7 @@
 
 #include "layer/journal/checkpoint.h"
 #include "layer/journal/prune.h"
+#include "layer/journal/shed.h"
 #include "layer/objects/contents/staging.h"
 #include "layer/objects/surface.h"
 #include "layer/support/clock.h"
@@ -14,21 +15,52 @@ enum {
     LIGHT_JOURNAL = 8,
     HEAVY_JOURNAL = 256,
     TRASH_PER_CALL = 2,
-    LONGER_THAN_A_FRAME = 16, /* Submissions. */
-    PATIENCE = 64,     /* Submissions to put a checkpoint off for, or entries to retry after. */
-    WORK_PER_COST = 25 /* So checkpoints take at most 4% of the program's time. */
+    SHED_PER_CALL = 64,
+    PATIENCE = 64,      /* Submissions to put a checkpoint off for, or entries to retry after. */
+    WORK_PER_COST = 50, /* So checkpoints take at most 2% of the program's time. */
+    /* The GPU's time for a copy cannot be measured without a feature, so it is reckoned in bytes a
+     * nanosecond. A software adapter does both copies on the program's own cores. */
+    HARDWARE_RATE = 16,
+    SOFTWARE_RATE = 2
 };
+
+#define STAGING_PATIENCE (3 * UL_SECOND)
+
+/* As of a simulation. It is left to the next checkpoint, which does without a pruning too. */
+static bool is_long_chain(const ul_journal *journal)
+{
+    return journal->chained && journal->submissions > HEAVY_JOURNAL && !journal->owes_checkpoint;
+}
 
 /* Each pruning is paid for by at least as much new work as the last one left. */
 static bool pruning_is_due(const ul_device *device)
 {
     const ul_journal *journal = device->journal;
     bool heavy = journal->weight_after_pruning > HEAVY_JOURNAL;
-    /* A long chain, as of a simulation, is left to the next checkpoint. */
-    if (heavy && !journal->pruning_pays && journal->submissions > HEAVY_JOURNAL)
+    if (heavy && is_long_chain(journal))
         return false;
-    return journal->weight >= (heavy ? 8 : 2) * journal->weight_after_pruning + LIGHT_JOURNAL ||
-           ul_journal_bytes(device) >= 2 * journal->bytes_after_pruning + SMALL_JOURNAL;
+    return journal->weight >= (heavy ? 12 : 2) * journal->weight_after_pruning + LIGHT_JOURNAL ||
+           ul_journal_bytes(device) >=
+               2 * journal->bytes_after_pruning + (uint64_t)(heavy ? 4 : 1) * SMALL_JOURNAL;
+}
+
+static uint64_t interval_of(const ul_device *device)
+{
+    const ul_journal *journal = device->journal;
+    bool software = device->capabilities.adapter_type == WGPUAdapterType_CPU;
+    uint64_t copying = journal->pace.bytes / (software ? SOFTWARE_RATE : HARDWARE_RATE);
+    return ul_max(device->settings.checkpoint_ms * UL_MILLISECOND,
+                  WORK_PER_COST * (journal->pace.cost + copying));
+}
+
+/* The work time at which the journal, which must not be empty, is old enough for a checkpoint. */
+static uint64_t due_time(const ul_device *device)
+{
+    const ul_entry *oldest = UL_ENTRY(device->journal->entries.next);
+    /* The latest submission alone may just be a slow frame, which the next will replace. */
+    uint64_t intervals = oldest->serial == device->timeline.submitted ? 10 : 1;
+    return ul_max(oldest->work_time + intervals * interval_of(device),
+                  device->journal->pace.not_before);
 }
 
 static bool is_nearly_full(const ul_device *device)
@@ -52,15 +84,9 @@ static bool checkpoint_is_due(const ul_device *device)
     const ul_entry *oldest = UL_ENTRY(journal->entries.next);
     if (!device->settings.checkpoint_ms || is_nearly_full(device) || oldest->kind != UL_SUBMISSION)
         return true;
-
-    uint64_t interval =
-        ul_max(device->settings.checkpoint_ms * UL_MILLISECOND, WORK_PER_COST * journal->pace.cost);
-    uint64_t age = device->timeline.work_time - oldest->work_time;
-    uint64_t behind = device->timeline.submitted - oldest->serial;
-    /* The latest submission alone may just be a slow frame, which the next will replace. */
-    if (age / (behind ? 1 : 10) >= interval)
+    if (device->timeline.work_time >= due_time(device))
         return true;
-    return behind >= LONGER_THAN_A_FRAME &&
+    return device->timeline.submitted - oldest->serial >= UL_LONGER_THAN_A_FRAME &&
            ul_journal_bytes(device) >= ul_max(journal->dirty_bytes, SMALL_JOURNAL);
 }
 
@@ -96,17 +122,22 @@ static void try_again_later(ul_device *device)
                             journal->pace.failure);
 }
 
-static void consider_checkpoint(ul_device *device)
+static void consider_checkpoint(ul_device *device, bool just_pruned)
 {
     ul_journal *journal = device->journal;
     if (!checkpoint_is_due(device)) {
         journal->pace.put_off_since = 0;
+        if (journal->chained && !ul_list_is_empty(&journal->entries))
+            ul_run_up_advance(&journal->pace.run_up, device, due_time(device));
+        else
+            journal->pace.run_up = (ul_run_up){0};
         return;
     }
     bool waiting = must_wait_for_present(device, is_nearly_full(device));
     if (waiting && !is_full(device))
         return;
-    ul_journal_prune(device);
+    if (!just_pruned && (!is_long_chain(journal) || is_nearly_full(device)))
+        ul_journal_prune(device);
     if (device->unprotected[0] || !checkpoint_is_due(device))
         return;
     journal->pace.put_off_since = 0;
@@ -122,6 +153,24 @@ static bool must_await_checkpoint(const ul_device *device)
     const ul_journal *journal = device->journal;
     return is_full(device) || journal->pace.interrupted ||
            ul_journal_bytes(device) > 2 * ul_max(journal->checkpoint->journal_bytes, SMALL_JOURNAL);
+}
+
+/* The pruning then has little to walk, and sets the marks right. */
+static void shed(ul_device *device, bool at_once)
+{
+    if (device->journal->unshed && !device->unprotected[0] &&
+        ul_shed(device, at_once ? SIZE_MAX : SHED_PER_CALL))
+        ul_journal_prune(device);
+}
+
+static void finish_checkpoint(ul_device *device, bool wait)
+{
+    ul_journal *journal = device->journal;
+    ul_checkpoint_finish(device, wait);
+    /* One that was void had too little room, so the next gets a run-up to find more. */
+    if (!journal->checkpoint && !journal->unshed)
+        journal->pace.not_before = device->timeline.work_time + interval_of(device) / 2;
+    shed(device, wait);
 }
 
 static void tend_checkpoint(ul_device *device)
@@ -143,7 +192,7 @@ static void tend_checkpoint(ul_device *device)
             ul_checkpoint_abandon(device);
             try_again_later(device);
         } else {
-            ul_checkpoint_finish(device, wait);
+            finish_checkpoint(device, wait);
         }
     }
 }
@@ -179,14 +228,16 @@ void ul_journal_upkeep(ul_device *device)
         coast(device);
     if (device->restoring)
         return;
-    ul_staging_trim(device, false);
+    ul_staging_trim(device, STAGING_PATIENCE + 2 * interval_of(device));
     ul_journal_empty_trash(device, UL_FRAMES_EXPIRE ? SIZE_MAX : TRASH_PER_CALL);
+    shed(device, UL_FRAMES_EXPIRE || is_nearly_full(device));
     if (is_kept(device))
         tend_checkpoint(device);
-    if (is_kept(device) && pruning_is_due(device))
+    bool pruning = is_kept(device) && !journal->unshed && pruning_is_due(device);
+    if (pruning)
         ul_journal_prune(device);
-    if (is_kept(device) && !journal->checkpoint) {
-        consider_checkpoint(device);
+    if (is_kept(device) && !journal->checkpoint && !journal->unshed) {
+        consider_checkpoint(device, pruning);
         if (is_kept(device))
             tend_checkpoint(device);
     }
@@ -207,7 +258,7 @@ bool ul_journal_checkpoint_now(ul_device *device)
             return false;
         ul_readback_await(&journal->checkpoint->readback);
         if (is_kept(device))
-            ul_checkpoint_finish(device, true);
+            finish_checkpoint(device, true);
     }
     return !device->unprotected[0];
 }

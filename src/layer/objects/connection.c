@@ -105,7 +105,7 @@ bool ul_connection_open(ul_device *device, ul_ticket *granted)
 void ul_connection_close(ul_device *device)
 {
     ul_connection *gpu = &device->gpu;
-    ul_staging_trim(device, true);
+    ul_staging_clear(device);
     UL_ARRAY_EACH (tool, made, &gpu->tools)
         ul_backend_release(made->type, made->twin);
     ul_array_free(&gpu->tools);

@@ -48,7 +48,7 @@ typedef struct ul_resource {
 
     /* The journal's: */
     ul_link pinned;
-    uint64_t last_entry;
+    uint64_t last_entry, saved_through; /* Sequences. */
     bool mentioned, checkpointing;
     bool holds_timestamps;
 } ul_resource;

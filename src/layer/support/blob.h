@@ -4,7 +4,7 @@
 #include "layer/support/pages.h"
 #include "layer/support/spill.h"
 
-/* Each device has its own. Only writing to a blob may be done from another thread. */
+/* Each device has its own. Another thread may only read and write its blobs. */
 typedef struct ul_store {
     uint64_t memory_budget;
     ul_pages pages;

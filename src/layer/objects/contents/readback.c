@@ -7,8 +7,7 @@
 
 enum {
     ROW_ALIGNMENT = 256,
-    LARGEST_PIECE = 16 << 20,
-    LARGEST_CHUNK = 64 << 20
+    LARGEST_PIECE = UL_STAGING_CHUNK - ROW_ALIGNMENT /* The nonce follows it. */
 };
 
 /* One copy into staging: of a buffer, as one row, or of an image. It holds on to its source. */
@@ -132,14 +131,15 @@ static size_t encode_chunk(ul_readback *readback, size_t first, WGPUBuffer nonce
     for (; filled->end_piece < readback->pieces.count; filled->end_piece++) {
         piece *part = &pieces[filled->end_piece];
         uint64_t size = pitch_of(part) * part->image.rows;
-        if (filled->nonce_offset && filled->nonce_offset + size > LARGEST_CHUNK)
+        if (filled->nonce_offset && filled->nonce_offset + size > LARGEST_PIECE)
             break;
         part->staging_offset = filled->nonce_offset;
         filled->nonce_offset += size;
     }
 
-    filled->staging =
-        ul_staging_take(readback->device, filled->nonce_offset + sizeof readback->nonce);
+    uint64_t least = readback->bytes > UL_STAGING_CHUNK ? UL_STAGING_CHUNK : 0;
+    filled->staging = ul_staging_take(readback->device,
+                                      ul_max(filled->nonce_offset + sizeof readback->nonce, least));
     for (size_t i = first; i < filled->end_piece; i++)
         encode_piece(readback->encoder, &pieces[i], filled->staging.buffer);
     ul_gpu.CommandEncoderCopyBufferToBuffer(readback->encoder, nonce, 0, filled->staging.buffer,
