@@ -92,6 +92,15 @@ class Plan:
             [layer], lambda: ratio("ms", self.series(bare, figure), self.series(layer, figure))
         )
 
+    def frame(self) -> Measurement:
+        """The median frame leaves out the few that prune the journal, so the mean is noted too."""
+        usual, mean = (self.overhead(self.meshes(), of) for of in ("encode_ms", "mean_encode_ms"))
+
+        def result() -> Result:
+            return replace(usual.result(), note=f"by the mean: {median(mean.result().figure):.3g}x")
+
+        return Measurement(usual.cases, result)
+
     def checkpoints(self) -> str:
         fewest = min(self.series(self.large.through_layer(), "timed_checkpoints"))
         if fewest == 0:
@@ -101,7 +110,13 @@ class Plan:
 
     def feedback(self) -> Measurement:
         steps = self.overhead(self.large, "step_ms")
-        return Measurement(steps.cases, lambda: replace(steps.result(), note=self.checkpoints()))
+        usual = self.overhead(self.large, "usual_ms")
+
+        def result() -> Result:
+            note = f"{self.checkpoints()}; the median batch: {median(usual.result().figure):.3f}x"
+            return replace(steps.result(), note=note)
+
+        return Measurement(steps.cases, result)
 
     def hitch(self) -> Measurement:
         """The slowest submission and the slowest wait, each over bare's; the worse counts."""
@@ -178,7 +193,16 @@ class Plan:
             unit = "MiB" if figure.endswith("_mib") else "ms"
             own = ratio(unit, self.series(bare[0], figure), self.series(bare[1], figure))
             note = "" if figure == "worst_ms" else f"bare: {median(own.figure):.3g}x"
-            return ratio(unit, self.series(small, figure), self.series(large, figure), note)
+            whole = ratio(unit, self.series(small, figure), self.series(large, figure), note)
+            if (of, figure) != ("data", "load_mib"):
+                return whole
+            # A driver's reserve can hold all of the smaller data, which then seems to cost nothing.
+            return ratio(
+                unit,
+                excess(own.against, whole.against),
+                excess(own.measured, whole.measured),
+                f"the whole process: {median(whole.figure):.3g}x; {note}",
+            )
 
         return Measurement([small, large], result)
 
@@ -235,7 +259,7 @@ ROWS = [
         "CPU time of a frame of 1,000 meshes",
         1.10,
         "x",
-        lambda plan: plan.overhead(plan.meshes(), "encode_ms"),
+        Plan.frame,
     ),
     Row(
         "feedback",
@@ -309,7 +333,7 @@ ROWS = [
     growth_row("objects", "memory", "load_mib", "peak memory that loading adds"),
     growth_row("data", "load", "load_ms", "loading"),
     growth_row("data", "stall", "worst_ms", "the frame with a loss"),
-    growth_row("data", "memory", "load_mib", "peak memory that loading adds"),
+    growth_row("data", "memory", "load_mib", "peak memory that loading adds, less bare's"),
     Row(
         "no-kind",
         "bytes kept or read back for the built-in scene with no kind enabled, and with its own",

@@ -201,18 +201,21 @@ static void print_target(const scene *world, const char *name)
 static void time_later_frames(const scene *world, uint32_t count, uint32_t in_view)
 {
     double *encode_ms = bench_allocate(count, sizeof *encode_ms);
+    double all_encode_ms = 0;
     double worst_ms = 0;
     double peak_mib = bench_peak_mib();
     for (uint32_t i = 0; i < count; i++) {
         const double start = bench_now_ms();
         draw(world, i + 1, in_view);
         encode_ms[i] = bench_now_ms() - start;
+        all_encode_ms += encode_ms[i];
         bench_wait(&world->gpu);
         worst_ms = fmax(worst_ms, bench_now_ms() - start);
         if (bench_counters(&world->gpu).losses == 0)
             peak_mib = bench_peak_mib();
     }
     bench_print("encode_ms", bench_median(encode_ms, count));
+    bench_print("mean_encode_ms", all_encode_ms / count);
     bench_print("worst_ms", worst_ms);
     bench_print("peak_mib", peak_mib);
     bench_print("peak_with_losses_mib", bench_peak_mib());

@@ -68,6 +68,7 @@ static void step(simulation *world)
 static void time_batches(simulation *world, uint32_t count)
 {
     double *wait_ms = bench_allocate(count, sizeof *wait_ms);
+    double *batch_ms = bench_allocate(count, sizeof *batch_ms);
     double worst_submit_ms = 0;
     double worst_wait_ms = 0;
     double worst_batch_ms = 0;
@@ -86,16 +87,19 @@ static void time_batches(simulation *world, uint32_t count)
         now = bench_now_ms();
         wait_ms[batch] = now - submitted;
         worst_wait_ms = fmax(worst_wait_ms, wait_ms[batch]);
-        worst_batch_ms = fmax(worst_batch_ms, now - batch_start);
+        batch_ms[batch] = now - batch_start;
+        worst_batch_ms = fmax(worst_batch_ms, batch_ms[batch]);
     }
     bench_print("total_ms", now - start);
     bench_print("step_ms", (now - start) / count / BATCH);
     bench_print("worst_submit_ms", worst_submit_ms);
     bench_print("worst_wait_ms", worst_wait_ms);
     bench_print("usual_wait_ms", bench_median(wait_ms, count));
+    bench_print("usual_ms", bench_median(batch_ms, count));
     bench_print("worst_ms", worst_batch_ms);
     bench_print("peak_mib", bench_peak_mib());
     free(wait_ms);
+    free(batch_ms);
 }
 
 int main(int argc, char **argv)

@@ -81,6 +81,7 @@ static void prime_stencil(player *self, const ul_RenderPassEncoderExecuteBundles
 
 static void play_command(player *self, const ul_command *command)
 {
+    __builtin_prefetch((const char *)command + UL_COMMAND_LOOKAHEAD);
     if (command->in_pass) {
         if (command->op == UL_OP_RenderPassEncoderExecuteBundles && self->pass && self->primes)
             prime_stencil(self, (const ul_RenderPassEncoderExecuteBundles *)command);

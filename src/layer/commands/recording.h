@@ -4,6 +4,10 @@
 
 #include "layer/objects/resource.h"
 
+enum {
+    UL_COMMAND_LOOKAHEAD = 512 /* Bytes. Commands mostly lie one after another. */
+};
+
 typedef struct ul_command {
     struct ul_command *next;
     uint16_t op;
@@ -54,6 +58,7 @@ static inline void *ul_recording_append(ul_recording *recording, uint16_t op, bo
         recording->copier.failed = true;
         return NULL;
     }
+    __builtin_prefetch((char *)command + UL_COMMAND_LOOKAHEAD, 1);
     *command = (ul_command){.op = op, .in_pass = in_pass};
     *(recording->last ? &recording->last->next : &recording->first) = command;
     recording->last = command;

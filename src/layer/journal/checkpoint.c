@@ -156,6 +156,19 @@ static void commit(ul_device *device, ul_checkpoint *checkpoint)
     UL_TALLY(device, checkpoints, 1);
 }
 
+/* What is paid only once must not stretch the interval. So the first on each connection, which may
+ * allocate and compile, is left out, and of the others the smaller of the last two counts. */
+static void note_cost(ul_device *device, uint64_t cost, uint64_t bytes)
+{
+    ul_journal *journal = device->journal;
+    journal->pace.bytes = bytes;
+    if (device->gpu.checkpointed) {
+        journal->pace.cost = ul_min(cost, journal->pace.last_cost);
+        journal->pace.last_cost = cost;
+    }
+    device->gpu.checkpointed = true;
+}
+
 void ul_checkpoint_finish(ul_device *device, bool wait)
 {
     ul_journal *journal = device->journal;
@@ -179,11 +192,7 @@ void ul_checkpoint_finish(ul_device *device, bool wait)
         commit(device, checkpoint);
     UL_TALLY(device, checkpoint_bytes, checkpoint->readback.bytes);
 
-    /* The smaller of the last two, so that compiling a shader once does not count. */
-    uint64_t cost = checkpoint->cost + ul_now() - start;
-    journal->pace.cost = ul_min(cost, journal->pace.last_cost);
-    journal->pace.last_cost = cost;
-    journal->pace.bytes = checkpoint->readback.bytes;
+    note_cost(device, checkpoint->cost + ul_now() - start, checkpoint->readback.bytes);
     ul_checkpoint_abandon(device);
 }
 

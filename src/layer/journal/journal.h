@@ -45,6 +45,7 @@ typedef struct ul_journal {
     ul_link trash;   /* Dropped, and freed a few at a time so that no call pays for thousands. */
     ul_link *unshed; /* With `covered`; see shed.h. NULL if there is nothing to shed. */
     uint64_t sequence, covered;
+    uint64_t tended; /* The sequence at the last upkeep. */
     uint64_t entry_bytes;
     size_t submissions, witnesses;
     bool given_up;

@@ -14,7 +14,6 @@ enum {
     SMALL_JOURNAL = 1 << 20,
     LIGHT_JOURNAL = 8,
     HEAVY_JOURNAL = 256,
-    TRASH_PER_CALL = 2,
     SHED_PER_CALL = 64,
     PATIENCE = 64,      /* Submissions to put a checkpoint off for, or entries to retry after. */
     WORK_PER_COST = 50, /* So checkpoints take at most 2% of the program's time. */
@@ -229,7 +228,10 @@ void ul_journal_upkeep(ul_device *device)
     if (device->restoring)
         return;
     ul_staging_trim(device, STAGING_PATIENCE + 2 * interval_of(device));
-    ul_journal_empty_trash(device, UL_FRAMES_EXPIRE ? SIZE_MAX : TRASH_PER_CALL);
+    /* One for each new entry, which then gets the same memory back and leaves the heap as it is. */
+    ul_journal_empty_trash(
+        device, UL_FRAMES_EXPIRE ? SIZE_MAX : ul_max(journal->sequence - journal->tended, 1));
+    journal->tended = journal->sequence;
     shed(device, UL_FRAMES_EXPIRE || is_nearly_full(device));
     if (is_kept(device))
         tend_checkpoint(device);

@@ -18,7 +18,7 @@ typedef struct ul_copier {
     ul_array parts; /* ul_object *, each used, or once `retired`, held. */
     uint32_t stamp; /* If it has a lane; see lanes.h. */
     uint8_t lane;
-    bool retired;
+    bool held, retired;
     bool binds_writable; /* A part since this was last cleared has a use that writes. */
     bool foreign; /* A handle was not a usable one of `device`, and is not among the parts. */
 } ul_copier;

@@ -28,6 +28,7 @@ typedef struct ul_connection {
     ul_array tools;
     ul_array staging;
     ul_progress progress;
+    bool checkpointed;
     bool coasting; /* It is lost, but takes calls for the journal's sake until another is found. */
 
     /* Set by backend callbacks, on any thread. */

@@ -21,14 +21,22 @@ ul_copier ul_keeper(ul_device *device)
 
 static void dispose(ul_object *object);
 
+void ul_parts_hold_early(ul_copier *kept)
+{
+    if (!kept->stamp || kept->held)
+        return;
+    kept->held = true;
+    UL_ARRAY_EACH (ul_object *, part, &kept->parts)
+        ul_object_add_holders(*part, 1);
+}
+
 void ul_parts_unuse(ul_copier *kept)
 {
     if (kept->retired)
         return;
     kept->retired = true;
     if (kept->stamp) {
-        UL_ARRAY_EACH (ul_object *, part, &kept->parts)
-            ul_object_add_holders(*part, 1);
+        ul_parts_hold_early(kept);
         ul_lane_leave(kept);
         return;
     }

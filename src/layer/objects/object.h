@@ -83,6 +83,8 @@ void *ul_object_new(const ul_class *class, ul_device *device, const void *descri
 
 /* A copier that keeps the handles that it meets as parts. */
 ul_copier ul_keeper(ul_device *device);
+/* Spares ul_parts_unuse a walk over a lane's parts once they are cold. No more may be added. */
+void ul_parts_hold_early(ul_copier *kept);
 /* From using the parts to only holding them. Harmless if done already. */
 void ul_parts_unuse(ul_copier *kept);
 /* Lets go of the parts, and frees the copies. */

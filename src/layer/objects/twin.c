@@ -99,6 +99,7 @@ void ul_object_create(ul_object *object)
     if (!ul_link_is_listed(&object->in_device))
         ul_list_append(&device->objects, &object->in_device);
 
+    ul_parts_hold_early(object->made_from);
     if (object->made_from->foreign)
         raise_invalid(object);
     else if (all_parts_current(object) && !ul_device_is_troubled(device))
