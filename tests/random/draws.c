@@ -120,6 +120,16 @@ static bundle *create_bundle(program *p, const target *t)
     return b;
 }
 
+static const pipeline *any_pipeline_for(program *p, const target *t)
+{
+    for (unsigned i = 0; i < p->object_count; i++) {
+        const pipeline *pipe = (pipeline *)p->objects[i];
+        if (pipe->base.kind == RENDER_PIPELINE && HANDLE(pipe) && pipe->shape.target == t)
+            return pipe;
+    }
+    return find_pipeline(p, choose_shape(p, t));
+}
+
 void execute_bundles(program *p, const target *t, usage_scope *scope, WGPURenderPassEncoder pass)
 {
     WGPURenderBundle handles[2];
@@ -136,7 +146,7 @@ void execute_bundles(program *p, const target *t, usage_scope *scope, WGPURender
     }
     /* Without one, bare wgpu leaves the stencil reference undefined. */
     if (t->depth && (t->depth->traits & STENCIL)) {
-        const pipeline *pipe = find_pipeline(p, choose_shape(p, t));
+        const pipeline *pipe = any_pipeline_for(p, t);
         say(p, "    SetPipeline %s", NAME(pipe));
         wgpuRenderPassEncoderSetPipeline(pass, HANDLE(pipe));
     }

@@ -1,6 +1,7 @@
 /* Any thread may meet a loss while others encode, submit and poll. */
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "harness/harness.h"
@@ -290,6 +291,65 @@ TEST(a_destroy_during_a_recovery_is_not_undone)
     test_gpu_close(&gpu);
 }
 
+enum {
+    PIPELINES = 4,
+    BUFFERS = 40,
+    BUFFER_WORDS = 64
+};
+
+static WGPUComputePipeline adding_pipeline(uint32_t addend)
+{
+    char wgsl[256];
+    snprintf(wgsl, sizeof wgsl,
+             "@group(0) @binding(0) var<storage, read_write> words: array<u32>;\n"
+             "@compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) {\n"
+             "    words[i] += %uu;\n"
+             "}\n",
+             addend);
+    return test_compute_pipeline(&gpu, wgsl);
+}
+
+/* Enough of both for the layer to compile on threads of its own: at Finish, then in a replay. */
+TEST(a_pass_of_many_pipelines_and_buffers_comes_back)
+{
+    WGPUComputePipeline pipelines[PIPELINES];
+    WGPUBuffer buffers[BUFFERS];
+    uint32_t words[BUFFER_WORDS];
+    never_checkpoint();
+    test_gpu_open(&gpu, NULL);
+    for (uint32_t i = 0; i < PIPELINES; i++)
+        pipelines[i] = adding_pipeline(i + 1);
+    WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+    WGPUComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, NULL);
+    for (uint32_t i = 0; i < BUFFERS; i++) {
+        buffers[i] =
+            uploaded_buffer(WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc, sizeof words, i);
+        WGPUBindGroup group = test_bind_buffers(&gpu, pipelines[i % PIPELINES], 1, &buffers[i]);
+        wgpuComputePassEncoderSetPipeline(pass, pipelines[i % PIPELINES]);
+        wgpuComputePassEncoderSetBindGroup(pass, 0, group, 0, NULL);
+        wgpuComputePassEncoderDispatchWorkgroups(pass, 1, 1, 1);
+        wgpuBindGroupRelease(group);
+    }
+    wgpuComputePassEncoderEnd(pass);
+    wgpuComputePassEncoderRelease(pass);
+    for (uint32_t i = 0; i < PIPELINES; i++)
+        wgpuComputePipelineRelease(pipelines[i]);
+    lose_and_poll();
+    test_submit(&gpu, encoder);
+    lose_and_poll();
+
+    for (uint32_t i = 0; i < BUFFERS; i++) {
+        uint32_t expected[BUFFER_WORDS];
+        test_fill(expected, sizeof expected, i);
+        for (size_t w = 0; w < BUFFER_WORDS; w++)
+            expected[w] += (i % PIPELINES) + 1;
+        assert_true(test_read_buffer(&gpu, buffers[i], words, sizeof words));
+        assert_memory_equal(words, expected, sizeof words);
+        wgpuBufferRelease(buffers[i]);
+    }
+    assert_int_equal(end_recovered(2).replayed_submissions, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -302,6 +362,7 @@ int main(void)
         CASE(devices_of_one_instance_recover_at_the_same_time),
         CASE(a_destroyed_device_does_not_hold_the_others_back),
         CASE(a_destroy_during_a_recovery_is_not_undone),
+        CASE(a_pass_of_many_pipelines_and_buffers_comes_back),
     };
     return run_tests(tests, TEST_COUNT(tests), false);
 }

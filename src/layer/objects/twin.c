@@ -1,6 +1,7 @@
 #include "layer/objects/twin.h"
 
 #include "layer/objects/device.h"
+#include "layer/objects/head_start.h"
 #include "layer/objects/lookup.h"
 #include "layer/objects/resource.h"
 
@@ -26,8 +27,14 @@ static void build(ul_object *object, bool rebuilding)
 
 bool ul_parts_make_current(const ul_copier *kept, size_t first, size_t end)
 {
+    ul_object *const *parts = (ul_object *const *)kept->parts.items;
+    bool started = false;
     for (size_t i = first; i < end; i++) {
-        ul_object *part = UL_ARRAY_AT(ul_object *, &kept->parts, i);
+        ul_object *part = parts[i];
+        if (!part->twin && !started) {
+            started = true;
+            ul_head_start(kept->device, parts + i, end - i);
+        }
         if (!ul_object_make_current(part))
             return false;
         /* The backend is about to look at each, and its locks keep the misses from overlapping. */

@@ -1,5 +1,6 @@
 #include "layer/support/worker.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
@@ -42,6 +43,13 @@ static bool spawn(ul_worker *worker)
     bool spawned = pthread_create(&worker->thread, NULL, run, worker) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return spawned;
+}
+
+size_t ul_spare_cores(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) - 1
+                                                               : 0;
 }
 
 void ul_worker_start(ul_worker *worker, void (*job)(void *), void *context, bool worth_a_thread)
