@@ -1,5 +1,6 @@
 /* A square grid of lit cubes, each with a mesh, a material and a 256 x 256 texture of its own.
- * Times the frame that starts with submission LOSS_AT, until it has been read back unchanged. */
+ * Submission LOSS_AT is an empty one between two frames. Times from there until the next frame has
+ * been read back unchanged. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,6 +131,7 @@ int main(int argc, char **argv)
         bench_fail("the loss came before the timed frame");
 
     const double lost = bench_now_ms();
+    wgpuQueueSubmit(unlost_engine_queue(rig.engine), 0, NULL);
     unlost_image after = whole_frame(&rig);
     const bool same = memcmp(before.pixels, after.pixels, IMAGE_BYTES) == 0;
     bench_print("worst_ms", bench_now_ms() - lost);
