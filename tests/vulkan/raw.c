@@ -89,11 +89,15 @@ VkBuffer raw_buffer(raw_gpu *gpu, VkBufferUsageFlags usage)
     return buffer;
 }
 
-/* Lavapipe's first type of memory is coherent with the host. */
 static VkResult allocate(raw_gpu *gpu, VkDeviceSize size, VkDeviceMemory *memory)
 {
-    const VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                       .allocationSize = size};
+    VkPhysicalDeviceMemoryProperties offered;
+    vkGetPhysicalDeviceMemoryProperties(gpu->adapter, &offered);
+    VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                 .allocationSize = size};
+    while (!(offered.memoryTypes[info.memoryTypeIndex].propertyFlags &
+             VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
+        info.memoryTypeIndex++;
     return vkAllocateMemory(gpu->device, &info, NULL, memory);
 }
 
