@@ -15,6 +15,7 @@ from rows import ROWS, Measurement, Plan, Result
 
 ROUNDS = 5
 LONG_ROUNDS = 3
+NOISY_RUNS = 3  # In each round.
 
 
 def positive(text: str) -> int:
@@ -35,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
         "--repeat",
         type=positive,
         metavar="N",
-        help=f"runs of each case ({ROUNDS}, and {LONG_ROUNDS} of the long simulation)",
+        help=f"rounds ({ROUNDS}, and {LONG_ROUNDS} of the long simulation)",
     )
     parser.add_argument(
         "--quick", action="store_true", help="one run of small workloads, to see that all works"
@@ -66,9 +67,10 @@ def run_rounds(runner: Runner, wanted: list[Case], rounds: int, long_rounds: int
             runner.run(case)
     for index in range(rounds):
         print(f"Round {index + 1} of {rounds}", file=sys.stderr, flush=True)
-        for case in reversed(cases) if index % 2 else cases:
-            if index < long_rounds or not case.long:
-                runner.record(case)
+        for turn in range(NOISY_RUNS):
+            for case in reversed(cases) if (index + turn) % 2 else cases:
+                if case.noisy or (turn == 0 and (index < long_rounds or not case.long)):
+                    runner.record(case)
 
 
 def conclude(planned: Measurement | Invalid | Absent) -> Result | Invalid | Absent:

@@ -25,6 +25,7 @@ class Case:
     layer: bool = False
     lose_at: tuple[int, ...] = ()
     long: bool = False
+    noisy: bool = False
     # The bare case whose output this one must equal.
     reference: "Case | None" = None
 

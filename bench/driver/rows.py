@@ -84,7 +84,7 @@ class Plan:
 
     @cached_property
     def tiny(self) -> Case:
-        return self.simulation(1 << 16, 1.5 / self.shrink)
+        return replace(self.simulation(1 << 16, 0.75 / self.shrink), noisy=True)
 
     def overhead(self, bare: Case, figure: str) -> Measurement:
         layer = bare.through_layer()
@@ -94,7 +94,8 @@ class Plan:
 
     def frame(self) -> Measurement:
         """The median frame leaves out the few that prune the journal, so the mean is noted too."""
-        usual, mean = (self.overhead(self.meshes(), of) for of in ("encode_ms", "mean_encode_ms"))
+        bare = replace(self.meshes(), noisy=True)
+        usual, mean = (self.overhead(bare, of) for of in ("encode_ms", "mean_encode_ms"))
 
         def result() -> Result:
             return replace(usual.result(), note=f"by the mean: {median(mean.result().figure):.3g}x")

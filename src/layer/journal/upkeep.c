@@ -15,8 +15,8 @@ enum {
     LIGHT_JOURNAL = 8,
     HEAVY_JOURNAL = 256,
     SHED_PER_CALL = 64,
-    PATIENCE = 64,      /* Submissions to put a checkpoint off for, or entries to retry after. */
-    WORK_PER_COST = 50, /* So checkpoints take at most 2% of the program's time. */
+    PATIENCE = 64,       /* Submissions to put a checkpoint off for, or entries to retry after. */
+    WORK_PER_COST = 100, /* So checkpoints take about 1% of the program's time. */
     /* The GPU's time for a copy cannot be measured without a feature, so it is reckoned in bytes a
      * nanosecond. A software adapter does both copies on the program's own cores. */
     HARDWARE_RATE = 16,
