@@ -1,10 +1,12 @@
 #include "layer/commands/recording.h"
 
-#include "layer/support/zeroed.h"
+#include "layer/support/stock.h"
+
+#include <stdlib.h>
 
 ul_recording *ul_recording_new(ul_device *device)
 {
-    ul_recording *recording = ul_zeroed(sizeof *recording);
+    ul_recording *recording = ul_stock_take_zeroed(NULL, sizeof *recording);
     if (!recording)
         return NULL;
     recording->copier = ul_keeper(device);

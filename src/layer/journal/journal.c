@@ -2,7 +2,7 @@
 
 #include "layer/journal/marks.h"
 #include "layer/support/hash.h"
-#include "layer/support/zeroed.h"
+#include "layer/support/stock.h"
 
 #include <stdlib.h>
 
@@ -20,7 +20,7 @@ static ul_entry *append(ul_device *device, ul_entry_kind kind, size_t recordings
 {
     ul_journal *journal = device->journal;
     size_t size = sizeof(ul_entry) + recordings * sizeof(ul_recording *);
-    ul_entry *entry = device->unprotected[0] ? NULL : ul_zeroed(size);
+    ul_entry *entry = device->unprotected[0] ? NULL : ul_stock_take_zeroed(NULL, size);
     if (!entry) {
         ul_device_unprotect(device, "the host is out of memory to keep its history");
         return NULL;

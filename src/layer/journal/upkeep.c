@@ -14,6 +14,7 @@ enum {
     SMALL_JOURNAL = 1 << 20,
     LIGHT_JOURNAL = 8,
     HEAVY_JOURNAL = 256,
+    BYTES_PER_WEIGHT = 1024, /* Of commands, about a dozen frames' worth. */
     SHED_PER_CALL = 64,
     PATIENCE = 64,       /* Submissions to put a checkpoint off for, or entries to retry after. */
     WORK_PER_COST = 100, /* So checkpoints take about 1% of the program's time. */
@@ -38,9 +39,9 @@ static bool pruning_is_due(const ul_device *device)
     bool heavy = journal->weight_after_pruning > HEAVY_JOURNAL;
     if (heavy && is_long_chain(journal))
         return false;
+    uint64_t slack = SMALL_JOURNAL + BYTES_PER_WEIGHT * journal->weight_after_pruning;
     return journal->weight >= (heavy ? 12 : 2) * journal->weight_after_pruning + LIGHT_JOURNAL ||
-           ul_journal_bytes(device) >=
-               2 * journal->bytes_after_pruning + (uint64_t)(heavy ? 4 : 1) * SMALL_JOURNAL;
+           ul_journal_bytes(device) >= 2 * journal->bytes_after_pruning + slack;
 }
 
 static uint64_t interval_of(const ul_device *device)

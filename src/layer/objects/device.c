@@ -48,6 +48,7 @@ bool ul_device_init(ul_device *device, ul_adapter *adapter)
     ul_docket_init(&device->docket);
     device->store = (ul_store){.memory_budget = device->settings.memory_bytes,
                                .spill.folder = device->settings.spill_dir};
+    ul_stock_open(&device->store.stock, &device->base.users);
     if (device->base.kept.failed)
         return false;
 

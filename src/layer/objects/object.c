@@ -2,7 +2,6 @@
 
 #include "layer/objects/device.h"
 #include "layer/objects/twin.h"
-#include "layer/support/zeroed.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -64,7 +63,8 @@ void ul_parts_free(ul_copier *kept)
 void *ul_object_new(const ul_class *class, ul_device *device, const void *descriptor)
 {
     assert(!device || class->size <= sizeof nothing);
-    ul_object *object = ul_zeroed(class->size);
+    ul_stock *stock = device && !class->brief ? &device->store.stock : NULL;
+    ul_object *object = ul_stock_take_zeroed(stock, class->size);
     if (!object)
         return NULL;
     object->class = class;
@@ -73,6 +73,8 @@ void *ul_object_new(const ul_class *class, ul_device *device, const void *descri
     atomic_init(&object->users, 1);
     atomic_init(&object->holders, 1);
     object->kept = ul_keeper(device);
+    object->kept.arena.stock = stock;
+    object->kept.parts = UL_ARRAY_IN(object->first_parts);
     object->made_from = &object->kept;
     if (descriptor)
         object->recipe = ul_copy_struct(&object->kept, descriptor, class->layout);

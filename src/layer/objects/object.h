@@ -27,6 +27,7 @@ typedef struct ul_class {
     size_t size;
     const ul_layout *layout; /* Of the recipe. */
     bool slow;               /* Built with the device's lock released. */
+    bool brief;              /* It lasts about a frame. */
     bool outlives_parts;     /* Once made, it holds its parts without using them. */
 
     void *(*build)(ul_object *object, ul_lookup *lookup);
@@ -63,6 +64,7 @@ struct ul_object {
     const void *recipe;
     ul_copier *made_from; /* `kept`, or the copier of a recording. */
     ul_copier kept;
+    ul_object *first_parts[4];
     char *new_label;
     ul_link in_device;
     ul_object *next_adopted;

@@ -143,7 +143,8 @@ bool ul_resource_accept(ul_object *object)
         return true;
     }
     size_t count = (size_t)resource->format.plane_count * resource->mips * resource->layers;
-    resource->cells = calloc(ul_max(count, 1), sizeof(ul_cell));
+    resource->cells =
+        ul_stock_take_zeroed(&object->device->store.stock, ul_max(count, 1) * sizeof(ul_cell));
     resource->cell_count = resource->cells ? count : 0;
     return resource->cells != NULL;
 }

@@ -1,7 +1,6 @@
 #include "layer/support/blob.h"
 
 #include "layer/support/numbers.h"
-#include "layer/support/zeroed.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -27,11 +26,12 @@ static bool disk_result(ul_store *store, bool succeeded)
 
 void ul_store_close(ul_store *store)
 {
+    ul_stock_close(&store->stock);
     ul_pages_close(&store->pages);
     ul_spill_close(&store->spill);
 }
 
-ul_blob *ul_blob_new(ul_store *store, uint64_t size)
+static ul_blob *make(ul_store *store, uint64_t size, bool lasting)
 {
     bool on_disk = size >= SMALLEST_SPILLED && bytes_in_memory + size > store->memory_budget;
     uint64_t address_space = ul_min(store->memory_budget, MOST_PAGED);
@@ -39,9 +39,10 @@ ul_blob *ul_blob_new(ul_store *store, uint64_t size)
                       ? ul_pages_take(&store->pages, size, address_space)
                       : NULL;
     uint64_t inline_size = on_disk || paged ? 0 : size;
-    ul_blob *blob = inline_size < SMALLEST_SPILLED ? ul_zeroed(sizeof *blob + inline_size)
-                    : inline_size <= PTRDIFF_MAX   ? calloc(1, sizeof *blob + inline_size)
-                                                   : NULL;
+    ul_blob *blob =
+        inline_size <= PTRDIFF_MAX
+            ? ul_stock_take_zeroed(lasting ? &store->stock : NULL, sizeof *blob + inline_size)
+            : NULL;
     if (!blob) {
         if (paged)
             ul_pages_give_back(&store->pages, paged, size);
@@ -61,6 +62,16 @@ ul_blob *ul_blob_new(ul_store *store, uint64_t size)
         bytes_in_memory += size;
     }
     return blob;
+}
+
+ul_blob *ul_blob_new(ul_store *store, uint64_t size)
+{
+    return make(store, size, true);
+}
+
+ul_blob *ul_blob_new_brief(ul_store *store, uint64_t size)
+{
+    return make(store, size, false);
 }
 
 void ul_blob_free(ul_blob *blob)

@@ -3,10 +3,12 @@
 
 #include "layer/support/pages.h"
 #include "layer/support/spill.h"
+#include "layer/support/stock.h"
 
 /* Each device has its own. Another thread may only read and write its blobs. */
 typedef struct ul_store {
     uint64_t memory_budget;
+    ul_stock stock;
     ul_pages pages;
     ul_spill spill;
     uint64_t spilled_bytes;
@@ -27,6 +29,8 @@ void ul_store_close(ul_store *store);
 
 /* Zero-filled. NULL on failure. */
 ul_blob *ul_blob_new(ul_store *store, uint64_t size);
+/* The same, for one that will soon be freed. */
+ul_blob *ul_blob_new_brief(ul_store *store, uint64_t size);
 void ul_blob_free(ul_blob *blob);
 
 bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size);

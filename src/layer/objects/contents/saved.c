@@ -52,7 +52,7 @@ static bool copy_image(ul_blob *to, uint64_t offset, uint64_t pitch, const ul_by
 
 ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_bytes *bytes)
 {
-    ul_blob *blob = ul_blob_new(&device->store, ul_shape_bytes(shape));
+    ul_blob *blob = ul_blob_new_brief(&device->store, ul_shape_bytes(shape));
     bool packed = blob != NULL;
     for (uint32_t image = 0; packed && image < shape.depth; image++)
         packed = copy_image(blob, image * shape.row_bytes * shape.rows, shape.row_bytes, bytes,
