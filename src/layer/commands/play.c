@@ -79,10 +79,9 @@ static void prime_stencil(player *self, const ul_RenderPassEncoderExecuteBundles
     }
 }
 
-static void play_command(player *self, const ul_command *command)
+__attribute__((noinline)) static void play_with_care(player *self, const ul_command *command)
 {
-    __builtin_prefetch((const char *)command + UL_COMMAND_LOOKAHEAD);
-    if (command->in_pass) {
+    if (command->role != UL_OUTSIDE_PASS) {
         if (command->op == UL_OP_RenderPassEncoderExecuteBundles && self->pass && self->primes)
             prime_stencil(self, (const ul_RenderPassEncoderExecuteBundles *)command);
         if (self->pass)
@@ -103,6 +102,15 @@ static void play_command(player *self, const ul_command *command)
         self->pass = pass;
         self->pass_type = type;
     }
+}
+
+static inline void play_command(player *self, const ul_command *command)
+{
+    __builtin_prefetch((const char *)command + UL_COMMAND_LOOKAHEAD);
+    if (command->role == UL_WITHIN_PASS && self->pass)
+        ul_command_play(self->lookup, self->pass, command);
+    else
+        play_with_care(self, command);
 }
 
 static void play_all(player *self)

@@ -8,10 +8,16 @@ enum {
     UL_COMMAND_LOOKAHEAD = 512 /* Bytes. Commands mostly lie one after another. */
 };
 
+typedef enum ul_role {
+    UL_OUTSIDE_PASS,
+    UL_STEERS_PASS, /* Playing it takes more than passing it on. */
+    UL_WITHIN_PASS
+} ul_role;
+
 typedef struct ul_command {
     struct ul_command *next;
     uint16_t op;
-    bool in_pass;
+    uint8_t role;
 } ul_command;
 
 /* One pass, or one command outside a pass: the unit in which the journal keeps work. */
@@ -50,7 +56,7 @@ static inline bool ul_recording_is_whole(const ul_recording *recording)
     return !recording->copier.failed && !recording->copier.foreign;
 }
 
-static inline void *ul_recording_append(ul_recording *recording, uint16_t op, bool in_pass,
+static inline void *ul_recording_append(ul_recording *recording, uint16_t op, ul_role role,
                                         size_t size)
 {
     ul_command *command = ul_arena_take(&recording->copier.arena, size);
@@ -59,7 +65,7 @@ static inline void *ul_recording_append(ul_recording *recording, uint16_t op, bo
         return NULL;
     }
     __builtin_prefetch((char *)command + UL_COMMAND_LOOKAHEAD, 1);
-    *command = (ul_command){.op = op, .in_pass = in_pass};
+    *command = (ul_command){.op = op, .role = (uint8_t)role};
     *(recording->last ? &recording->last->next : &recording->first) = command;
     recording->last = command;
     recording->last_command_part = recording->copier.parts.count;

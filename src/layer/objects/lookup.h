@@ -23,7 +23,7 @@ ul_lookup ul_lookup_begin(ul_lookup_mode mode);
 /* False if memory ran short. */
 bool ul_lookup_end(ul_lookup *lookup);
 
-void *ul_lookup_substitute(ul_lookup *lookup, ul_object *object);
+__attribute__((cold)) void *ul_lookup_substitute(ul_lookup *lookup, ul_object *object);
 
 static inline void *ul_lookup_twin(ul_lookup *lookup, void *handle)
 {
