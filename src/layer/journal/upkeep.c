@@ -1,6 +1,7 @@
 #include "layer/journal/upkeep.h"
 
 #include "layer/journal/checkpoint.h"
+#include "layer/journal/pace.h"
 #include "layer/journal/prune.h"
 #include "layer/journal/shed.h"
 #include "layer/objects/contents/staging.h"
@@ -11,84 +12,11 @@
 #include <stdio.h>
 
 enum {
-    SMALL_JOURNAL = 1 << 20,
-    LIGHT_JOURNAL = 8,
-    HEAVY_JOURNAL = 256,
-    BYTES_PER_WEIGHT = 1024, /* Of commands, about a dozen frames' worth. */
     SHED_PER_CALL = 64,
-    PATIENCE = 64,       /* Submissions to put a checkpoint off for, or entries to retry after. */
-    WORK_PER_COST = 100, /* So checkpoints take about 1% of the program's time. */
-    /* The GPU's time for a copy cannot be measured without a feature, so it is reckoned in bytes a
-     * nanosecond. A software adapter does both copies on the program's own cores. */
-    HARDWARE_RATE = 16,
-    SOFTWARE_RATE = 2
+    PATIENCE = 64 /* Submissions to put a checkpoint off for, or entries to retry after. */
 };
 
 #define STAGING_PATIENCE (3 * UL_SECOND)
-
-/* As of a simulation. It is left to the next checkpoint, which does without a pruning too. */
-static bool is_long_chain(const ul_journal *journal)
-{
-    return journal->chained && journal->submissions > HEAVY_JOURNAL && !journal->owes_checkpoint;
-}
-
-/* Each pruning is paid for by at least as much new work as the last one left. */
-static bool pruning_is_due(const ul_device *device)
-{
-    const ul_journal *journal = device->journal;
-    bool heavy = journal->weight_after_pruning > HEAVY_JOURNAL;
-    if (heavy && is_long_chain(journal))
-        return false;
-    uint64_t slack = SMALL_JOURNAL + BYTES_PER_WEIGHT * journal->weight_after_pruning;
-    return journal->weight >= (heavy ? 12 : 2) * journal->weight_after_pruning + LIGHT_JOURNAL ||
-           ul_journal_bytes(device) >= 2 * journal->bytes_after_pruning + slack;
-}
-
-static uint64_t interval_of(const ul_device *device)
-{
-    const ul_journal *journal = device->journal;
-    bool software = device->capabilities.adapter_type == WGPUAdapterType_CPU;
-    uint64_t copying = journal->pace.bytes / (software ? SOFTWARE_RATE : HARDWARE_RATE);
-    return ul_max(device->settings.checkpoint_ms * UL_MILLISECOND,
-                  WORK_PER_COST * (journal->pace.cost + copying));
-}
-
-/* The work time at which the journal, which must not be empty, is old enough for a checkpoint. */
-static uint64_t due_time(const ul_device *device)
-{
-    const ul_entry *oldest = UL_ENTRY(device->journal->entries.next);
-    /* The latest submission alone may just be a slow frame, which the next will replace. */
-    uint64_t intervals = oldest->serial == device->timeline.submitted ? 10 : 1;
-    return ul_max(oldest->work_time + intervals * interval_of(device),
-                  device->journal->pace.not_before);
-}
-
-static bool is_nearly_full(const ul_device *device)
-{
-    return ul_journal_bytes(device) > device->settings.journal_bytes / 2;
-}
-
-static bool is_full(const ul_device *device)
-{
-    return ul_journal_bytes(device) > device->settings.journal_bytes;
-}
-
-/* A renderer that clears and draws never gets here: pruning keeps its oldest entry young. */
-static bool checkpoint_is_due(const ul_device *device)
-{
-    const ul_journal *journal = device->journal;
-    if (journal->sequence < journal->pace.retry_after && !is_full(device))
-        return false;
-    if (journal->owes_checkpoint || ul_list_is_empty(&journal->entries))
-        return journal->owes_checkpoint;
-    const ul_entry *oldest = UL_ENTRY(journal->entries.next);
-    if (!device->settings.checkpoint_ms || is_nearly_full(device) || oldest->kind != UL_SUBMISSION)
-        return true;
-    if (device->timeline.work_time >= due_time(device))
-        return true;
-    return device->timeline.submitted - oldest->serial >= UL_LONGER_THAN_A_FRAME &&
-           ul_journal_bytes(device) >= ul_max(journal->dirty_bytes, SMALL_JOURNAL);
-}
 
 /* A frame is about to be presented and gone, so it is better not saved; some cannot be. */
 static bool must_wait_for_present(ul_device *device, bool urgent)
@@ -117,7 +45,7 @@ static void try_again_later(ul_device *device)
 {
     ul_journal *journal = device->journal;
     journal->pace.retry_after = journal->sequence + PATIENCE;
-    if (is_full(device))
+    if (ul_journal_is_full(device))
         ul_device_unprotect(device, "its journal is full and no checkpoint can be taken (%s)",
                             journal->pace.failure);
 }
@@ -125,20 +53,20 @@ static void try_again_later(ul_device *device)
 static void consider_checkpoint(ul_device *device, bool just_pruned)
 {
     ul_journal *journal = device->journal;
-    if (!checkpoint_is_due(device)) {
+    if (!ul_checkpoint_is_due(device)) {
         journal->pace.put_off_since = 0;
         if (journal->chained && !ul_list_is_empty(&journal->entries))
-            ul_run_up_advance(&journal->pace.run_up, device, due_time(device));
+            ul_run_up_advance(&journal->pace.run_up, device, ul_checkpoint_due_time(device));
         else
             journal->pace.run_up = (ul_run_up){0};
         return;
     }
-    bool waiting = must_wait_for_present(device, is_nearly_full(device));
-    if (waiting && !is_full(device))
+    bool waiting = must_wait_for_present(device, ul_journal_is_nearly_full(device));
+    if (waiting && !ul_journal_is_full(device))
         return;
-    if (!just_pruned && (!is_long_chain(journal) || is_nearly_full(device)))
+    if (!just_pruned && (!ul_is_long_chain(journal) || ul_journal_is_nearly_full(device)))
         ul_journal_prune(device);
-    if (device->unprotected[0] || !checkpoint_is_due(device))
+    if (device->unprotected[0] || !ul_checkpoint_is_due(device))
         return;
     journal->pace.put_off_since = 0;
     if ((!waiting && ul_checkpoint_begin(device)) || ul_device_is_troubled(device))
@@ -151,8 +79,9 @@ static void consider_checkpoint(ul_device *device, bool just_pruned)
 static bool must_await_checkpoint(const ul_device *device)
 {
     const ul_journal *journal = device->journal;
-    return is_full(device) || journal->pace.interrupted ||
-           ul_journal_bytes(device) > 2 * ul_max(journal->checkpoint->journal_bytes, SMALL_JOURNAL);
+    return ul_journal_is_full(device) || journal->pace.interrupted ||
+           ul_journal_bytes(device) >
+               2 * ul_max(journal->checkpoint->journal_bytes, UL_SMALL_JOURNAL);
 }
 
 /* The pruning then has little to walk, and sets the marks right. */
@@ -169,7 +98,7 @@ static void finish_checkpoint(ul_device *device, bool wait)
     ul_checkpoint_finish(device, wait);
     /* One that was void had too little room, so the next gets a run-up to find more. */
     if (!journal->checkpoint && !journal->unshed)
-        journal->pace.not_before = device->timeline.work_time + interval_of(device) / 2;
+        journal->pace.not_before = device->timeline.work_time + ul_checkpoint_interval(device) / 2;
     shed(device, wait);
 }
 
@@ -207,13 +136,14 @@ static bool is_kept(ul_device *device)
 static void coast(ul_device *device)
 {
     ul_journal *journal = device->journal;
-    if (journal->weight >= 2 * journal->weight_after_pruning + LIGHT_JOURNAL || is_full(device)) {
+    if (journal->weight >= 2 * journal->weight_after_pruning + UL_LIGHT_JOURNAL ||
+        ul_journal_is_full(device)) {
         journal->presuming =
-            journal->submissions > PATIENCE || ul_journal_bytes(device) >= SMALL_JOURNAL;
+            journal->submissions > PATIENCE || ul_journal_bytes(device) >= UL_SMALL_JOURNAL;
         ul_journal_prune_for_replay(device);
         journal->presuming = false;
     }
-    if (is_full(device))
+    if (ul_journal_is_full(device))
         ul_device_fail(device, UNLOST_ERROR_NOT_KEPT,
                        "the work submitted while it was away has filled its journal");
 }
@@ -228,15 +158,15 @@ void ul_journal_upkeep(ul_device *device)
         coast(device);
     if (device->restoring)
         return;
-    ul_staging_trim(device, STAGING_PATIENCE + 2 * interval_of(device));
+    ul_staging_trim(device, STAGING_PATIENCE + 2 * ul_checkpoint_interval(device));
     /* One for each new entry, which then gets the same memory back and leaves the heap as it is. */
     ul_journal_empty_trash(
         device, UL_FRAMES_EXPIRE ? SIZE_MAX : ul_max(journal->sequence - journal->tended, 1));
     journal->tended = journal->sequence;
-    shed(device, UL_FRAMES_EXPIRE || is_nearly_full(device));
+    shed(device, UL_FRAMES_EXPIRE || ul_journal_is_nearly_full(device));
     if (is_kept(device))
         tend_checkpoint(device);
-    bool pruning = is_kept(device) && !journal->unshed && pruning_is_due(device);
+    bool pruning = is_kept(device) && !journal->unshed && ul_pruning_is_due(device);
     if (pruning)
         ul_journal_prune(device);
     if (is_kept(device) && !journal->checkpoint && !journal->unshed) {
