@@ -70,6 +70,14 @@ def table(lines: list[Line], runner: Runner, quick: bool) -> str:
     return "\n".join(text)
 
 
+def runs_by_command(runner: Runner) -> dict[str, list[dict[str, float]]]:
+    """Two cases may be the same command, run more or less often."""
+    figures: dict[str, list[dict[str, float]]] = {}
+    for case, runs in runner.runs.items():
+        figures.setdefault(str(case), []).extend(run.figures for run in runs)
+    return figures
+
+
 def document(lines: list[Line], runner: Runner, quick: bool) -> dict[str, Any]:
     def entry(line: Line) -> dict[str, Any]:
         row, result = line.row, line.result
@@ -84,5 +92,5 @@ def document(lines: list[Line], runner: Runner, quick: bool) -> dict[str, Any]:
         "quick": quick,
         "settings": settings(),
         "rows": [entry(line) for line in lines],
-        "runs": {str(case): [run.figures for run in runs] for case, runs in runner.runs.items()},
+        "runs": runs_by_command(runner),
     }
