@@ -148,12 +148,47 @@ TEST(a_chain_goes_on_through_losses_between_several_checkpoints)
     assert_true(end_recovered(3).checkpoints >= 2);
 }
 
+/* Enough state for its staging to be allocated while the checkpoint draws near. */
+static void begin_large_simulation(void)
+{
+    test_gpu_open(&gpu, NULL);
+    running = (job){.program = &simulation, .gpu = &gpu, .side = 1024};
+    job_start(&running);
+    advance(2);
+}
+
+TEST(a_large_checkpoint_comes_back_from_staging_allocated_ahead)
+{
+    begin_large_simulation();
+    while (counters().checkpoints == 0 && running.steps < MOST_STEPS * 10)
+        advance(1);
+    const uint32_t steps = running.steps;
+    lose_and_poll();
+    advance(2);
+    assert_uint_in_range(end_recovered(1).replayed_submissions, 0, steps - 1);
+}
+
+TEST(the_program_hears_nothing_of_staging_that_cannot_be_had)
+{
+    begin_large_simulation();
+    test_faults("oom_above=1048576");
+    while (injected().failed_allocations == 0 && running.steps < MOST_STEPS * 10)
+        advance(1);
+    assert_true(injected().failed_allocations > 0);
+    advance(2);
+    test_no_faults();
+    lose_and_poll();
+    end_recovered(1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(a_loss_just_after_the_checkpoint_replays_nothing_that_it_covers),
         CASE(the_covered_entries_go_as_the_program_runs_on),
         CASE(a_chain_goes_on_through_losses_between_several_checkpoints),
+        CASE(a_large_checkpoint_comes_back_from_staging_allocated_ahead),
+        CASE(the_program_hears_nothing_of_staging_that_cannot_be_had),
     };
     return run_tests(tests, TEST_COUNT(tests), false);
 }
