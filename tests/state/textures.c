@@ -264,6 +264,38 @@ SCENARIO(a_texture_larger_than_a_piece_of_staging_comes_back)
     observe_image(s, texture, "the texture");
 }
 
+/* wgpu 27 aborts on a copy between textures that needs more than two barriers. The program's own
+ * needs none, thanks to a command that the replay leaves out. */
+SCENARIO(a_copy_of_many_layers_comes_back_without_the_command_before_it)
+{
+    const colour_format *f = &colour_formats[0];
+    const WGPUExtent3D size = {4, 4, 5};
+    const WGPUTexelCopyBufferLayout rows = {.bytesPerRow = PITCH, .rowsPerImage = size.height};
+    const size_t bytes = (size_t)PITCH * size.height * size.depthOrArrayLayers;
+    WGPUBuffer source = noise(s, WGPUBufferUsage_CopySrc, bytes, 1);
+    WGPUBuffer unread = test_buffer(&s->gpu, WGPUBufferUsage_CopyDst, bytes, NULL);
+    WGPUTexelCopyTextureInfo from = {
+        .texture = create(s, f->id, COPIES, WGPUTextureDimension_2D, size, 1)};
+    const WGPUTexelCopyTextureInfo to = {
+        .texture = create(s, f->id, COPIES, WGPUTextureDimension_2D, size, 1)};
+
+    WGPUCommandEncoder encoder = new_encoder(s);
+    for (from.origin.z = 0; from.origin.z < size.depthOrArrayLayers; from.origin.z += 2) {
+        WGPUTexelCopyBufferInfo layer = {rows, source};
+        layer.layout.offset = (uint64_t)PITCH * from.origin.z;
+        wgpuCommandEncoderCopyBufferToTexture(encoder, &layer, &from,
+                                              &(WGPUExtent3D){size.width, size.height, 1});
+    }
+    from.origin.z = 0;
+    wgpuCommandEncoderCopyTextureToBuffer(encoder, &from, &(WGPUTexelCopyBufferInfo){rows, unread},
+                                          &size);
+    wgpuCommandEncoderCopyTextureToTexture(encoder, &from, &to, &size);
+    test_submit(&s->gpu, encoder);
+    wgpuBufferRelease(unread);
+    lose_device(s);
+    observe_mips(s, to.texture, f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -274,6 +306,7 @@ int main(void)
         cmocka_unit_test(textures_come_back_with_their_view_formats),
         cmocka_unit_test(storage_textures_of_every_dimension_come_back),
         cmocka_unit_test(a_texture_larger_than_a_piece_of_staging_comes_back),
+        cmocka_unit_test(a_copy_of_many_layers_comes_back_without_the_command_before_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

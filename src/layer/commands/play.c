@@ -124,10 +124,33 @@ static void play_all(player *self)
     }
 }
 
+/* wgpu 27 aborts on a copy whose layers need more than two barriers, which may come about only once
+ * earlier steps are dropped. One layer never does. */
+static bool copy_by_layers(const player *self, const ul_command *command)
+{
+    if (command->op != UL_OP_CommandEncoderCopyTextureToTexture)
+        return false;
+    ul_CommandEncoderCopyTextureToTexture copy =
+        *(const ul_CommandEncoderCopyTextureToTexture *)command;
+    WGPUTexelCopyTextureInfo from = *copy.source, to = *copy.destination;
+    WGPUExtent3D size = *copy.copySize;
+    uint32_t layers = size.depthOrArrayLayers;
+    if (layers < 2 ||
+        (((ul_resource *)from.texture)->layers < 2 && ((ul_resource *)to.texture)->layers < 2))
+        return false;
+    size.depthOrArrayLayers = 1;
+    copy.source = &from;
+    copy.destination = &to;
+    copy.copySize = &size;
+    for (; layers > 0; layers--, from.origin.z++, to.origin.z++)
+        ul_command_play(self->lookup, self->encoder, &copy.base);
+    return true;
+}
+
 static void play_kept_steps(player *self)
 {
     UL_ARRAY_EACH (ul_step, step, &self->recording->steps) {
-        if (step->dropped)
+        if (step->dropped || copy_by_layers(self, step->first))
             continue;
         for (const ul_command *command = step->first; command != step->last->next;
              command = command->next)
