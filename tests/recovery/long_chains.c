@@ -7,7 +7,8 @@ enum {
     SHEDDING_STEPS = 64,
     TABLE = 16 << 10,
     LONG_AFTER_PRUNING = 400, /* Steps. */
-    MOST_STEPS = 5000
+    MOST_STEPS = 5000,
+    MOST_HOGS = 512
 };
 
 typedef struct parts {
@@ -160,7 +161,7 @@ static void begin_large_simulation(void)
 TEST(a_large_checkpoint_comes_back_from_staging_allocated_ahead)
 {
     begin_large_simulation();
-    while (counters().checkpoints == 0 && running.steps < MOST_STEPS * 10)
+    while (counters().checkpoints == 0 && running.steps < MOST_STEPS)
         advance(1);
     const uint32_t steps = running.steps;
     lose_and_poll();
@@ -168,14 +169,31 @@ TEST(a_large_checkpoint_comes_back_from_staging_allocated_ahead)
     assert_uint_in_range(end_recovered(1).replayed_submissions, 0, steps - 1);
 }
 
+/* The backend allocates in large blocks. Returns how many buffers it took to fill what it had. */
+static size_t use_up_the_reserve(WGPUBuffer hogs[MOST_HOGS])
+{
+    const WGPUBufferDescriptor hog = {.usage = WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst,
+                                      .size = 3 << 20};
+    size_t count = 0;
+    while (gpu.errors == 0 && count < MOST_HOGS)
+        hogs[count++] = wgpuDeviceCreateBuffer(gpu.device, &hog);
+    assert_int_equal(atomic_exchange(&gpu.errors, 0), 1);
+    return count;
+}
+
 TEST(the_program_hears_nothing_of_staging_that_cannot_be_had)
 {
+    WGPUBuffer hogs[MOST_HOGS];
     begin_large_simulation();
     test_faults("oom_above=1048576");
-    while (injected().failed_allocations == 0 && running.steps < MOST_STEPS * 10)
+    size_t count = use_up_the_reserve(hogs);
+    const uint64_t failed = injected().failed_allocations;
+    while (injected().failed_allocations == failed && running.steps < MOST_STEPS)
         advance(1);
-    assert_true(injected().failed_allocations > 0);
+    assert_true(injected().failed_allocations > failed);
     advance(2);
+    while (count > 0)
+        wgpuBufferRelease(hogs[--count]);
     test_no_faults();
     lose_and_poll();
     end_recovered(1);
