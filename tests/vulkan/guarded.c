@@ -1,5 +1,9 @@
 #include "guarded.h"
 
+enum {
+    MOST_SWEEPS = 20
+};
+
 ul_watch *guarded_open(test_gpu *gpu)
 {
     test_guard()->arm();
@@ -19,7 +23,9 @@ const char *guarded_close(test_gpu *gpu, ul_watch *watch)
     return lost_in;
 }
 
-void sweep_losses(const char *(*program)(void), const char *faults, const char *const *expected)
+/* Returns a bit for each of `expected` that a loss was met in. */
+static unsigned sweep_once(const char *(*program)(void), const char *faults,
+                           const char *const *expected)
 {
     unsigned met = 0;
     for (unsigned call = 1;; call++) {
@@ -36,7 +42,18 @@ void sweep_losses(const char *(*program)(void), const char *faults, const char *
         for (unsigned i = 0; lost_in && expected[i]; i++)
             met |= (unsigned)(strcmp(lost_in, expected[i]) == 0) << i;
     }
-    for (unsigned i = 0; expected[i]; i++)
-        if (!(met >> i & 1))
-            fail_msg("no loss was met in %s", expected[i]);
+    return met;
+}
+
+/* The backend skips a wait for work that has already finished, so one sweep may miss a call. */
+void sweep_losses(const char *(*program)(void), const char *faults, const char *const *expected)
+{
+    unsigned met = 0;
+    for (unsigned i = 0, sweeps = 0; expected[i]; i++) {
+        for (; !(met >> i & 1); sweeps++) {
+            if (sweeps == MOST_SWEEPS)
+                fail_msg("no loss was met in %s", expected[i]);
+            met |= sweep_once(program, faults, expected);
+        }
+    }
 }
