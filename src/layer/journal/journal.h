@@ -55,8 +55,7 @@ typedef struct ul_journal {
     /* Pruning is paced by `weight`, a measure of what it costs to walk the journal. */
     uint64_t weight, weight_after_pruning, bytes_after_pruning;
 
-    bool pruning_pays; /* The last one dropped much. */
-    bool chained;      /* It found work that builds on itself, which only a checkpoint will cut. */
+    bool chained; /* The last one found work that builds on itself, for a checkpoint to cut. */
     uint64_t dirty_bytes; /* What a checkpoint would have read back at the last pruning. */
 
     struct ul_checkpoint *checkpoint; /* In flight. */

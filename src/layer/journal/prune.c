@@ -242,9 +242,9 @@ static void prune(ul_device *device, bool for_replay)
     }
     journal->weight_after_pruning = journal->weight;
     journal->bytes_after_pruning = ul_journal_bytes(device);
-    journal->pruning_pays = journal->bytes_after_pruning <= bytes - bytes / 8;
+    bool dropped_much = journal->bytes_after_pruning <= bytes - bytes / 8;
     journal->chained =
-        !for_replay && !journal->pruning_pays && journal->submissions >= UL_LONGER_THAN_A_FRAME;
+        !for_replay && !dropped_much && journal->submissions >= UL_LONGER_THAN_A_FRAME;
 }
 
 void ul_journal_prune(ul_device *device)
