@@ -10,6 +10,7 @@ dependencies:
   - mesa-lavapipe
   - vulkan-validation-layers
   - c-compiler
+  - cxx-compiler
   - clang-tools 22.*
   - clang-22  # The compiler headers that clang-tidy needs.
   - cmake
@@ -19,6 +20,7 @@ dependencies:
   - python 3.12.*
   - pycparser
   - jinja2
+  - xxhash
   - ruff
   - mypy
   - libpng
@@ -37,6 +39,8 @@ dependencies:
   - font-ttf-dejavu-sans-mono
   - font-ttf-ubuntu
   - jansson
+  - meshoptimizer
+  - draco
   - libgraphene
   - libsqlite
   - protobuf-c
