@@ -28,6 +28,26 @@ WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
     return status;
 }
 
+static void destroy_frame_again(const ul_deferred *deferred)
+{
+    wgpuTextureDestroy((WGPUTexture)deferred->target);
+}
+
+/* Calls in the backlog may still draw to the frame or read it, so then it ends after them. */
+static void end_frame(ul_surface *surface)
+{
+    ul_device *device = surface->device;
+    if (!surface->frame || UL_FRAMES_EXPIRE || ul_list_is_empty(&device->backlog)) {
+        ul_surface_close_frame(surface);
+        return;
+    }
+    ul_texture *frame = ul_surface_detach_frame(surface);
+    ul_deferred *deferred = ul_deferred_new(device, destroy_frame_again, frame);
+    if (deferred)
+        ul_backlog_add(device, deferred);
+    ul_object_unuse(&frame->resource.base);
+}
+
 void wgpuSurfaceConfigure(WGPUSurface surface, const WGPUSurfaceConfiguration *config)
 {
     ul_surface *self = (ul_surface *)surface;
@@ -39,6 +59,7 @@ void wgpuSurfaceConfigure(WGPUSurface surface, const WGPUSurfaceConfiguration *c
     if (self->device != device)
         wgpuSurfaceUnconfigure(surface);
     ul_call call = ul_call_begin(device);
+    end_frame(self);
     /* First, so that a recovery does not apply the old size to the new window. */
     ul_surface_set_config(self, device, config);
     while (ul_call_attempt(&call))
@@ -50,8 +71,10 @@ void wgpuSurfaceUnconfigure(WGPUSurface surface)
 {
     ul_surface *self = (ul_surface *)surface;
     ul_call call = ul_call_begin(self->device);
-    if (call.device)
+    if (call.device) {
+        end_frame(self);
         ul_surface_unconfigure(self);
+    }
     ul_call_end(&call);
 }
 
@@ -91,7 +114,7 @@ WGPUStatus wgpuSurfacePresent(WGPUSurface surface)
         }
     }
     if (!call.done && call.device) {
-        ul_surface_close_frame(self);
+        end_frame(self);
         status = call.away ? WGPUStatus_Success : WGPUStatus_Error;
     }
     ul_call_end(&call);

@@ -59,7 +59,6 @@ WGPUSurface ul_surface_twin_on(ul_surface *surface, WGPUInstance home)
 void ul_surface_set_config(ul_surface *surface, ul_device *device,
                            const WGPUSurfaceConfiguration *config)
 {
-    ul_surface_close_frame(surface);
     if (!surface->device) {
         surface->device = device;
         ul_object_use(&device->base);
@@ -83,7 +82,6 @@ void ul_surface_set_config(ul_surface *surface, ul_device *device,
 void ul_surface_unconfigure(ul_surface *surface)
 {
     ul_device *device = surface->device;
-    ul_surface_close_frame(surface);
     if (UL_FRAMES_EXPIRE && surface->twin_configured)
         ul_gpu.SurfaceUnconfigure(surface->base.twin);
     /* The backend keeps its swapchain, and so the device, for as long as its surface lives. */
@@ -283,30 +281,26 @@ WGPUStatus ul_surface_present(ul_surface *surface)
                : WGPUStatus_Success;
 }
 
-void ul_surface_close_frame(ul_surface *surface)
+ul_texture *ul_surface_detach_frame(ul_surface *surface)
 {
     ul_texture *frame = surface->frame;
-    if (!frame)
-        return;
     surface->frame = NULL;
     frame->surface = NULL;
-    /* Only the browser knows when it ends: a second request may be for the same frame. */
-    if (UL_FRAMES_EXPIRE) {
-        ul_object_unuse(&frame->resource.base);
-        return;
-    }
-    /* Calls that are still to be made may draw to it, so then it lives on as an offscreen texture.
-     */
-    bool wanted = !ul_list_is_empty(&surface->device->backlog);
     /* Now, since the backend takes a late release for a discard of the next frame. */
-    if (frame->acquired || !wanted)
+    if (frame->acquired && !UL_FRAMES_EXPIRE)
         ul_object_drop_twin(&frame->resource.base);
-    if (wanted) {
-        frame->resource.retention = UNLOST_RETAIN_TRANSIENT;
-    } else {
-        frame->resource.destroyed = true;
-        surface->device->destructions++;
-        ul_saved_abandon(&frame->resource);
+    return frame;
+}
+
+void ul_surface_close_frame(ul_surface *surface)
+{
+    if (!surface->frame)
+        return;
+    ul_resource *frame = &ul_surface_detach_frame(surface)->resource;
+    /* Only the browser knows when it ends: a second request may be for the same frame. */
+    if (!UL_FRAMES_EXPIRE) {
+        ul_object_drop_twin(&frame->base);
+        ul_resource_destroy(frame);
     }
-    ul_object_unuse(&frame->resource.base);
+    ul_object_unuse(&frame->base);
 }

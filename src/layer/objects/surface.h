@@ -23,7 +23,7 @@ ul_surface *ul_surface_new(ul_instance *instance, const WGPUSurfaceDescriptor *d
 /* Makes sure of a twin on this instance. The surface must not be configured on another. */
 WGPUSurface ul_surface_twin_on(ul_surface *surface, WGPUInstance home);
 
-/* The surface must be unconfigured, or on this device. */
+/* The surface must be unconfigured, or on this device. Both need the frame to be closed. */
 void ul_surface_set_config(ul_surface *surface, ul_device *device,
                            const WGPUSurfaceConfiguration *config);
 void ul_surface_unconfigure(ul_surface *surface);
@@ -34,4 +34,6 @@ void ul_surface_acquire(ul_surface *surface, WGPUSurfaceTexture *result);
 /* For a program that counts on a frame even while the device is away. */
 WGPUTexture ul_surface_acquire_offscreen(ul_surface *surface);
 WGPUStatus ul_surface_present(ul_surface *surface);
+/* Makes the open frame an offscreen texture with the same contents, and hands over its use. */
+ul_texture *ul_surface_detach_frame(ul_surface *surface);
 void ul_surface_close_frame(ul_surface *surface);
