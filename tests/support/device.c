@@ -56,6 +56,21 @@ WGPUInstance test_instance(const WGPUInstanceDescriptor *descriptor)
     return wgpuCreateInstance(&whole);
 }
 
+void test_needs_software_adapter(void)
+{
+    test_gpu gpu;
+    WGPUAdapterInfo info = {0};
+    test_gpu_open(&gpu, NULL);
+    wgpuAdapterGetInfo(gpu.adapter, &info);
+    const bool software = info.adapterType == WGPUAdapterType_CPU;
+    wgpuAdapterInfoFreeMembers(info);
+    test_gpu_close(&gpu);
+    if (!software) {
+        print_message("this test needs a software adapter\n");
+        skip();
+    }
+}
+
 bool test_gpu_open_on(test_gpu *gpu, WGPUInstance instance, const WGPUDeviceDescriptor *wanted)
 {
     *gpu = (test_gpu){.instance = instance};

@@ -36,6 +36,10 @@ void test_gpu_open(test_gpu *gpu, const WGPUDeviceDescriptor *wanted);
 bool test_gpu_open_on(test_gpu *gpu, WGPUInstance instance, const WGPUDeviceDescriptor *wanted);
 void test_gpu_close(test_gpu *gpu);
 
+/* Skips the running test, visibly, unless the first adapter is a software one. Call it before the
+ * test holds anything. */
+void test_needs_software_adapter(void);
+
 /* `data`, unless NULL, is written through a mapping at creation. */
 WGPUBuffer test_buffer(test_gpu *gpu, WGPUBufferUsage usage, size_t size, const void *data);
 WGPUTexture test_texture(test_gpu *gpu, WGPUTextureFormat format, WGPUTextureUsage usage,

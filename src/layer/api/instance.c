@@ -1,8 +1,8 @@
 /* Instances, and the waits that span their devices. */
+#include "common/clock.h"
 #include "layer/api/call.h"
 #include "layer/api/host.h"
 #include "layer/api/queue.h"
-#include "layer/support/clock.h"
 #include "layer/support/numbers.h"
 
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor *descriptor)

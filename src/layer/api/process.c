@@ -1,6 +1,6 @@
 /* Entry points that concern the whole process. */
+#include "common/array.h"
 #include "layer/backend/backend.h"
-#include "layer/support/array.h"
 
 WGPUProc wgpuGetProcAddress(WGPUStringView procName)
 {

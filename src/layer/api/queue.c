@@ -65,14 +65,15 @@ static void submit_again(const ul_deferred *deferred)
            (ul_finished *const *)deferred->pointers[0], true);
 }
 
-uint64_t ul_submit(WGPUQueue queue, size_t commandCount, const WGPUCommandBuffer *commands)
+uint64_t ul_submit_for_serial(WGPUQueue queue, size_t commandCount,
+                              const WGPUCommandBuffer *commands)
 {
     return submit(queue, commandCount, (ul_finished *const *)commands, false);
 }
 
 void wgpuQueueSubmit(WGPUQueue queue, size_t commandCount, const WGPUCommandBuffer *commands)
 {
-    ul_submit(queue, commandCount, commands);
+    ul_submit_for_serial(queue, commandCount, commands);
 }
 
 static void write_buffer_again(const ul_deferred *deferred)

@@ -1,11 +1,11 @@
 #include "layer/journal/checkpoint.h"
 
+#include "common/clock.h"
 #include "layer/journal/block_diff.h"
 #include "layer/journal/marks.h"
 #include "layer/journal/shed.h"
 #include "layer/objects/contents/download.h"
 #include "layer/objects/twin.h"
-#include "layer/support/clock.h"
 #include "layer/support/numbers.h"
 
 #include <stdlib.h>

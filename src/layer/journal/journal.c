@@ -133,7 +133,7 @@ void ul_journal_add_submission(ul_device *device, uint64_t serial, size_t count,
     }
 }
 
-void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_bytes *bytes)
+void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_box_bytes *bytes)
 {
     ul_device *device = resource->base.device;
     resource->spoiled = false;
@@ -178,7 +178,7 @@ bool ul_entry_fold(const ul_entry *write)
     /* A checkpoint in flight would undo it. */
     if (resource->mentioned || resource->checkpointing || !ul_saved_can_take(resource, &write->box))
         return false;
-    ul_bytes bytes = ul_packed_bytes(write->data, NULL, write->box.shape);
+    ul_box_bytes bytes = ul_packed_bytes(write->data, NULL, write->box.shape);
     ul_saved_write(resource, &write->box, &bytes);
     return true;
 }

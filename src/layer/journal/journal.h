@@ -85,7 +85,7 @@ static inline uint64_t ul_journal_bytes(const ul_device *device)
 /* Each records what the backend has accepted. If it cannot, the device becomes unprotected. */
 void ul_journal_add_submission(ul_device *device, uint64_t serial, size_t count,
                                ul_finished *const *commands);
-void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_bytes *bytes);
+void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_box_bytes *bytes);
 void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *bytes, size_t size);
 
 /* Takes back a submission that the backend turns out to reject. */

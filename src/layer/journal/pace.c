@@ -1,6 +1,6 @@
 #include "layer/journal/pace.h"
 
-#include "layer/support/clock.h"
+#include "common/clock.h"
 #include "layer/support/numbers.h"
 
 enum {

@@ -78,7 +78,7 @@ static void replay_write(ul_device *device, const ul_entry *entry)
     bool doubtful = UL_LATE_VERDICTS && entry->use.resource->base.hearing;
     ul_hearing *hearing = doubtful ? ul_hearing_open(device, UL_VALIDATION_SCOPE, false) : NULL;
     if (entry->data)
-        ul_upload_box(entry->use.resource, &entry->box, &(ul_bytes){.blob = entry->data});
+        ul_upload_box(entry->use.resource, &entry->box, &(ul_box_bytes){.blob = entry->data});
     ul_hearing_close(hearing, NULL);
 }
 

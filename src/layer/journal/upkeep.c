@@ -1,12 +1,12 @@
 #include "layer/journal/upkeep.h"
 
+#include "common/clock.h"
 #include "layer/journal/checkpoint.h"
 #include "layer/journal/pace.h"
 #include "layer/journal/prune.h"
 #include "layer/journal/shed.h"
 #include "layer/objects/contents/staging.h"
 #include "layer/objects/surface.h"
-#include "layer/support/clock.h"
 #include "layer/support/numbers.h"
 
 #include <stdio.h>

@@ -2,9 +2,9 @@
  * the backend; the two differ in what they do with a handle. */
 #pragma once
 
+#include "common/array.h"
 #include "layer/backend/layout.h"
 #include "layer/support/arena.h"
-#include "layer/support/array.h"
 
 typedef struct ul_copier {
     ul_arena arena;

@@ -2,8 +2,8 @@
  * *trap*. The trap's owner then decides whether the program hears of it, through our own scopes. */
 #pragma once
 
+#include "common/array.h"
 #include "layer/objects/events.h"
-#include "layer/support/array.h"
 
 #include <unlost/error.h>
 

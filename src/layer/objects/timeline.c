@@ -1,7 +1,7 @@
 #include "layer/objects/timeline.h"
 
+#include "common/clock.h"
 #include "layer/objects/device.h"
-#include "layer/support/clock.h"
 #include "layer/support/numbers.h"
 
 void ul_timeline_restart(ul_timeline *timeline)

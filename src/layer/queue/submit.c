@@ -1,8 +1,8 @@
 #include "layer/queue/submit.h"
 
+#include "common/clock.h"
 #include "layer/objects/twin.h"
 #include "layer/queue/requests.h"
-#include "layer/support/clock.h"
 #include "layer/support/numbers.h"
 
 #include <stdlib.h>
@@ -154,7 +154,7 @@ bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t
         return false;
     if (size)
         ul_journal_add_write(&buffer->resource, &box,
-                             &(ul_bytes){.memory = data, .row_pitch = size});
+                             &(ul_box_bytes){.memory = data, .row_pitch = size});
     return true;
 }
 
@@ -178,7 +178,7 @@ bool ul_queue_write_buffer(ul_device *device, ul_buffer *buffer, uint64_t offset
     return ul_queue_store(buffer, offset, data, size);
 }
 
-static bool lies_within(const ul_bytes *bytes, ul_shape shape, uint64_t offset, size_t size)
+static bool lies_within(const ul_box_bytes *bytes, ul_shape shape, uint64_t offset, size_t size)
 {
     uint64_t images;
     return offset <= size &&
@@ -242,9 +242,9 @@ bool ul_queue_write_texture(ul_device *device, const WGPUTexelCopyTextureInfo *p
     if (!ul_texture_box(place, extent, &box))
         return took_effect(device);
 
-    ul_bytes bytes = {.row_pitch = layout->bytesPerRow == WGPU_COPY_STRIDE_UNDEFINED
-                                       ? box.shape.row_bytes
-                                       : layout->bytesPerRow};
+    ul_box_bytes bytes = {.row_pitch = layout->bytesPerRow == WGPU_COPY_STRIDE_UNDEFINED
+                                           ? box.shape.row_bytes
+                                           : layout->bytesPerRow};
     bytes.image_pitch = bytes.row_pitch * (layout->rowsPerImage == WGPU_COPY_STRIDE_UNDEFINED
                                                ? box.shape.rows
                                                : layout->rowsPerImage);

@@ -1,6 +1,6 @@
 #include "layer/recovery/driver.h"
 
-#include "layer/support/clock.h"
+#include "common/clock.h"
 
 static bool is_driver(const ul_recovery *recovery)
 {

@@ -1,5 +1,6 @@
 #include "layer/recovery/recovery.h"
 
+#include "common/clock.h"
 #include "common/notice.h"
 #include "layer/journal/checkpoint.h"
 #include "layer/journal/prune.h"
@@ -13,7 +14,6 @@
 #include "layer/recovery/fit.h"
 #include "layer/recovery/hooks.h"
 #include "layer/recovery/reload.h"
-#include "layer/support/clock.h"
 #include "layer/support/numbers.h"
 
 #include <inttypes.h>

@@ -13,7 +13,7 @@ static void fail(ul_resource *resource, const char *fault, ul_cell_place place)
                    UL_PRINT_TEXT(label), fault, place.mip, place.layer);
 }
 
-static void upload(ul_resource *resource, ul_cell_place place, const ul_bytes *bytes)
+static void upload(ul_resource *resource, ul_cell_place place, const ul_box_bytes *bytes)
 {
     ul_box whole = {
         .mip = place.mip, .z = place.layer, .shape = ul_cell_shape(resource, 0, place.mip)};
@@ -41,9 +41,9 @@ unlost_status ul_reload_supply(unlost_reload *reload, uint32_t mip, uint32_t lay
 
     ul_cell_place place = {.mip = mip, .layer = layer};
     ul_shape shape = ul_cell_shape(resource, 0, mip);
-    ul_bytes packed = ul_packed_bytes(NULL, bytes, shape);
+    ul_box_bytes packed = ul_packed_bytes(NULL, bytes, shape);
     uint64_t hash;
-    if (!bytes || size != ul_shape_bytes(shape) || !ul_bytes_hash(&packed, shape, &hash) ||
+    if (!bytes || size != ul_shape_bytes(shape) || !ul_box_bytes_hash(&packed, shape, &hash) ||
         hash != cell->hash) {
         fail(resource, "gave other bytes than were first written for", place);
         return UNLOST_ERROR_SOURCE;

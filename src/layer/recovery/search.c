@@ -1,10 +1,10 @@
 #include "layer/recovery/search.h"
 
+#include "common/clock.h"
 #include "layer/journal/prune.h"
 #include "layer/objects/connection.h"
 #include "layer/recovery/fit.h"
 #include "layer/recovery/hooks.h"
-#include "layer/support/clock.h"
 #include "layer/support/numbers.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "layer/recovery/verdict.h"
 
-#include "layer/support/clock.h"
+#include "common/clock.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Hands out ranges of some space, first fit. Zero is empty. */
 #pragma once
 
-#include "layer/support/array.h"
+#include "common/array.h"
 
 #include <stdint.h>
 

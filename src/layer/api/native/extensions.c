@@ -8,7 +8,7 @@
 WGPUSubmissionIndex wgpuQueueSubmitForIndex(WGPUQueue queue, size_t commandCount,
                                             const WGPUCommandBuffer *commands)
 {
-    return ul_submit(queue, commandCount, commands);
+    return ul_submit_for_serial(queue, commandCount, commands);
 }
 
 WGPUBool wgpuDevicePoll(WGPUDevice device, WGPUBool wait,

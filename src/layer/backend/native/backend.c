@@ -1,7 +1,7 @@
 #include "layer/backend/backend.h"
 
+#include "common/array.h"
 #include "common/notice.h"
-#include "layer/support/array.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 /* What the layer needs from wgpu.h. */
+#include "common/clock.h"
 #include "layer/backend/adapters.h"
 #include "layer/backend/ticket.h"
-#include "layer/support/clock.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The page: its event loop, its console and its events. */
+#include "common/clock.h"
 #include "common/notice.h"
 #include "layer/backend/backend.h"
-#include "layer/support/clock.h"
 
 #include <emscripten/console.h>
 #include <emscripten/emscripten.h>

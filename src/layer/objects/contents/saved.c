@@ -7,12 +7,12 @@
 
 #include <stdlib.h>
 
-ul_bytes ul_packed_bytes(const ul_blob *blob, const void *memory, ul_shape shape)
+ul_box_bytes ul_packed_bytes(const ul_blob *blob, const void *memory, ul_shape shape)
 {
-    return (ul_bytes){blob, memory, shape.row_bytes, shape.row_bytes * shape.rows};
+    return (ul_box_bytes){blob, memory, shape.row_bytes, shape.row_bytes * shape.rows};
 }
 
-static bool hash_images(const ul_bytes *bytes, uint32_t first, ul_shape shape, uint64_t *hash)
+static bool hash_images(const ul_box_bytes *bytes, uint32_t first, ul_shape shape, uint64_t *hash)
 {
     void *scratch = NULL;
     const void *row = bytes;
@@ -30,12 +30,12 @@ static bool hash_images(const ul_bytes *bytes, uint32_t first, ul_shape shape, u
     return read;
 }
 
-bool ul_bytes_hash(const ul_bytes *bytes, ul_shape shape, uint64_t *hash)
+bool ul_box_bytes_hash(const ul_box_bytes *bytes, ul_shape shape, uint64_t *hash)
 {
     return hash_images(bytes, 0, shape, hash);
 }
 
-static bool copy_image(ul_blob *to, uint64_t offset, uint64_t pitch, const ul_bytes *bytes,
+static bool copy_image(ul_blob *to, uint64_t offset, uint64_t pitch, const ul_box_bytes *bytes,
                        uint32_t image, ul_shape shape)
 {
     bool contiguous = pitch == shape.row_bytes && bytes->row_pitch == shape.row_bytes;
@@ -50,7 +50,7 @@ static bool copy_image(ul_blob *to, uint64_t offset, uint64_t pitch, const ul_by
     return true;
 }
 
-ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_bytes *bytes)
+ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_box_bytes *bytes)
 {
     ul_blob *blob = ul_blob_new_brief(&device->store, ul_shape_bytes(shape));
     bool packed = blob != NULL;
@@ -83,7 +83,7 @@ bool ul_saved_can_take(ul_resource *resource, const ul_box *box)
     return true;
 }
 
-static bool leave_to_source(ul_resource *resource, ul_cell *cell, const ul_bytes *bytes,
+static bool leave_to_source(ul_resource *resource, ul_cell *cell, const ul_box_bytes *bytes,
                             uint32_t first_image)
 {
     ul_cell_place place = ul_cell_place_of(resource, cell);
@@ -97,7 +97,7 @@ static bool leave_to_source(ul_resource *resource, ul_cell *cell, const ul_bytes
 
 /* Writes the box's images from `first` on: one, or all those of a 3D texture. */
 static bool write_cell(ul_resource *resource, ul_cell *cell, const ul_box *box,
-                       const ul_bytes *bytes, uint32_t first)
+                       const ul_box_bytes *bytes, uint32_t first)
 {
     ul_shape shape = ul_cell_shape(resource, box->plane, box->mip);
     bool volume = resource->depth > 1;
@@ -113,7 +113,7 @@ static bool write_cell(ul_resource *resource, ul_cell *cell, const ul_box *box,
     return true;
 }
 
-void ul_saved_write(ul_resource *resource, const ul_box *box, const ul_bytes *bytes)
+void ul_saved_write(ul_resource *resource, const ul_box *box, const ul_box_bytes *bytes)
 {
     ul_use use = ul_box_use(resource, box, UL_WRITES);
     bool whole = use.access & UL_OVERWRITES;
@@ -164,7 +164,7 @@ void ul_saved_conform(ul_resource *resource)
             ul_saved_forget(resource, cell);
         } else if (droppable && cell->record == UL_SAVED_AS_WRITTEN) {
             ul_cell_place place = ul_cell_place_of(resource, cell);
-            ul_bytes bytes =
+            ul_box_bytes bytes =
                 ul_packed_bytes(cell->saved, NULL, ul_cell_shape(resource, place.plane, place.mip));
             leave_to_source(resource, cell, &bytes, 0);
         }

@@ -5,11 +5,11 @@
 
 /* Bytes to be written into a box: from a blob, tightly packed, or from the program's memory. With
  * neither, they were not kept. */
-typedef struct ul_bytes {
+typedef struct ul_box_bytes {
     const ul_blob *blob;
     const unsigned char *memory;
     uint64_t row_pitch, image_pitch;
-} ul_bytes;
+} ul_box_bytes;
 
 /* A hash of each block of a large buffer's saved contents. Here, it only goes stale. */
 enum {
@@ -24,15 +24,15 @@ typedef struct ul_block_record {
     } blocks[];
 } ul_block_record;
 
-ul_bytes ul_packed_bytes(const ul_blob *blob, const void *memory, ul_shape shape);
+ul_box_bytes ul_packed_bytes(const ul_blob *blob, const void *memory, ul_shape shape);
 /* False if they cannot be read. */
-bool ul_bytes_hash(const ul_bytes *bytes, ul_shape shape, uint64_t *hash);
+bool ul_box_bytes_hash(const ul_box_bytes *bytes, ul_shape shape, uint64_t *hash);
 
 /* Part of a cell cannot be changed when only its source has the rest. */
 bool ul_saved_can_take(ul_resource *resource, const ul_box *box);
 /* These two leave the device unprotected when they fail. */
-void ul_saved_write(ul_resource *resource, const ul_box *box, const ul_bytes *bytes);
-ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_bytes *bytes);
+void ul_saved_write(ul_resource *resource, const ul_box *box, const ul_box_bytes *bytes);
+ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_box_bytes *bytes);
 
 /* Takes over `blob`, which may be NULL. */
 void ul_saved_replace(ul_resource *resource, ul_cell *cell, ul_blob *blob);

@@ -1,7 +1,7 @@
 #include "layer/objects/contents/staging.h"
 
+#include "common/clock.h"
 #include "layer/objects/connection.h"
-#include "layer/support/clock.h"
 #include "layer/support/numbers.h"
 
 enum {

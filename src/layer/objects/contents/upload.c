@@ -117,7 +117,7 @@ static void write_texels(reader *from, const ul_resource *texture, const ul_box 
         write_image(from, to, format, box->plane, box->shape);
 }
 
-void ul_upload_box(ul_resource *resource, const ul_box *box, const ul_bytes *packed)
+void ul_upload_box(ul_resource *resource, const ul_box *box, const ul_box_bytes *packed)
 {
     reader from = {.device = resource->base.device, .blob = packed->blob, .memory = packed->memory};
     if (resource->base.class->type == UL_Texture)
@@ -198,7 +198,7 @@ void ul_upload_saved(ul_resource *resource)
                             .plane = place.plane,
                             .z = place.layer,
                             .shape = ul_cell_shape(resource, place.plane, place.mip)};
-            ul_upload_box(resource, &whole, &(ul_bytes){.blob = cell->saved});
+            ul_upload_box(resource, &whole, &(ul_box_bytes){.blob = cell->saved});
         }
     }
     UL_TALLY(resource->base.device, restored_bytes, resource->saved_bytes);

@@ -4,5 +4,5 @@
 
 #include "layer/objects/contents/saved.h"
 
-void ul_upload_box(ul_resource *resource, const ul_box *box, const ul_bytes *packed);
+void ul_upload_box(ul_resource *resource, const ul_box *box, const ul_box_bytes *packed);
 void ul_upload_saved(ul_resource *resource);

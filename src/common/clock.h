@@ -1,3 +1,4 @@
+/* The one clock of all the libraries. */
 #pragma once
 
 #include <stdint.h>
@@ -12,6 +13,11 @@ static inline uint64_t ul_now(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * UL_SECOND + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t ul_now_ms(void)
+{
+    return ul_now() / UL_MILLISECOND;
 }
 
 static inline struct timespec ul_timespec(uint64_t nanoseconds)
