@@ -1,5 +1,6 @@
 add_subdirectory(support)
 add_subdirectory(vulkan)
+add_subdirectory(shaders)
 add_subdirectory(cli)
 add_subdirectory(python)
 add_subdirectory(recovery)
