@@ -141,8 +141,8 @@ typedef struct unlost_map_layer_desc {
 
     /* For vector tiles: */
     const char *vector_layer; /* The one to draw. NULL: all. */
-    WGPUColor color;          /* All zeros: each vector layer gets one by its name. */
-    float line_width;         /* In pixels: 1.5. */
+    WGPUColor color;          /* All zeros: the default style, which docs/map.md describes. */
+    float line_width;         /* In pixels: 1.5, or as the default style has it. */
     float point_radius;       /* In pixels: 3.5. */
 } unlost_map_layer_desc;
 

@@ -13,8 +13,8 @@ add_custom_command(OUTPUT ${parser}.c ${parser}.h
 
 # All that needs no GPU, apart, so that tests can reach it.
 add_library(unlost_map_tiles OBJECT
-            decode/content.c decode/decode.c decode/graticule.c decode/mesh.c decode/tangles.c
-            decode/tessellate.c decode/vector_tile.c ${parser}.c
+            decode/content.c decode/decode.c decode/graticule.c decode/mesh.c decode/roles.c
+            decode/tangles.c decode/tessellate.c decode/vector_tile.c ${parser}.c
             fetch/disk_cache.c fetch/fetcher.c fetch/html.c fetch/load.c fetch/loader.c
             fetch/mbtiles.c fetch/response.c fetch/source.c fetch/transfer.c)
 target_include_directories(unlost_map_tiles PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
@@ -23,7 +23,7 @@ target_link_libraries(unlost_map_tiles PUBLIC unlost_engine PkgConfig::MAP_LIBRA
 unlost_add_renderer(map
   SOURCES cache/gpu_tile.c cache/tile_cache.c
           draw/camera.c draw/canvas.c draw/last_frame.c draw/pipelines.c draw/plan.c draw/strokes.c
-          layers.c map.c
+          draw/style.c layers.c map.c
   SHADERS draw/map.wgsl
   LIBRARIES unlost_map_tiles)
 target_compile_definitions(unlost_map PRIVATE UL_VERSION="${PROJECT_VERSION}")

@@ -87,7 +87,7 @@ static unlost_map_layer *create_layer(unlost_map *map, ul_source *source,
         .vector_layer = desc->vector_layer ? ul_name_hash(desc->vector_layer) : 0,
         .has_color = color.r + color.g + color.b + color.a > 0,
         .color = color,
-        .line_width = desc->line_width > 0 ? desc->line_width : 1.5F,
+        .line_width = desc->line_width,
         .point_radius = desc->point_radius > 0 ? desc->point_radius : 3.5F,
         .opacity = 1,
         .visible = true};

@@ -12,7 +12,7 @@ target_compile_definitions(test_map_world PRIVATE TEST_NGINX="${UNLOST_NGINX}"
 
 unlost_add_test(map_decoding SOURCES decoding.c LIBRARIES test_map_tiles unlost_map_tiles
                 LABELS renderers)
-foreach(topic drawing memory network recovery)
+foreach(topic drawing memory network recovery style)
   unlost_add_test(map_${topic} SOURCES ${topic}.c LIBRARIES test_map_world LABELS renderers)
 endforeach()
 

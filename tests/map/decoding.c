@@ -169,7 +169,7 @@ TEST(damaged_vector_tiles_are_decoded_or_refused)
 {
     blob whole = {0};
     VECTOR_LAYER(&whole, "a", MVT_POLYGONS, SQUARE(0, 0, 100), HOLE(10, 10, 10));
-    VECTOR_LAYER(&whole, "b", MVT_LINES, 0, 0, 50, 60, 70, 10, MVT_END, 5, 5, 9, 9);
+    VECTOR_LAYER(&whole, "road class=street", MVT_LINES, 0, 0, 50, 60, 70, 10, MVT_END, 5, 5, 9, 9);
     VECTOR_LAYER(&whole, "c", MVT_POINTS, 1, 2, 3, 4);
     unsigned refused = 0;
     for (size_t bit = 0; bit < whole.size * 8; bit++) {

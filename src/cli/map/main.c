@@ -59,8 +59,8 @@ static void add_credit(char *note, size_t size, const char *credit)
 static unlost_map_layer *add_graticule(unlost_map *map, unlost_error *error)
 {
     const unlost_map_layer_desc minor = {
-        .vector_layer = "minor", .color = {0.27, 0.36, 0.47, 1}, .line_width = 1};
-    const unlost_map_layer_desc major = {.vector_layer = "major", .color = {0.55, 0.72, 0.9, 1}};
+        .vector_layer = "minor", .color = {0.68, 0.73, 0.79, 1}, .line_width = 1};
+    const unlost_map_layer_desc major = {.vector_layer = "major", .color = {0.36, 0.47, 0.6, 1}};
     unlost_map_layer *bottom = unlost_map_add_layer(map, &minor, error);
     return bottom && unlost_map_add_layer(map, &major, error) ? bottom : NULL;
 }
@@ -161,7 +161,7 @@ int main(int argc, char **argv)
             .option_count = sizeof options / sizeof *options,
             .max_operands = MAX_SOURCES,
             .on_demand = true,
-            .clear = {0.08, 0.11, 0.16, 1}},
+            .clear = {0.85, 0.87, 0.89, 1}},
         argc, argv);
     const int status = show(viewer, &chosen);
     ul_viewer_destroy(viewer);

@@ -133,6 +133,15 @@ static void note_failure(ul_tile_cache *cache, ul_tile *tile, const ul_job *job)
     tile->why = strdup(job->error.message);
 }
 
+static void note_arrival(const ul_tile *tile)
+{
+    const ul_tile_form *form = &tile->decoded.form;
+    for (uint32_t i = 0; i < form->batch_count; i++) {
+        if (form->batches[i].shapes[UL_FILLS].count > 0)
+            tile->source->filled_roles |= 1U << form->batches[i].role;
+    }
+}
+
 bool ul_tile_cache_collect(ul_tile_cache *cache)
 {
     bool any = false;
@@ -152,6 +161,7 @@ bool ul_tile_cache_collect(ul_tile_cache *cache)
         tile->decoded = job->decoded;
         job->decoded = (ul_decoded){0};
         count_content(cache, tile);
+        note_arrival(tile);
     }
     if (any)
         trim(cache);

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "map/decode/roles.h"
 #include "map/support/bytes.h"
 
 typedef enum ul_shape {
@@ -22,9 +23,10 @@ typedef struct ul_range {
     uint32_t first, count; /* In vertices. */
 } ul_range;
 
-/* One named layer of a vector tile. */
+/* The features of one role in one named layer of a vector tile. */
 typedef struct ul_batch {
     uint64_t name; /* By ul_name_hash. */
+    ul_role role;
     ul_range shapes[UL_SHAPE_TOTAL];
 } ul_batch;
 

@@ -40,7 +40,7 @@ static void add_lines(ul_mesh *mesh, ul_tile_id id, bool major)
         if ((i % step.lines_per_major == 0) == major)
             ul_mesh_add(mesh, UL_LINES, (ul_vertex[]){{0, y}, {1, y}}, 2);
     }
-    ul_mesh_end_batch(mesh, major ? "major" : "minor");
+    ul_mesh_end_batch(mesh, major ? "major" : "minor", UL_ROLE_UNKNOWN);
 }
 
 unlost_status ul_make_graticule(ul_tile_id id, ul_decoded *decoded, unlost_error *error)

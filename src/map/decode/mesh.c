@@ -38,9 +38,10 @@ void ul_mesh_add(ul_mesh *mesh, ul_shape shape, const ul_vertex *vertices, uint3
     mesh->open.shapes[shape].count += count;
 }
 
-void ul_mesh_end_batch(ul_mesh *mesh, const char *name)
+void ul_mesh_end_batch(ul_mesh *mesh, const char *name, ul_role role)
 {
     mesh->open.name = ul_name_hash(name);
+    mesh->open.role = role;
     append(mesh, &mesh->batches, &mesh->open, sizeof mesh->open);
     for (int shape = 0; shape < UL_SHAPE_TOTAL; shape++)
         mesh->open.shapes[shape] = (ul_range){mesh->counts[shape], 0};

@@ -24,6 +24,6 @@ typedef struct ul_mesh {
 void ul_mesh_begin(ul_mesh *mesh);
 void ul_mesh_add(ul_mesh *mesh, ul_shape shape, const ul_vertex *vertices, uint32_t count);
 /* Names what was added since the last batch. */
-void ul_mesh_end_batch(ul_mesh *mesh, const char *name);
+void ul_mesh_end_batch(ul_mesh *mesh, const char *name, ul_role role);
 /* Frees the mesh. With `decoded` NULL it makes nothing. */
 unlost_status ul_mesh_finish(ul_mesh *mesh, ul_decoded *decoded, unlost_error *error);

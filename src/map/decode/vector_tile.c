@@ -150,6 +150,44 @@ static unlost_status add_feature(reader *tile, const UlMvt__Feature *feature, un
     return status;
 }
 
+static ul_role role_of(const UlMvt__Layer *layer, const ul_schema_layer *schema,
+                       const UlMvt__Feature *feature)
+{
+    ul_classifier classifier = ul_classifier_begin(schema);
+    for (size_t i = 0; i + 1 < feature->n_properties; i += 2) {
+        const uint32_t key = feature->properties[i], value = feature->properties[i + 1];
+        if (key < layer->n_keys && value < layer->n_values && layer->values[value]->text)
+            ul_classifier_add(&classifier, layer->keys[key], layer->values[value]->text);
+    }
+    return ul_classifier_end(&classifier, feature->kind == POINTS);
+}
+
+/* Makes a batch for each role that the layer has. */
+static unlost_status add_layer(reader *tile, const UlMvt__Layer *layer, unlost_error *error)
+{
+    uint8_t *roles = malloc(layer->n_features + 1);
+    if (!roles)
+        return ul_map_no_memory(error);
+    const ul_schema_layer *schema = ul_find_schema_layer(layer->name);
+    ul_role_set present = 0;
+    for (size_t i = 0; i < layer->n_features; i++) {
+        roles[i] = role_of(layer, schema, layer->features[i]);
+        present |= 1U << roles[i];
+    }
+    unlost_status status = UNLOST_OK;
+    for (ul_role role = 0; role < UL_ROLE_TOTAL; role++) {
+        if (!(present & 1U << role))
+            continue;
+        for (size_t i = 0; status == UNLOST_OK && i < layer->n_features; i++) {
+            if (roles[i] == role)
+                status = add_feature(tile, layer->features[i], error);
+        }
+        ul_mesh_end_batch(&tile->mesh, layer->name, role);
+    }
+    free(roles);
+    return status;
+}
+
 static unlost_status add_layers(reader *tile, const UlMvt__Tile *message, unlost_error *error)
 {
     if (message->n_layers > MAX_LAYERS)
@@ -162,12 +200,9 @@ static unlost_status add_layers(reader *tile, const UlMvt__Tile *message, unlost
         if (layer->extent == 0)
             return unlost_fail(error, UNLOST_ERROR_BAD_DATA, "a layer has an extent of 0");
         tile->extent = layer->extent;
-        for (size_t j = 0; j < layer->n_features; j++) {
-            const unlost_status status = add_feature(tile, layer->features[j], error);
-            if (status != UNLOST_OK)
-                return status;
-        }
-        ul_mesh_end_batch(&tile->mesh, layer->name);
+        const unlost_status status = add_layer(tile, layer, error);
+        if (status != UNLOST_OK)
+            return status;
     }
     return UNLOST_OK;
 }

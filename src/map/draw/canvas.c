@@ -110,7 +110,8 @@ static ul_stroke_uniforms uniforms_of(const ul_canvas *canvas, const ul_stroke *
         .scale = {(float)width, (float)height},
         .viewport = {(float)canvas->width, (float)canvas->height},
         .radius = stroke->radius,
-        .depth = (float)(UL_MAX_MAP_LAYERS - stroke->layer) / (UL_MAX_MAP_LAYERS + 1)};
+        .depth = (float)((2 * (UL_MAX_MAP_LAYERS - stroke->layer)) + stroke->is_terrain) /
+                 (2 * (UL_MAX_MAP_LAYERS + 1))};
 }
 
 static bool reserve_uniforms(ul_canvas *canvas, unlost_error *error)
@@ -163,8 +164,9 @@ static void draw(const ul_canvas *canvas, WGPURenderPassEncoder pass, size_t ind
     wgpuRenderPassEncoderSetScissorRect(pass, (uint32_t)clip.left, (uint32_t)clip.top,
                                         (uint32_t)(clip.right - clip.left),
                                         (uint32_t)(clip.bottom - clip.top));
-    if (stroke->tile->group) {
+    if (stroke->tile->group)
         wgpuRenderPassEncoderSetBindGroup(pass, 1, stroke->tile->group, 0, NULL);
+    if (stroke->range.count == 0) {
         wgpuRenderPassEncoderDraw(pass, 4, 1, 0, 0);
         return;
     }
@@ -172,7 +174,7 @@ static void draw(const ul_canvas *canvas, WGPURenderPassEncoder pass, size_t ind
     wgpuRenderPassEncoderSetVertexBuffer(pass, 0, stroke->tile->vertices,
                                          range.first * sizeof(ul_vertex),
                                          range.count * sizeof(ul_vertex));
-    if (stroke->brush == UL_BRUSH_FILL)
+    if (stroke->brush == UL_BRUSH_FILL || stroke->brush == UL_BRUSH_SHADE)
         wgpuRenderPassEncoderDraw(pass, range.count, 1, 0, 0);
     else
         wgpuRenderPassEncoderDraw(pass, 4, range.count / 2, 0, 0);

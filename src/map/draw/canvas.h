@@ -15,6 +15,7 @@ typedef struct ul_stroke {
     WGPUColor color;
     float radius;
     uint32_t layer;
+    bool is_terrain; /* It lies a little behind the rest of its layer. */
 } ul_stroke;
 
 typedef struct ul_canvas {

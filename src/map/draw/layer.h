@@ -19,7 +19,8 @@ struct unlost_map_layer {
     uint64_t vector_layer; /* By ul_name_hash. */
     bool has_color;
     WGPUColor color;
-    float line_width, point_radius;
+    float line_width; /* 0: the style's. */
+    float point_radius;
 
     float opacity;
     bool visible;

@@ -4,16 +4,20 @@
 
 typedef struct recipe {
     const char *vertex, *fragment;
-    uint32_t floats; /* Of a vertex (2) or an instance (4). None: it draws an image. */
+    uint32_t floats; /* Of a vertex (2) or an instance (4). None: it draws a rectangle. */
+    WGPUCompareFunction depth_test;
 } recipe;
 
+/* A layer's shapes have one depth, so it paints each sample once, and its opacity is even. */
 static const recipe recipes[UL_BRUSH_TOTAL] = {
-    [UL_BRUSH_IMAGE] = {"image_vertex", "image_fragment", 0},
-    [UL_BRUSH_REPLACE] = {"image_vertex", "image_fragment", 0},
-    [UL_BRUSH_FILL] = {"fill_vertex", "fill_fragment", 2},
-    [UL_BRUSH_LINE] = {"line_vertex", "capsule_fragment", 4},
-    [UL_BRUSH_POINT] = {"point_vertex", "capsule_fragment", 4},
-    [UL_BRUSH_PRESENT] = {"image_vertex", "image_fragment", 0},
+    [UL_BRUSH_IMAGE] = {"image_vertex", "image_fragment", 0, WGPUCompareFunction_Always},
+    [UL_BRUSH_REPLACE] = {"image_vertex", "image_fragment", 0, WGPUCompareFunction_Always},
+    [UL_BRUSH_GROUND] = {"image_vertex", "fill_fragment", 0, WGPUCompareFunction_Less},
+    [UL_BRUSH_FILL] = {"fill_vertex", "fill_fragment", 2, WGPUCompareFunction_Less},
+    [UL_BRUSH_SHADE] = {"fill_vertex", "fill_fragment", 2, WGPUCompareFunction_LessEqual},
+    [UL_BRUSH_LINE] = {"line_vertex", "capsule_fragment", 4, WGPUCompareFunction_Less},
+    [UL_BRUSH_POINT] = {"point_vertex", "capsule_fragment", 4, WGPUCompareFunction_Less},
+    [UL_BRUSH_PRESENT] = {"image_vertex", "image_fragment", 0, WGPUCompareFunction_Always},
 };
 
 static WGPURenderPipeline create_brush(const ul_pipelines *pipelines, WGPUDevice device,
@@ -21,7 +25,7 @@ static WGPURenderPipeline create_brush(const ul_pipelines *pipelines, WGPUDevice
                                        WGPUTextureFormat surface_format)
 {
     const recipe how = recipes[brush];
-    const bool is_image = how.floats == 0, is_fill = brush == UL_BRUSH_FILL;
+    const bool is_image = how.depth_test == WGPUCompareFunction_Always, is_fill = how.floats == 2;
     const bool on_surface = brush == UL_BRUSH_PRESENT;
 
     const WGPUBindGroupLayout groups[] = {pipelines->stroke_layout, pipelines->image_layout};
@@ -45,15 +49,14 @@ static WGPURenderPipeline create_brush(const ul_pipelines *pipelines, WGPUDevice
                                         .entryPoint = UNLOST_STRING(how.fragment),
                                         .targetCount = 1,
                                         .targets = &target};
-    /* A layer has one depth, so it paints each sample once, and its opacity is even. */
     const WGPUStencilFaceState no_stencil = {WGPUCompareFunction_Always, WGPUStencilOperation_Keep,
                                              WGPUStencilOperation_Keep, WGPUStencilOperation_Keep};
-    const WGPUDepthStencilState depth = {
-        .format = UL_DEPTH_FORMAT,
-        .depthWriteEnabled = is_image ? WGPUOptionalBool_False : WGPUOptionalBool_True,
-        .depthCompare = is_image ? WGPUCompareFunction_Always : WGPUCompareFunction_Less,
-        .stencilFront = no_stencil,
-        .stencilBack = no_stencil};
+    const WGPUDepthStencilState depth = {.format = UL_DEPTH_FORMAT,
+                                         .depthWriteEnabled = is_image ? WGPUOptionalBool_False
+                                                                       : WGPUOptionalBool_True,
+                                         .depthCompare = how.depth_test,
+                                         .stencilFront = no_stencil,
+                                         .stencilBack = no_stencil};
 
     WGPURenderPipeline pipeline = wgpuDeviceCreateRenderPipeline(
         device, &(WGPURenderPipelineDescriptor){
@@ -61,7 +64,7 @@ static WGPURenderPipeline create_brush(const ul_pipelines *pipelines, WGPUDevice
                     .layout = layout,
                     .vertex = {.module = shader,
                                .entryPoint = UNLOST_STRING(how.vertex),
-                               .bufferCount = !is_image,
+                               .bufferCount = how.floats > 0,
                                .buffers = &vertices},
                     .primitive = {.topology = is_fill ? WGPUPrimitiveTopology_TriangleList
                                                       : WGPUPrimitiveTopology_TriangleStrip,

@@ -12,7 +12,9 @@ enum {
 typedef enum ul_brush {
     UL_BRUSH_IMAGE,
     UL_BRUSH_REPLACE, /* An image, with no blending. */
+    UL_BRUSH_GROUND,  /* All of the clip, in one colour. */
     UL_BRUSH_FILL,
+    UL_BRUSH_SHADE, /* A fill that blends with others of its depth. */
     UL_BRUSH_LINE,
     UL_BRUSH_POINT,
     UL_BRUSH_PRESENT, /* An image, onto the surface. */

@@ -1,68 +1,116 @@
+/* Within a layer the first stroke on a sample wins, so vector shapes go front to back. Shading
+ * comes last, and reaches only the samples that the terrain won. */
 #include "map/draw/strokes.h"
 
-#include <math.h>
+#include "map/draw/style.h"
 
-/* The name gives the hue. Two hues may be alike, so lines and points stand out by being vivid. */
-static WGPUColor color_of_name(uint64_t name, ul_shape shape)
+typedef enum part {
+    POINTS,
+    LINES,
+    CASINGS,
+    OUTLINES,
+    FILLS
+} part;
+
+/* One cell of one layer. */
+typedef struct painter {
+    ul_canvas *canvas;
+    const unlost_map_layer *layer;
+    const ul_tile_form *form;
+    double zoom;
+    ul_stroke stroke; /* What all of its strokes have in common. */
+} painter;
+
+static void add_stroke(const painter *cell, ul_stroke stroke, WGPUColor color)
 {
-    const double hue = (double)(name % 360) * M_PI / 180, third = 2 * M_PI / 3;
-    const bool vivid = shape == UL_LINES || shape == UL_POINTS;
-    const double middle = vivid ? 0.58 : 0.66, swing = vivid ? 0.42 : 0.1;
-    return (WGPUColor){middle + (swing * cos(hue)), middle + (swing * cos(hue - third)),
-                       middle + (swing * cos(hue + third)), 1};
+    stroke.color = color;
+    stroke.color.a *= cell->layer->opacity;
+    if (stroke.color.a > 0)
+        ul_canvas_add(cell->canvas, stroke);
 }
 
-static WGPUColor color_of(const unlost_map_layer *layer, const ul_batch *batch, ul_shape shape)
+static void add_batch(const painter *cell, const ul_batch *batch, part which)
 {
-    WGPUColor color = layer->has_color ? layer->color : color_of_name(batch->name, shape);
-    color.a *= layer->opacity;
-    return color;
-}
-
-static void add_shape(ul_canvas *canvas, const unlost_map_layer *layer, ul_stroke stroke,
-                      const ul_batch *batch, ul_shape shape)
-{
-    static const ul_brush brushes[UL_SHAPE_TOTAL] = {UL_BRUSH_FILL, UL_BRUSH_LINE, UL_BRUSH_LINE,
-                                                     UL_BRUSH_POINT};
-    const float radii[UL_SHAPE_TOTAL] = {0, 0.5F, layer->line_width / 2, layer->point_radius};
-    const double shade = shape == UL_OUTLINES ? 0.6 : 1;
-    const WGPUColor color = color_of(layer, batch, shape);
-    stroke.brush = brushes[shape];
-    stroke.range = batch->shapes[shape];
-    stroke.radius = radii[shape];
-    stroke.color = (WGPUColor){color.r * shade, color.g * shade, color.b * shade, color.a};
-    if (stroke.range.count > 0)
-        ul_canvas_add(canvas, stroke);
-}
-
-/* Within a layer the first stroke on a sample wins, so vector shapes go front to back. */
-static void add_cell(ul_canvas *canvas, const ul_cell *cell, const unlost_map_layer *layer,
-                     const ul_camera *camera, bool points)
-{
-    const ul_tile *tile = cell->tile;
-    if (!tile || !ul_gpu_tile_exists(&tile->gpu))
+    static const ul_shape shapes[] = {UL_POINTS, UL_LINES, UL_LINES, UL_OUTLINES, UL_FILLS};
+    ul_stroke stroke = cell->stroke;
+    stroke.range = batch->shapes[shapes[which]];
+    if (stroke.range.count == 0)
         return;
-    const ul_stroke stroke = {
-        .brush = UL_BRUSH_IMAGE,
-        .tile = &tile->gpu,
-        .place = ul_camera_project(camera, ul_rect_of_tile(tile->id, cell->copy)),
-        .clip = ul_camera_project(camera, ul_rect_of_tile(cell->id, cell->copy)),
-        .color = {1, 1, 1, layer->opacity},
-        .layer = cell->layer};
-    if (tile->gpu.texture && !points)
-        ul_canvas_add(canvas, stroke);
-    for (uint32_t i = tile->decoded.form.batch_count; i-- > 0;) {
-        const ul_batch *batch = &tile->decoded.form.batches[i];
-        if (layer->filtered && batch->name != layer->vector_layer)
-            continue;
-        if (points) {
-            add_shape(canvas, layer, stroke, batch, UL_POINTS);
-        } else {
-            add_shape(canvas, layer, stroke, batch, UL_LINES);
-            add_shape(canvas, layer, stroke, batch, UL_OUTLINES);
-            add_shape(canvas, layer, stroke, batch, UL_FILLS);
+    const ul_style style = ul_style_of(cell->layer, batch, cell->zoom);
+    const struct {
+        ul_brush brush;
+        WGPUColor color;
+        float radius;
+    } parts[] = {[POINTS] = {UL_BRUSH_POINT, style.point, cell->layer->point_radius},
+                 [LINES] = {UL_BRUSH_LINE, style.line, style.line_width / 2},
+                 [CASINGS] = {UL_BRUSH_LINE, style.casing, style.casing_width / 2},
+                 [OUTLINES] = {UL_BRUSH_LINE, style.outline, style.outline_width / 2},
+                 [FILLS] = {style.shades ? UL_BRUSH_SHADE : UL_BRUSH_FILL, style.fill, 0}};
+    stroke.brush = parts[which].brush;
+    stroke.radius = parts[which].radius;
+    stroke.is_terrain = which == FILLS && style.is_terrain;
+    add_stroke(cell, stroke, parts[which].color);
+}
+
+/* Adds one part of the roles from `top` down to `bottom`. */
+static void add_part(const painter *cell, part which, int top, int bottom)
+{
+    for (int role = top; role >= bottom; role--) {
+        for (uint32_t i = cell->form->batch_count; i-- > 0;) {
+            const ul_batch *batch = &cell->form->batches[i];
+            if ((int)batch->role == role &&
+                (!cell->layer->filtered || batch->name == cell->layer->vector_layer))
+                add_batch(cell, batch, which);
         }
     }
+}
+
+static void add_areas(const painter *cell, int top, int bottom)
+{
+    for (int role = top; role >= bottom; role--) {
+        add_part(cell, OUTLINES, role, role);
+        add_part(cell, FILLS, role, role);
+    }
+}
+
+static void add_vector_tile(const painter *cell, bool is_lowest)
+{
+    add_part(cell, LINES, UL_ROLE_LABEL, UL_ROLE_PATH);
+    add_part(cell, CASINGS, UL_ROLE_LABEL, UL_ROLE_LAND);
+    add_part(cell, LINES, UL_ROLE_PATH - 1, UL_ROLE_LAND);
+    add_areas(cell, UL_ROLE_LABEL, UL_ROLE_CONTOUR);
+    add_areas(cell, UL_ROLE_RESERVE - 1, UL_ROLE_LAND);
+    /* Above another layer, the ground would hide it. */
+    if (is_lowest) {
+        ul_stroke ground = cell->stroke;
+        ground.brush = UL_BRUSH_GROUND;
+        ground.is_terrain = true;
+        add_stroke(cell, ground, ul_ground_color(cell->layer));
+    }
+    add_areas(cell, UL_ROLE_SHADOW, UL_ROLE_RESERVE);
+}
+
+static void add_cell(ul_canvas *canvas, const ul_plan *plan, const ul_cell *cell,
+                     const unlost_map_layer *layer, const ul_camera *camera, bool points)
+{
+    const ul_tile *tile = cell->tile;
+    if (!tile)
+        return;
+    static const ul_tile_form nothing;
+    const painter self = {
+        canvas, layer, ul_gpu_tile_exists(&tile->gpu) ? &tile->decoded.form : &nothing,
+        camera->zoom,
+        (ul_stroke){.brush = UL_BRUSH_IMAGE,
+                    .tile = &tile->gpu,
+                    .place = ul_camera_project(camera, ul_rect_of_tile(tile->id, cell->copy)),
+                    .clip = ul_camera_project(camera, ul_rect_of_tile(cell->id, cell->copy)),
+                    .layer = cell->layer}};
+    if (points)
+        add_part(&self, POINTS, UL_ROLE_LABEL, UL_ROLE_LAND);
+    else if (tile->gpu.texture)
+        add_stroke(&self, self.stroke, (WGPUColor){1, 1, 1, 1});
+    else
+        add_vector_tile(&self, cell->layer == plan->cells[0].layer);
 }
 
 void ul_add_tile_strokes(ul_canvas *canvas, const ul_plan *plan, const ul_layer_stack *stack,
@@ -72,8 +120,8 @@ void ul_add_tile_strokes(ul_canvas *canvas, const ul_plan *plan, const ul_layer_
         const uint32_t index = plan->cells[first].layer;
         /* Points reach into other cells, so all of them come before any other shape. */
         for (; end < plan->count && plan->cells[end].layer == index; end++)
-            add_cell(canvas, &plan->cells[end], stack->layers[index], camera, true);
+            add_cell(canvas, plan, &plan->cells[end], stack->layers[index], camera, true);
         for (size_t i = first; i < end; i++)
-            add_cell(canvas, &plan->cells[i], stack->layers[index], camera, false);
+            add_cell(canvas, plan, &plan->cells[i], stack->layers[index], camera, false);
     }
 }

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "map/decode/roles.h"
 #include "map/fetch/mbtiles.h"
 
 enum {
@@ -22,6 +23,9 @@ typedef struct ul_source {
     char name[256]; /* For messages. Of a URL only the host, since the rest may hold a key. */
     ul_tileset tileset;
     ul_mbtiles *file;
+
+    /* The engine's thread alone uses this. */
+    ul_role_set filled_roles; /* Of the polygons in all of its tiles so far. */
 
     /* The fetcher's thread alone uses these. */
     uint32_t transfers;

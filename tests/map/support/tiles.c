@@ -170,13 +170,26 @@ void add_raw_layer(blob *tile, const char *name, int kind, const uint32_t *words
     blob geometry = {0}, feature = {0}, layer = {0};
     for (size_t i = 0; i < count; i++)
         put_number(&geometry, words[i]);
-    put_scalar(&feature, 1, 7); /* An id, which the library has no use for. */
-    put_scalar(&feature, 3, (uint64_t)kind);
-    put_bytes(&feature, 4, geometry.data, geometry.size);
+    char words_of_name[128], *rest = words_of_name;
+    (void)snprintf(words_of_name, sizeof words_of_name, "%s", name);
+    name = strsep(&rest, " ");
     put_scalar(&layer, 15, 2);
     put_bytes(&layer, 1, name, strlen(name));
+    blob properties = {0};
+    for (uint32_t index = 0; rest; index++) {
+        const char *key = strsep(&rest, "="), *text = strsep(&rest, " ");
+        blob value = {0};
+        put_bytes(&value, 1, text, strlen(text));
+        put_bytes(&layer, 3, key, strlen(key));
+        put_bytes(&layer, 4, value.data, value.size);
+        put_number(&properties, index);
+        put_number(&properties, index);
+    }
+    put_scalar(&feature, 1, 7); /* An id, which the library has no use for. */
+    put_bytes(&feature, 2, properties.data, properties.size);
+    put_scalar(&feature, 3, (uint64_t)kind);
+    put_bytes(&feature, 4, geometry.data, geometry.size);
     put_bytes(&layer, 2, feature.data, feature.size);
-    put_bytes(&layer, 3, "key", 3);
     put_scalar(&layer, 5, MVT_EXTENT);
     put_bytes(tile, 3, layer.data, layer.size);
 }

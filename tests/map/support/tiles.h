@@ -33,7 +33,8 @@ enum {
     MVT_EXTENT = 256,
     MVT_END = INT32_MIN /* Ends a path. */
 };
-/* Appends a layer of one feature, from its x and y pairs. */
+/* Appends a layer of one feature, from its x and y pairs. Properties follow the name, as in
+ * "road class=street". */
 void add_vector_layer(blob *tile, const char *name, int kind, const int32_t *paths, size_t count);
 #define VECTOR_LAYER(tile, name, kind, ...)                                                        \
     add_vector_layer(tile, name, kind, (const int32_t[]){__VA_ARGS__},                             \
