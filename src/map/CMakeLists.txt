@@ -15,8 +15,9 @@ add_custom_command(OUTPUT ${parser}.c ${parser}.h
 add_library(unlost_map_tiles OBJECT
             decode/content.c decode/decode.c decode/graticule.c decode/mesh.c decode/roles.c
             decode/tangles.c decode/tessellate.c decode/vector_tile.c ${parser}.c
-            fetch/disk_cache.c fetch/fetcher.c fetch/html.c fetch/load.c fetch/loader.c
-            fetch/mbtiles.c fetch/response.c fetch/source.c fetch/transfer.c)
+            http/disk_cache.c http/response.c http/transfer.c
+            source/html.c source/mbtiles.c source/source.c
+            load/fetcher.c load/load.c load/loader.c)
 target_include_directories(unlost_map_tiles PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(unlost_map_tiles PUBLIC unlost_engine PkgConfig::MAP_LIBRARIES Threads::Threads m)
 

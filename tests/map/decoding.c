@@ -5,9 +5,9 @@
 
 #include "engine/support/stage.h"
 #include "map/decode/decode.h"
-#include "map/fetch/disk_cache.h"
-#include "map/fetch/html.h"
-#include "map/fetch/source.h"
+#include "map/http/disk_cache.h"
+#include "map/source/html.h"
+#include "map/source/source.h"
 #include "map/support/tiles.h"
 
 static const atomic_bool never;
@@ -15,8 +15,8 @@ static const atomic_bool never;
 static unlost_status try_decoding(const blob *tile, ul_decoded *decoded, unlost_error *error)
 {
     /* On the heap, at its exact size, where a sanitizer sees a read past it. */
-    const ul_bytes bytes = {memcpy(malloc(tile->size + !tile->size), tile->data, tile->size),
-                            tile->size};
+    const unlost_bytes bytes = {memcpy(malloc(tile->size + !tile->size), tile->data, tile->size),
+                                tile->size};
     const unlost_status status = ul_decode_tile(bytes, &never, decoded, error);
     free(bytes.data);
     return status;

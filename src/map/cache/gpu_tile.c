@@ -28,7 +28,7 @@ unlost_status ul_gpu_tile_create(ul_gpu_tile *tile, unlost_engine *engine,
                                  WGPUBindGroupLayout layout, const ul_decoded *decoded,
                                  bool transient, unlost_error *error)
 {
-    const ul_bytes bytes = decoded->content->bytes;
+    const unlost_bytes bytes = decoded->content->bytes;
     const WGPUExtent3D size = {decoded->form.width, decoded->form.height, 1};
     const unlost_retention_desc retention =
         transient

@@ -5,9 +5,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "common/clock.h"
 #include "map/decode/decode.h"
 #include "map/support/fail.h"
-#include "map/support/timing.h"
+#include "map/support/jitter.h"
 
 enum {
     MAX_INDEXED = 8192,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "map/cache/gpu_tile.h"
-#include "map/fetch/loader.h"
+#include "map/load/loader.h"
 
 typedef enum ul_tile_state {
     UL_TILE_WAITING,

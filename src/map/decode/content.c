@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
-ul_content *ul_content_create(ul_bytes bytes)
+ul_content *ul_content_create(unlost_bytes bytes)
 {
     ul_content *content = malloc(sizeof *content);
     if (!content) {

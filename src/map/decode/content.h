@@ -33,7 +33,7 @@ typedef struct ul_batch {
 /* Immutable bytes, shared by reference count across threads. */
 typedef struct ul_content {
     atomic_uint references;
-    ul_bytes bytes; /* Premultiplied RGBA, or vertices. */
+    unlost_bytes bytes; /* Premultiplied RGBA, or vertices. */
 } ul_content;
 
 /* How to read the bytes. It outlives them when only the GPU keeps the tile. */
@@ -49,7 +49,7 @@ typedef struct ul_decoded {
 } ul_decoded;
 
 /* Takes over `bytes`, also when it fails and returns NULL. */
-ul_content *ul_content_create(ul_bytes bytes);
+ul_content *ul_content_create(unlost_bytes bytes);
 ul_content *ul_content_retain(ul_content *content);
 void ul_content_release(ul_content *content);
 

@@ -11,13 +11,13 @@ enum {
     MAX_ZIP_DEPTH = 2 /* Servers are known to zip a tile that was zipped already. */
 };
 
-static bool has_at(ul_bytes bytes, size_t offset, const char *magic)
+static bool has_at(unlost_bytes bytes, size_t offset, const char *magic)
 {
     const size_t length = strlen(magic);
     return bytes.size >= offset + length && memcmp(bytes.data + offset, magic, length) == 0;
 }
 
-static unlost_status unzip(ul_bytes zipped, ul_bytes *plain, unlost_error *error)
+static unlost_status unzip(unlost_bytes zipped, unlost_bytes *plain, unlost_error *error)
 {
     /* The trailer states the size, and zlib checks it. */
     size_t size = 0;
@@ -27,7 +27,7 @@ static unlost_status unzip(ul_bytes zipped, ul_bytes *plain, unlost_error *error
         return unlost_fail(error, UNLOST_ERROR_BAD_DATA,
                            "its gzip stream is damaged, or holds more than %d MiB",
                            UL_MAX_TILE_BYTES >> 20);
-    *plain = (ul_bytes){malloc(size + 1), size};
+    *plain = (unlost_bytes){malloc(size + 1), size};
     z_stream stream = {.next_in = zipped.data,
                        .avail_in = (uInt)zipped.size,
                        .next_out = plain->data,
@@ -40,7 +40,7 @@ static unlost_status unzip(ul_bytes zipped, ul_bytes *plain, unlost_error *error
                  : unlost_fail(error, UNLOST_ERROR_BAD_DATA, "its gzip stream is damaged");
 }
 
-static unlost_status decode_raster(ul_bytes bytes, ul_decoded *decoded, unlost_error *error)
+static unlost_status decode_raster(unlost_bytes bytes, ul_decoded *decoded, unlost_error *error)
 {
     unlost_image image;
     const unlost_status status =
@@ -52,16 +52,16 @@ static unlost_status decode_raster(ul_bytes bytes, ul_decoded *decoded, unlost_e
         for (int channel = 0; pixel[3] < 255 && channel < 3; channel++)
             pixel[channel] = (uint8_t)(((pixel[channel] * pixel[3]) + 127) / 255);
     }
-    *decoded = (ul_decoded){ul_content_create((ul_bytes){image.pixels, size}),
+    *decoded = (ul_decoded){ul_content_create((unlost_bytes){image.pixels, size}),
                             {.width = image.width, .height = image.height}};
     return decoded->content ? UNLOST_OK : ul_map_no_memory(error);
 }
 
-unlost_status ul_decode_tile(ul_bytes bytes, const atomic_bool *cancelled, ul_decoded *decoded,
+unlost_status ul_decode_tile(unlost_bytes bytes, const atomic_bool *cancelled, ul_decoded *decoded,
                              unlost_error *error)
 {
     *decoded = (ul_decoded){0};
-    ul_bytes unzipped[MAX_ZIP_DEPTH] = {{0}};
+    unlost_bytes unzipped[MAX_ZIP_DEPTH] = {{0}};
     unlost_status status = UNLOST_OK;
     for (int i = 0; status == UNLOST_OK && i < MAX_ZIP_DEPTH && has_at(bytes, 0, "\x1f\x8b"); i++) {
         status = unzip(bytes, &unzipped[i], error);
@@ -84,7 +84,7 @@ bool ul_halve_raster(ul_decoded *decoded)
     const ul_tile_form form = {.width = (old.width + 1) / 2, .height = (old.height + 1) / 2};
     const size_t size = (size_t)form.width * form.height * 4;
     uint8_t *pixels = malloc(size);
-    ul_content *content = pixels ? ul_content_create((ul_bytes){pixels, size}) : NULL;
+    ul_content *content = pixels ? ul_content_create((unlost_bytes){pixels, size}) : NULL;
     if (!content)
         return false;
     for (size_t y = 0; y < old.height; y += 2) {

@@ -8,9 +8,9 @@
 #include "map/support/tile_id.h"
 
 /* PNG, JPEG, WebP or MVT, gzipped or not, told apart by the bytes alone. */
-unlost_status ul_decode_tile(ul_bytes bytes, const atomic_bool *cancelled, ul_decoded *decoded,
+unlost_status ul_decode_tile(unlost_bytes bytes, const atomic_bool *cancelled, ul_decoded *decoded,
                              unlost_error *error);
-unlost_status ul_decode_vector_tile(ul_bytes bytes, const atomic_bool *cancelled,
+unlost_status ul_decode_vector_tile(unlost_bytes bytes, const atomic_bool *cancelled,
                                     ul_decoded *decoded, unlost_error *error);
 
 /* Meridians and parallels, as the vector layers "minor" and "major". */

@@ -50,7 +50,7 @@ void ul_mesh_end_batch(ul_mesh *mesh, const char *name, ul_role role)
 /* Lays the shapes end to end. */
 static bool join(ul_mesh *mesh, ul_decoded *decoded)
 {
-    ul_bytes bytes = {0};
+    unlost_bytes bytes = {0};
     for (int shape = 0; shape < UL_SHAPE_TOTAL; shape++)
         bytes.size += mesh->shapes[shape].size;
     *decoded = (ul_decoded){0};

@@ -135,8 +135,8 @@ static void add_osm_tag(ul_classifier *classifier, const char *key, const char *
     const ul_schema_layer *rule = find_layer(osm_keys, key);
     if (!rule || strcmp(value, "no") == 0)
         return;
-    const class_rule *class = find_class(rule->classes, value);
-    const ul_role role = class ? class->role : rule->role;
+    const class_rule *found = find_class(rule->classes, value);
+    const ul_role role = found ? found->role : rule->role;
     if (role != UL_ROLE_DETAIL)
         propose(classifier, role, 1 + (int)(rule - osm_keys));
 }
@@ -154,9 +154,9 @@ void ul_classifier_add(ul_classifier *classifier, const char *key, const char *v
     if (!is_class && !is_among(key, "subclass kind_detail pmap:kind_detail"))
         return;
     classifier->has_class |= is_class;
-    const class_rule *class = find_class(layer->classes, value);
-    if (class)
-        propose(classifier, class->role, is_class ? 1 : 2);
+    const class_rule *found = find_class(layer->classes, value);
+    if (found)
+        propose(classifier, found->role, is_class ? 1 : 2);
 }
 
 ul_role ul_classifier_end(const ul_classifier *classifier, bool is_point)

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "common/clock.h"
 #include "map/decode/tangles.h"
 #include "map/support/fail.h"
-#include "map/support/timing.h"
 
 enum {
     TIME_LIMIT_S = 20,

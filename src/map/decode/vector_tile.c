@@ -220,7 +220,7 @@ static void free_allocation(void *userdata, void *allocation)
     free(allocation);
 }
 
-unlost_status ul_decode_vector_tile(ul_bytes bytes, const atomic_bool *cancelled,
+unlost_status ul_decode_vector_tile(unlost_bytes bytes, const atomic_bool *cancelled,
                                     ul_decoded *decoded, unlost_error *error)
 {
     size_t allocated = 0;

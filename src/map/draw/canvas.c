@@ -2,7 +2,6 @@
 
 #include "map/draw/layer.h"
 #include "map/support/fail.h"
-#include "map/support/grow.h"
 
 enum {
     UNIFORM_STRIDE = 256 /* The largest alignment that a device may ask for. */
@@ -53,7 +52,7 @@ void ul_canvas_close(ul_canvas *canvas)
 {
     ul_canvas_release_targets(canvas);
     ul_pipelines_release(&canvas->pipelines);
-    free(canvas->strokes);
+    ul_array_free(&canvas->strokes);
 }
 
 bool ul_canvas_begin(ul_canvas *canvas, uint32_t width, uint32_t height, unlost_error *error)
@@ -70,7 +69,7 @@ bool ul_canvas_begin(ul_canvas *canvas, uint32_t width, uint32_t height, unlost_
         canvas->picture.group = ul_bind_texture(canvas->engine, canvas->pipelines.image_layout,
                                                 canvas->picture.texture);
     }
-    canvas->count = 0;
+    canvas->strokes.count = 0;
     canvas->out_of_memory = canvas->painted = false;
     const ul_rect all = {0, 0, width, height};
     ul_canvas_add(canvas, (ul_stroke){.brush = UL_BRUSH_PRESENT,
@@ -86,13 +85,10 @@ void ul_canvas_add(ul_canvas *canvas, ul_stroke stroke)
     stroke.clip = ul_rect_intersect(stroke.clip, (ul_rect){0, 0, canvas->width, canvas->height});
     if (ul_rect_is_empty(stroke.clip))
         return;
-    ul_stroke *strokes =
-        ul_room_for_one(canvas->strokes, canvas->count, &canvas->capacity, sizeof stroke);
-    canvas->out_of_memory |= !strokes;
-    if (strokes) {
-        canvas->strokes = strokes;
-        strokes[canvas->count++] = stroke;
-    }
+    ul_stroke *room = ul_array_push(&canvas->strokes, sizeof stroke);
+    canvas->out_of_memory |= !room;
+    if (room)
+        *room = stroke;
 }
 
 /* Relative to the clip, so that floats suffice for a tile far larger than the surface. */
@@ -116,12 +112,13 @@ static ul_stroke_uniforms uniforms_of(const ul_canvas *canvas, const ul_stroke *
 
 static bool reserve_uniforms(ul_canvas *canvas, unlost_error *error)
 {
-    if (canvas->uniforms && wgpuBufferGetSize(canvas->uniforms) >= canvas->count * sizeof(slot))
+    if (canvas->uniforms &&
+        wgpuBufferGetSize(canvas->uniforms) >= canvas->strokes.count * sizeof(slot))
         return true;
     release_uniforms(canvas);
     const WGPUBufferDescriptor desc = {.label = UNLOST_STRING("map strokes"),
                                        .usage = WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst,
-                                       .size = canvas->capacity * sizeof(slot)};
+                                       .size = canvas->strokes.capacity * sizeof(slot)};
     canvas->uniforms =
         unlost_kind_create_buffer(canvas->engine, UNLOST_KIND_MAP, &desc, &transient, error);
     if (!canvas->uniforms)
@@ -140,27 +137,29 @@ static bool write_uniforms(ul_canvas *canvas, unlost_error *error)
 {
     if (!reserve_uniforms(canvas, error))
         return false;
-    slot *slots = canvas->out_of_memory ? NULL : calloc(canvas->count, sizeof *slots);
+    slot *slots = canvas->out_of_memory ? NULL : calloc(canvas->strokes.count, sizeof *slots);
     if (!slots) {
         ul_map_no_memory(error);
         return false;
     }
-    for (size_t i = 0; i < canvas->count; i++)
-        slots[i].uniforms = uniforms_of(canvas, &canvas->strokes[i]);
+    for (size_t i = 0; i < canvas->strokes.count; i++)
+        slots[i].uniforms = uniforms_of(canvas, &UL_ARRAY_AT(ul_stroke, &canvas->strokes, i));
     wgpuQueueWriteBuffer(unlost_engine_queue(canvas->engine), canvas->uniforms, 0, slots,
-                         canvas->count * sizeof *slots);
+                         canvas->strokes.count * sizeof *slots);
     free(slots);
     return true;
 }
 
 static void draw(const ul_canvas *canvas, WGPURenderPassEncoder pass, size_t index)
 {
-    const ul_stroke *stroke = &canvas->strokes[index];
+    const ul_stroke *stroke = &UL_ARRAY_AT(ul_stroke, &canvas->strokes, index);
     const uint32_t offset = (uint32_t)(index * sizeof(slot));
     if (index == 0 || stroke->brush != stroke[-1].brush)
         wgpuRenderPassEncoderSetPipeline(pass, canvas->pipelines.brushes[stroke->brush]);
     wgpuRenderPassEncoderSetBindGroup(pass, 0, canvas->uniform_group, 1, &offset);
-    const ul_rect clip = stroke->brush == UL_BRUSH_POINT ? canvas->strokes[0].clip : stroke->clip;
+    const ul_rect clip = stroke->brush == UL_BRUSH_POINT
+                             ? (ul_rect){0, 0, canvas->width, canvas->height}
+                             : stroke->clip;
     wgpuRenderPassEncoderSetScissorRect(pass, (uint32_t)clip.left, (uint32_t)clip.top,
                                         (uint32_t)(clip.right - clip.left),
                                         (uint32_t)(clip.bottom - clip.top));
@@ -210,7 +209,7 @@ void ul_canvas_paint(ul_canvas *canvas, WGPUCommandEncoder encoder, unlost_error
         .depthLoadOp = WGPULoadOp_Clear,
         .depthStoreOp = WGPUStoreOp_Discard,
         .depthClearValue = 1};
-    run_pass(canvas, encoder, color, &depth, 1, canvas->count);
+    run_pass(canvas, encoder, color, &depth, 1, canvas->strokes.count);
     wgpuTextureViewRelease(depth.view);
     wgpuTextureViewRelease(color.resolveTarget);
     wgpuTextureViewRelease(color.view);

@@ -2,6 +2,7 @@
  * resources are transient. */
 #pragma once
 
+#include "common/array.h"
 #include "map/cache/gpu_tile.h"
 #include "map/draw/camera.h"
 #include "map/draw/pipelines.h"
@@ -29,8 +30,7 @@ typedef struct ul_canvas {
     WGPUBuffer uniforms;
     WGPUBindGroup uniform_group;
 
-    ul_stroke *strokes; /* The first presents the picture. */
-    size_t count, capacity;
+    ul_array strokes; /* Of ul_stroke. The first presents the picture. */
     bool out_of_memory;
 } ul_canvas;
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "map/support/timing.h"
+#include "common/clock.h"
 
 enum {
     READ_INTERVAL_MS = 100,
@@ -87,7 +87,8 @@ static void keep(ul_last_frame *last, const frame_read *read)
     const uint8_t *rows =
         wgpuBufferGetConstMappedRange(read->buffer, 0, (size_t)read->row_bytes * read->height);
     uint8_t *pixels = rows ? malloc(row * read->height) : NULL;
-    ul_content *content = pixels ? ul_content_create((ul_bytes){pixels, row * read->height}) : NULL;
+    ul_content *content =
+        pixels ? ul_content_create((unlost_bytes){pixels, row * read->height}) : NULL;
     if (!content)
         return;
     for (size_t y = 0; y < read->height; y++)
@@ -127,7 +128,7 @@ static bool cover_gaps(const ul_last_frame *last, ul_canvas *canvas, const ul_pl
     const ul_rect place = ul_camera_project(camera, extent);
 
     bool needed = false;
-    for (const ul_cell *cell = plan->cells; cell < plan->cells + plan->count; cell++) {
+    UL_ARRAY_EACH (const ul_cell, cell, &plan->cells) {
         if (!cell->incomplete)
             continue;
         needed = true;
@@ -155,7 +156,7 @@ void ul_last_frame_add_strokes(ul_last_frame *last, ul_canvas *canvas, const ul_
         last->shown_facts = last->kept;
     }
     last->showing = last->shown.texture && last->shown_facts.layers_version == stack->version &&
-                    plan->count > 0 && cover_gaps(last, canvas, plan, camera);
+                    plan->cells.count > 0 && cover_gaps(last, canvas, plan, camera);
     if (!last->showing)
         ul_gpu_tile_release(&last->shown, canvas->engine);
 }

@@ -2,7 +2,7 @@
 
 #include <unlost/map.h>
 
-#include "map/fetch/source.h"
+#include "map/source/source.h"
 
 enum {
     UL_MAX_MAP_LAYERS = 256

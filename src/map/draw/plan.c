@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "map/support/fail.h"
-#include "map/support/grow.h"
 
 enum {
     MAX_CELLS = 2048 /* Of one layer. */
@@ -13,13 +12,11 @@ enum {
 
 static void add_cell(ul_plan *plan, ul_cell cell)
 {
-    ul_cell *cells = ul_room_for_one(plan->cells, plan->count, &plan->capacity, sizeof cell);
-    if (!cells) {
+    ul_cell *room = ul_array_push(&plan->cells, sizeof cell);
+    if (room)
+        *room = cell;
+    else
         ul_map_no_memory(&plan->error);
-        return;
-    }
-    plan->cells = cells;
-    cells[plan->count++] = cell;
 }
 
 /* Nearest first, since tiles are asked for in this order. */
@@ -33,14 +30,14 @@ static int compare_cells(const void *left, const void *right)
 
 static void sort_cells(ul_plan *plan)
 {
-    if (plan->count > 0)
-        qsort(plan->cells, plan->count, sizeof *plan->cells, compare_cells);
+    if (plan->cells.count > 0)
+        qsort(plan->cells.items, plan->cells.count, sizeof(ul_cell), compare_cells);
 }
 
 /* Adds the cells of `level` that are in view and within `bounds`; none if they are too many. */
 static bool cover(ul_plan *plan, const ul_camera *camera, uint32_t layer, int level, ul_rect bounds)
 {
-    const size_t before = plan->count;
+    const size_t before = plan->cells.count;
     const ul_rect view = ul_camera_extent(camera);
     const double tiles = ldexp(1, level);
     for (int32_t copy = (int32_t)floor(view.left); copy < view.right; copy++) {
@@ -53,8 +50,8 @@ static bool cover(ul_plan *plan, const ul_camera *camera, uint32_t layer, int le
                 const double distance =
                     hypot(copy + ((x + 0.5) / tiles) - camera->x, ((y + 0.5) / tiles) - camera->y);
                 add_cell(plan, (ul_cell){layer, {level, x, y}, copy, distance, NULL, false, false});
-                if (plan->count - before > MAX_CELLS || plan->error.status != UNLOST_OK) {
-                    plan->count = before;
+                if (plan->cells.count - before > MAX_CELLS || plan->error.status != UNLOST_OK) {
+                    plan->cells.count = before;
                     return false;
                 }
             }
@@ -115,7 +112,7 @@ static void resolve(ul_plan *plan, ul_tile_cache *cache, ul_source *source, ul_c
 static bool want_tiles(ul_plan *plan, ul_tile_cache *cache, const ul_layer_stack *stack,
                        const ul_camera *camera)
 {
-    plan->count = 0;
+    plan->cells.count = 0;
     plan->stats = (unlost_map_stats){.levels_dropped = plan->stats.levels_dropped};
     plan->error.status = UNLOST_OK;
     ul_tile_cache_begin(cache);
@@ -123,18 +120,19 @@ static bool want_tiles(ul_plan *plan, ul_tile_cache *cache, const ul_layer_stack
     for (uint32_t i = 0; i < stack->count; i++)
         can_coarsen |= cover_layer(plan, camera, stack, i);
     sort_cells(plan);
-    for (size_t i = 0; i < plan->count; i++)
-        resolve(plan, cache, stack->layers[plan->cells[i].layer]->source, &plan->cells[i]);
+    UL_ARRAY_EACH (ul_cell, cell, &plan->cells)
+        resolve(plan, cache, stack->layers[cell->layer]->source, cell);
     return cache->marked_cost <= cache->gpu_capacity || !can_coarsen;
 }
 
 /* An ancestor that is at hand; or else the children, which are at hand after zooming out. */
 static void find_stand_in(ul_plan *plan, ul_tile_cache *cache, ul_source *source, size_t index)
 {
-    const ul_cell cell = plan->cells[index];
+    const ul_cell cell = UL_ARRAY_AT(ul_cell, &plan->cells, index);
     for (ul_tile_id id = cell.id; id.z > 0;) {
         id = ul_tile_parent(id);
-        if ((plan->cells[index].tile = ul_tile_cache_borrow(cache, source, id)))
+        if ((UL_ARRAY_AT(ul_cell, &plan->cells, index).tile =
+                 ul_tile_cache_borrow(cache, source, id)))
             return;
     }
     for (uint32_t i = 0; i < 4; i++) {
@@ -170,21 +168,22 @@ void ul_plan_make(ul_plan *plan, ul_tile_cache *cache, const ul_layer_stack *sta
     while (!want_tiles(plan, cache, stack, camera))
         plan->stats.levels_dropped++;
 
-    for (size_t i = 0, wanted = plan->count; i < wanted; i++) {
-        if (plan->cells[i].waiting) {
+    for (size_t i = 0, wanted = plan->cells.count; i < wanted; i++) {
+        const ul_cell cell = UL_ARRAY_AT(ul_cell, &plan->cells, i);
+        if (cell.waiting) {
             plan->stats.tiles_waiting++;
-            find_stand_in(plan, cache, stack->layers[plan->cells[i].layer]->source, i);
+            find_stand_in(plan, cache, stack->layers[cell.layer]->source, i);
         }
     }
     sort_cells(plan);
-    for (size_t i = 0; i < plan->count; i++) {
-        if (plan->cells[i].tile)
-            upload(plan, cache, &plan->cells[i]);
+    UL_ARRAY_EACH (ul_cell, cell, &plan->cells) {
+        if (cell->tile)
+            upload(plan, cache, cell);
     }
     ul_tile_cache_end(cache);
 }
 
 void ul_plan_free(ul_plan *plan)
 {
-    free(plan->cells);
+    ul_array_free(&plan->cells);
 }

@@ -1,6 +1,7 @@
 /* Decides which tile shows each place of each layer, and gets those tiles onto the GPU. */
 #pragma once
 
+#include "common/array.h"
 #include "map/cache/tile_cache.h"
 #include "map/draw/camera.h"
 #include "map/draw/layer.h"
@@ -18,8 +19,7 @@ typedef struct ul_cell {
 
 /* Its cells are in the order of the layers, and valid until the cache is next used. */
 typedef struct ul_plan {
-    ul_cell *cells;
-    size_t count, capacity;
+    ul_array cells;         /* Of ul_cell. */
     unlost_map_stats stats; /* Those of a frame. */
     unlost_error error;     /* The first. */
 

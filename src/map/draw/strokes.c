@@ -110,18 +110,19 @@ static void add_cell(ul_canvas *canvas, const ul_plan *plan, const ul_cell *cell
     else if (tile->gpu.texture)
         add_stroke(&self, self.stroke, (WGPUColor){1, 1, 1, 1});
     else
-        add_vector_tile(&self, cell->layer == plan->cells[0].layer);
+        add_vector_tile(&self, cell->layer == UL_ARRAY_AT(ul_cell, &plan->cells, 0).layer);
 }
 
 void ul_add_tile_strokes(ul_canvas *canvas, const ul_plan *plan, const ul_layer_stack *stack,
                          const ul_camera *camera)
 {
-    for (size_t first = 0, end = 0; first < plan->count; first = end) {
-        const uint32_t index = plan->cells[first].layer;
+    const ul_cell *cells = plan->cells.items;
+    for (size_t first = 0, end = 0; first < plan->cells.count; first = end) {
+        const uint32_t index = cells[first].layer;
         /* Points reach into other cells, so all of them come before any other shape. */
-        for (; end < plan->count && plan->cells[end].layer == index; end++)
-            add_cell(canvas, plan, &plan->cells[end], stack->layers[index], camera, true);
+        for (; end < plan->cells.count && cells[end].layer == index; end++)
+            add_cell(canvas, plan, &cells[end], stack->layers[index], camera, true);
         for (size_t i = first; i < end; i++)
-            add_cell(canvas, plan, &plan->cells[i], stack->layers[index], camera, false);
+            add_cell(canvas, plan, &cells[i], stack->layers[index], camera, false);
     }
 }

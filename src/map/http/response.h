@@ -8,7 +8,7 @@
 
 typedef struct ul_response {
     long code; /* 0: there is none. */
-    ul_bytes body;
+    unlost_bytes body;
     char etag[256], last_modified[64];
     int64_t born;     /* When its age was zero, in Unix time. */
     int64_t lifetime; /* In seconds. */

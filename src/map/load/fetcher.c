@@ -1,12 +1,13 @@
-#include "map/fetch/fetcher.h"
+#include "map/load/fetcher.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "map/fetch/transfer.h"
+#include "common/clock.h"
+#include "map/http/transfer.h"
 #include "map/support/fail.h"
-#include "map/support/timing.h"
+#include "map/support/jitter.h"
 
 enum {
     LONGEST_WAIT_MS = 60000,

@@ -3,7 +3,7 @@
 
 #include <unlost/map.h>
 
-#include "map/fetch/job.h"
+#include "map/load/job.h"
 
 typedef struct ul_loader ul_loader;
 

@@ -8,7 +8,7 @@
 #include "map/support/bytes.h"
 
 /* Copies a column of the present row. Even an empty copy has `data`. */
-static inline bool ul_copy_column(sqlite3_stmt *row, int column, ul_bytes *bytes)
+static inline bool ul_copy_column(sqlite3_stmt *row, int column, unlost_bytes *bytes)
 {
     const void *blob = sqlite3_column_blob(row, column);
     bytes->size = blob ? (size_t)sqlite3_column_bytes(row, column) : 0;

@@ -4,7 +4,7 @@
 
 #include <unlost/error.h>
 
-#include "map/fetch/response.h"
+#include "map/http/response.h"
 
 typedef struct ul_disk_cache ul_disk_cache;
 

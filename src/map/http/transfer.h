@@ -1,7 +1,7 @@
 /* One HTTP request for a job, conditional if the job holds a stored response. */
 #pragma once
 
-#include "map/fetch/job.h"
+#include "map/load/job.h"
 
 typedef struct ul_transfer {
     TAILQ_ENTRY(ul_transfer) link;

@@ -20,5 +20,5 @@ ul_mbtiles *ul_mbtiles_open(const char *path, ul_tileset *tileset, unlost_error 
 void ul_mbtiles_close(ul_mbtiles *file);
 
 /* Any thread. Leaves `bytes->data` NULL if there is no such tile. */
-unlost_status ul_mbtiles_read(ul_mbtiles *file, ul_tile_id id, ul_bytes *bytes,
+unlost_status ul_mbtiles_read(ul_mbtiles *file, ul_tile_id id, unlost_bytes *bytes,
                               unlost_error *error);

@@ -1,4 +1,4 @@
-#include "map/fetch/response.h"
+#include "map/http/response.h"
 
 #include <stdlib.h>
 #include <string.h>

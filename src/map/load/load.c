@@ -1,10 +1,10 @@
-#include "map/fetch/load.h"
+#include "map/load/load.h"
 
 #include <stdlib.h>
 
 #include "map/decode/decode.h"
 
-static ul_outcome decode(ul_job *job, ul_bytes bytes)
+static ul_outcome decode(ul_job *job, unlost_bytes bytes)
 {
     return ul_decode_tile(bytes, &job->cancelled, &job->decoded, &job->error) == UNLOST_OK
                ? UL_LOADED
@@ -13,7 +13,7 @@ static ul_outcome decode(ul_job *job, ul_bytes bytes)
 
 static ul_outcome load_from_file(ul_job *job)
 {
-    ul_bytes bytes;
+    unlost_bytes bytes;
     if (ul_mbtiles_read(job->source->file, job->id, &bytes, &job->error) != UNLOST_OK)
         return UL_FAILED;
     const ul_outcome outcome = bytes.data ? decode(job, bytes) : UL_ABSENT;

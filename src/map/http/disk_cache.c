@@ -1,4 +1,4 @@
-#include "map/fetch/disk_cache.h"
+#include "map/http/disk_cache.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "map/fetch/column.h"
+#include "map/support/column.h"
 #include "map/support/fail.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "map/decode/roles.h"
-#include "map/fetch/mbtiles.h"
+#include "map/source/mbtiles.h"
 
 enum {
     UL_MAX_URL = 4096

@@ -1,4 +1,4 @@
-#include "map/fetch/mbtiles.h"
+#include "map/source/mbtiles.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -8,10 +8,10 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "map/fetch/column.h"
-#include "map/fetch/html.h"
+#include "common/clock.h"
+#include "map/source/html.h"
+#include "map/support/column.h"
 #include "map/support/fail.h"
-#include "map/support/timing.h"
 
 enum {
     QUERY_LIMIT_MS = 10000 /* The tables may be views, and a view may never end. */
@@ -134,9 +134,10 @@ void ul_mbtiles_close(ul_mbtiles *file)
     free(file);
 }
 
-unlost_status ul_mbtiles_read(ul_mbtiles *file, ul_tile_id id, ul_bytes *bytes, unlost_error *error)
+unlost_status ul_mbtiles_read(ul_mbtiles *file, ul_tile_id id, unlost_bytes *bytes,
+                              unlost_error *error)
 {
-    *bytes = (ul_bytes){0};
+    *bytes = (unlost_bytes){0};
     pthread_mutex_lock(&file->lock);
     file->deadline_ms = ul_now_ms() + QUERY_LIMIT_MS;
     sqlite3_bind_int64(file->select, 1, id.z);

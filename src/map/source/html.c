@@ -1,4 +1,4 @@
-#include "map/fetch/html.h"
+#include "map/source/html.h"
 
 #include <ctype.h>
 #include <stdbool.h>

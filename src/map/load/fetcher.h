@@ -1,7 +1,7 @@
 /* The network's thread. It limits the requests to each source, and keeps to their times. */
 #pragma once
 
-#include "map/fetch/job.h"
+#include "map/load/job.h"
 
 typedef struct ul_fetcher ul_fetcher;
 

@@ -1,4 +1,4 @@
-#include "map/fetch/source.h"
+#include "map/source/source.h"
 
 #include <curl/curl.h>
 #include <stdio.h>

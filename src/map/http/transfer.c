@@ -1,11 +1,11 @@
-#include "map/fetch/transfer.h"
+#include "map/http/transfer.h"
 
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/param.h>
 
+#include "common/clock.h"
 #include "map/support/fail.h"
-#include "map/support/timing.h"
 
 enum {
     MAX_REDIRECTS = 5,
@@ -76,7 +76,7 @@ static void take_response(ul_transfer *transfer, long code)
     free(job->response.body.data);
     job->response = (ul_response){.code = code};
     if (code == 200) {
-        job->response.body = (ul_bytes){(uint8_t *)transfer->body, transfer->body_size};
+        job->response.body = (unlost_bytes){(uint8_t *)transfer->body, transfer->body_size};
         transfer->body = NULL;
     }
 }

@@ -4,8 +4,8 @@
 #include <sys/queue.h>
 
 #include "map/decode/content.h"
-#include "map/fetch/response.h"
-#include "map/fetch/source.h"
+#include "map/http/response.h"
+#include "map/source/source.h"
 
 typedef enum ul_outcome {
     UL_CANCELLED,

@@ -1,11 +1,11 @@
-#include "map/fetch/loader.h"
+#include "map/load/loader.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "map/fetch/fetcher.h"
-#include "map/fetch/load.h"
+#include "map/load/fetcher.h"
+#include "map/load/load.h"
 #include "map/support/fail.h"
 
 enum {
