@@ -35,6 +35,7 @@ dependencies:
   - expat
   - harfbuzz 14.*
   - fribidi
+  - icu
   - fontconfig
   - font-ttf-dejavu-sans-mono
   - font-ttf-ubuntu

@@ -121,15 +121,19 @@ typedef enum unlost_text_align {
 typedef struct unlost_text_desc {
     const char *string; /* UTF-8, with any kind of line break. NULL: empty. */
     unlost_font *font;
-    /* Tried in order, up to the first NULL, for characters that `font` lacks. */
+    /* Tried in order, up to the first NULL, for characters that `font` lacks. Then come the
+     * installed fonts, the most like `font` first. */
     unlost_font *fallbacks[UNLOST_MAX_FALLBACK_FONTS];
     float size;              /* Pixels to the em: 16. */
     float line_spacing;      /* A multiple of the font's own: 1. */
     unlost_text_align align; /* Of each line against the widest. */
+    float wrap_width;        /* Lines are broken to fit this many pixels. 0: they are not. */
+    bool no_installed_fonts; /* Use only the fonts above, and look the same on every machine. */
 } unlost_text_desc;
 
 /**
- * Shapes a string, and adds its new glyphs to `atlas`.
+ * Shapes a string, and adds its new glyphs to `atlas`. The first character that needs an installed
+ * font blocks while that is found and read; the atlas then keeps it.
  *
  * Ownership: the caller releases the result, which holds `atlas` and the fonts.
  * Threads: the engine's, callbacks included.

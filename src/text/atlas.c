@@ -53,6 +53,7 @@ void unlost_glyph_atlas_release(unlost_glyph_atlas *atlas)
         hb_map_destroy(atlas->fonts[i].glyphs);
         unlost_font_release(atlas->fonts[i].font);
     }
+    ul_installed_free(&atlas->installed);
     unlost_kind_release_buffer(atlas->engine, atlas->buffer);
     hb_gpu_draw_destroy(atlas->encoder);
     free(atlas->curves);

@@ -3,7 +3,7 @@
 
 #include <hb-gpu.h>
 
-#include "text/font.h"
+#include "text/installed.h"
 
 typedef struct ul_glyph {
     int16_t left, bottom, right, top; /* In the font's units. Equal for a glyph with no ink. */
@@ -21,6 +21,7 @@ struct unlost_glyph_atlas {
     hb_gpu_draw_t *encoder;
     ul_atlas_font *fonts;
     size_t font_count;
+    ul_installed installed;
     ul_glyph *glyphs;
     size_t glyph_count, glyph_capacity;
     uint8_t *curves; /* All of them, to fill a larger buffer from. */

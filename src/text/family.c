@@ -1,6 +1,5 @@
 /* From a family's name to a file, through fontconfig. */
-#include <fontconfig/fontconfig.h>
-#include <unlost/text.h>
+#include "text/installed.h"
 
 static bool is_generic(const FcChar8 *family)
 {
@@ -24,14 +23,9 @@ static bool is_substitute(const FcPattern *match)
 
 static FcPattern *best_match(FcConfig *config, const FcChar8 *family, int weight, bool italic)
 {
-    FcPattern *wanted = FcPatternBuild(NULL, FC_FAMILY, FcTypeString, family, FC_WEIGHT,
-                                       FcTypeInteger, FcWeightFromOpenType(weight), FC_SLANT,
-                                       FcTypeInteger, italic ? FC_SLANT_ITALIC : FC_SLANT_ROMAN,
-                                       FC_OUTLINE, FcTypeBool, FcTrue, NULL);
+    FcPattern *wanted = ul_font_pattern(config, (const char *)family, weight, italic);
     if (!wanted)
         return NULL;
-    FcConfigSubstitute(config, wanted, FcMatchPattern);
-    FcConfigSetDefaultSubstitute(config, wanted);
     FcResult result;
     FcPattern *match = FcFontMatch(config, wanted, &result);
     FcPatternDestroy(wanted);

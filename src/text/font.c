@@ -111,6 +111,12 @@ const char *unlost_font_path(const unlost_font *font)
     return font->path;
 }
 
+bool ul_font_covers(const unlost_font *font, uint32_t character)
+{
+    hb_codepoint_t glyph;
+    return hb_font_get_nominal_glyph(font->hb, character, &glyph);
+}
+
 unlost_font *ul_font_acquire(unlost_font *font)
 {
     if (font)

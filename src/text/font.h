@@ -13,5 +13,7 @@ struct unlost_font {
     char path[];
 };
 
+bool ul_font_covers(const unlost_font *font, uint32_t character);
+
 /* Accepts NULL, and returns its argument. */
 unlost_font *ul_font_acquire(unlost_font *font);

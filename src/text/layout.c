@@ -4,21 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "text/runs.h"
-
-enum {
-    TAB_SPACES = 4
-};
-
-typedef struct typesetter {
-    const unlost_text_desc *desc;
-    hb_buffer_t *buffer;
-    ul_layout layout;
-    size_t capacity;
-    const uint32_t *line;
-    size_t line_length;
-    double x, y; /* The pen. */
-} typesetter;
+#include "text/wrap.h"
 
 static bool is_line_break(uint32_t character)
 {
@@ -65,67 +51,38 @@ static unlost_status decode(hb_buffer_t *buffer, const char *string, size_t size
     return UNLOST_OK;
 }
 
-static void advance_to_tab_stop(typesetter *setter)
-{
-    const unlost_font *font = setter->desc->font;
-    hb_codepoint_t space = 0;
-    hb_font_get_nominal_glyph(font->hb, ' ', &space);
-    const double advance = fmax(hb_font_get_glyph_h_advance(font->hb, space), 1);
-    const double stop = TAB_SPACES * advance * setter->desc->size / font->units;
-    /* A pen that rounding has left just short of a stop is on it. */
-    setter->x = (floor(setter->x / stop + 1e-6) + 1) * stop;
-}
-
-static bool set_run(const ul_run *run, void *userdata)
-{
-    typesetter *setter = userdata;
-    if (setter->line[run->start] == '\t') {
-        advance_to_tab_stop(setter);
-        return true;
-    }
-
-    hb_buffer_t *buffer = setter->buffer;
-    hb_buffer_clear_contents(buffer);
-    hb_buffer_add_codepoints(buffer, setter->line, (int)setter->line_length, (unsigned)run->start,
-                             (int)run->length);
-    hb_buffer_set_direction(buffer, run->right_to_left ? HB_DIRECTION_RTL : HB_DIRECTION_LTR);
-    hb_buffer_set_script(buffer, run->script);
-    hb_shape(run->font->hb, buffer, NULL, 0);
-    if (!hb_buffer_allocation_successful(buffer))
-        return false;
-
-    unsigned count;
-    const hb_glyph_info_t *glyphs = hb_buffer_get_glyph_infos(buffer, &count);
-    const hb_glyph_position_t *positions = hb_buffer_get_glyph_positions(buffer, NULL);
-    ul_layout *layout = &setter->layout;
-    if (layout->metrics.glyphs + count > setter->capacity) {
-        setter->capacity = 2 * ((size_t)layout->metrics.glyphs + count);
-        void *grown = reallocarray(layout->glyphs, setter->capacity, sizeof *layout->glyphs);
-        if (!grown)
-            return false;
-        layout->glyphs = grown;
-    }
-    const double pixels = (double)setter->desc->size / run->font->units;
-    for (unsigned i = 0; i < count; i++) {
-        layout->glyphs[layout->metrics.glyphs++] = (ul_placed_glyph){
-            .font = run->font,
-            .id = glyphs[i].codepoint,
-            .x = (float)(setter->x + positions[i].x_offset * pixels),
-            .y = (float)(setter->y - positions[i].y_offset * pixels),
-        };
-        layout->metrics.missing += glyphs[i].codepoint == 0;
-        setter->x += positions[i].x_advance * pixels;
-    }
-    return true;
-}
-
 static void shift_glyphs(ul_layout *layout, size_t first, double by)
 {
     for (size_t i = first; i < layout->metrics.glyphs; i++)
         layout->glyphs[i].x += (float)by;
 }
 
-static bool set_lines(typesetter *setter, const uint32_t *characters, size_t count)
+/* Aligns the line that has just been set, and moves the pen down. */
+static void end_line(ul_typesetter *setter, size_t first_glyph, double pitch)
+{
+    unlost_text_metrics *metrics = &setter->layout.metrics;
+    shift_glyphs(&setter->layout, first_glyph, -setter->x * setter->desc->align / 2);
+    metrics->width = fmaxf(metrics->width, (float)setter->x);
+    setter->y = metrics->baseline + pitch * ++metrics->lines;
+}
+
+static bool set_paragraph(ul_typesetter *setter, double pitch)
+{
+    const size_t length = setter->paragraph->length;
+    const bool wraps = setter->desc->wrap_width > 0 && length > 0;
+    ul_wrapper wrapper = {0};
+    bool ok = !wraps || ul_wrapper_open(&wrapper, setter);
+    for (bool more = true; ok && more; more = wraps && wrapper.next < length) {
+        const size_t first_glyph = setter->layout.metrics.glyphs;
+        ok = wraps ? ul_wrap_line(&wrapper) : ul_set_line(setter, 0, length);
+        end_line(setter, first_glyph, pitch);
+    }
+    ul_wrapper_close(&wrapper);
+    return ok;
+}
+
+static bool set_paragraphs(ul_typesetter *setter, ul_installed *installed, uint32_t *characters,
+                           size_t count)
 {
     const unlost_text_desc *desc = setter->desc;
     unlost_text_metrics *metrics = &setter->layout.metrics;
@@ -134,29 +91,28 @@ static bool set_lines(typesetter *setter, const uint32_t *characters, size_t cou
     const double pixels = (double)desc->size / desc->font->units;
     const double pitch =
         (font.ascender - font.descender + font.line_gap) * pixels * desc->line_spacing;
-    const double alignment = desc->align / 2.0;
 
-    metrics->baseline = (float)(font.ascender * pixels);
-    for (size_t start = 0, end = 0; end < count; end++) {
+    setter->y = metrics->baseline = (float)(font.ascender * pixels);
+    bool ok = true;
+    for (size_t start = 0, end = 0; ok && end < count; end++) {
         if (characters[end] != '\n')
             continue;
-        const size_t first_glyph = metrics->glyphs;
-        setter->line = characters + start;
-        setter->line_length = end - start;
-        setter->x = 0;
-        setter->y = metrics->baseline + pitch * metrics->lines++;
-        if (!ul_each_run(desc, setter->line, setter->line_length, set_run, setter))
-            return false;
-        shift_glyphs(&setter->layout, first_glyph, -alignment * setter->x);
-        metrics->width = fmaxf(metrics->width, (float)setter->x);
+        ul_paragraph paragraph;
+        setter->paragraph = &paragraph;
+        ok = ul_paragraph_open(&paragraph, desc, installed, characters + start, end - start) &&
+             set_paragraph(setter, pitch);
+        setter->paragraph = NULL;
+        ul_paragraph_close(&paragraph);
         start = end + 1;
     }
-    shift_glyphs(&setter->layout, 0, alignment * metrics->width);
-    metrics->height = (float)(setter->y - font.descender * pixels);
-    return true;
+    shift_glyphs(&setter->layout, 0, metrics->width * desc->align / 2.0);
+    metrics->height =
+        (float)(metrics->baseline + pitch * (metrics->lines - 1) - font.descender * pixels);
+    return ok;
 }
 
-unlost_status ul_lay_out(const unlost_text_desc *desc, ul_layout *layout, unlost_error *error)
+unlost_status ul_lay_out(const unlost_text_desc *desc, ul_installed *installed, ul_layout *layout,
+                         unlost_error *error)
 {
     const size_t size = strnlen(desc->string, UNLOST_MAX_TEXT_BYTES + 1);
     if (size > UNLOST_MAX_TEXT_BYTES)
@@ -167,10 +123,10 @@ unlost_status ul_lay_out(const unlost_text_desc *desc, ul_layout *layout, unlost
     if (!characters)
         return out_of_memory(error);
 
-    typesetter setter = {.desc = desc, .buffer = hb_buffer_create()};
+    ul_typesetter setter = {.desc = desc, .buffer = hb_buffer_create()};
     size_t count = 0;
     unlost_status status = decode(setter.buffer, desc->string, size, characters, &count, error);
-    if (status == UNLOST_OK && !set_lines(&setter, characters, count))
+    if (status == UNLOST_OK && !set_paragraphs(&setter, installed, characters, count))
         status = out_of_memory(error);
     if (status == UNLOST_OK)
         *layout = setter.layout;

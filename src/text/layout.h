@@ -1,7 +1,7 @@
 /* From a string to glyphs and their places. Nothing here touches the GPU. */
 #pragma once
 
-#include "text/font.h"
+#include "text/installed.h"
 
 typedef struct ul_placed_glyph {
     unlost_font *font;
@@ -15,4 +15,5 @@ typedef struct ul_layout {
 } ul_layout;
 
 /* `desc` has its defaults filled in. On failure there is nothing to free. */
-unlost_status ul_lay_out(const unlost_text_desc *desc, ul_layout *layout, unlost_error *error);
+unlost_status ul_lay_out(const unlost_text_desc *desc, ul_installed *installed, ul_layout *layout,
+                         unlost_error *error);

@@ -18,7 +18,7 @@ struct unlost_text_layer {
     WGPURenderBundle bundle;
     /* What the bundle was recorded for. Buffers only grow, so their sizes tell them apart. */
     struct recorded {
-        uint64_t atlas_size, instances_size, instance_count;
+        uint64_t atlas_size, instances_size, instance_count, curve_bytes;
     } recorded;
 };
 
@@ -61,14 +61,15 @@ static void record(unlost_text_layer *layer)
     const unlost_text_renderer *renderer = layer->renderer;
     const unlost_text *text = layer->text;
     const struct recorded now = {wgpuBufferGetSize(text->atlas->buffer),
-                                 wgpuBufferGetSize(text->instances), text->instance_count};
+                                 wgpuBufferGetSize(text->instances), text->instance_count,
+                                 text->curve_bytes};
     if (memcmp(&now, &layer->recorded, sizeof now) == 0)
         return;
 
     WGPUDevice device = unlost_engine_device(renderer->engine);
     const WGPUBindGroupEntry entries[] = {
         {.binding = 0, .buffer = layer->uniforms, .size = sizeof(ul_text_uniforms)},
-        {.binding = 1, .buffer = text->atlas->buffer, .size = now.atlas_size},
+        {.binding = 1, .buffer = text->atlas->buffer, .size = now.curve_bytes},
     };
     WGPUBindGroup group = wgpuDeviceCreateBindGroup(
         device, &(WGPUBindGroupDescriptor){

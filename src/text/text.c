@@ -15,6 +15,10 @@ static unlost_status resolve(unlost_text_desc *desc, unlost_error *error)
     if (!isfinite(desc->line_spacing) || desc->line_spacing < 0)
         return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
                            "line_spacing is %g, but must be positive", desc->line_spacing);
+    if (!(desc->wrap_width >= 0))
+        return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
+                           "wrap_width is %g, but must be positive, or 0 for none",
+                           desc->wrap_width);
     if ((unsigned)desc->align > UNLOST_ALIGN_RIGHT)
         return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT, "align is %d, which is unknown",
                            (int)desc->align);
@@ -47,6 +51,7 @@ static unlost_status upload(unlost_text *text, const ul_glyph_instance *instance
     if (size > 0)
         wgpuQueueWriteBuffer(unlost_engine_queue(engine), text->instances, 0, instances, size);
     text->instance_count = count;
+    text->curve_bytes = text->atlas->size;
     return UNLOST_OK;
 }
 
@@ -89,7 +94,7 @@ unlost_status unlost_text_set(unlost_text *text, const unlost_text_desc *desc, u
     ul_layout layout = {0};
     unlost_status status = resolve(&wanted, error);
     if (status == UNLOST_OK)
-        status = ul_lay_out(&wanted, &layout, error);
+        status = ul_lay_out(&wanted, &text->atlas->installed, &layout, error);
     if (status == UNLOST_OK)
         status = show(text, &layout, wanted.size, error);
     free(layout.glyphs);

@@ -17,4 +17,6 @@ struct unlost_text {
     unlost_text_metrics metrics;
     WGPUBuffer instances; /* Replaced as it grows. */
     uint32_t instance_count;
+    /* Of the atlas, up to its last glyph. Binding no more suits an adapter with small bindings. */
+    size_t curve_bytes;
 };

@@ -1,4 +1,4 @@
-foreach(name drawing input recovery)
+foreach(name drawing fallback input recovery wrap)
   unlost_add_test(text_${name} SOURCES ${name}.c page.c
                   LIBRARIES test_engine_support unlost::text m LABELS renderers)
 endforeach()

@@ -49,26 +49,6 @@ static double outline_area(const unlost_font *of, char character)
     return area;
 }
 
-static void assert_same_look(unlost_text_desc a, unlost_text_desc b)
-{
-    unlost_image first = page_picture(&page, a, STYLE(0));
-    unlost_image second = page_picture(&page, b, STYLE(0));
-    test_assert_not_blank(&first);
-    test_assert_same_image(&first, &second);
-    unlost_image_free(&first);
-    unlost_image_free(&second);
-}
-
-static unlost_text_metrics measure(unlost_text_desc desc)
-{
-    desc.font = desc.font ? desc.font : page.sans;
-    unlost_text *text = unlost_text_create(page.atlas, &desc, NULL);
-    assert_non_null(text);
-    const unlost_text_metrics metrics = unlost_text_get_metrics(text);
-    unlost_text_release(text);
-    return metrics;
-}
-
 TEST(ink_has_the_area_of_the_outlines_at_every_size_and_angle)
 {
     unlost_font *fonts[] = {page.sans, page.ubuntu};
@@ -106,29 +86,30 @@ TEST(an_edge_is_one_pixel_wide_at_a_thousand_times_the_size)
 
 TEST(text_is_kerned_ligated_and_joined)
 {
-    assert_true(measure(DESC(.string = "AV")).width <
-                measure(DESC(.string = "A")).width + measure(DESC(.string = "V")).width - 0.5f);
-    assert_int_equal(measure(DESC(.string = "fi")).glyphs, 1);
-    assert_same_look(DESC(.string = "e\u0301"), DESC(.string = "\u00e9"));
+    assert_true(page_measure(&page, DESC(.string = "AV")).width <
+                page_measure(&page, DESC(.string = "A")).width +
+                    page_measure(&page, DESC(.string = "V")).width - 0.5f);
+    assert_int_equal(page_measure(&page, DESC(.string = "fi")).glyphs, 1);
+    page_assert_same_look(&page, DESC(.string = "e\u0301"), DESC(.string = "\u00e9"));
     /* Beh twice takes its initial and final forms. */
-    assert_same_look(DESC(.string = "\u0628\u0628"), DESC(.string = "\ufe91\ufe90"));
+    page_assert_same_look(&page, DESC(.string = "\u0628\u0628"), DESC(.string = "\ufe91\ufe90"));
 }
 
 TEST(directions_mix_within_a_line)
 {
-    assert_same_look(DESC(.string = "a " ALEF BET " 12 b"),
-                     DESC(.string = FORCE_LEFT_TO_RIGHT "a 12 " BET ALEF " b"));
-    assert_same_look(DESC(.string = ALEF " ab (" BET ")"),
-                     DESC(.string = FORCE_LEFT_TO_RIGHT "(" BET ") ab " ALEF));
+    page_assert_same_look(&page, DESC(.string = "a " ALEF BET " 12 b"),
+                          DESC(.string = FORCE_LEFT_TO_RIGHT "a 12 " BET ALEF " b"));
+    page_assert_same_look(&page, DESC(.string = ALEF " ab (" BET ")"),
+                          DESC(.string = FORCE_LEFT_TO_RIGHT "(" BET ") ab " ALEF));
 }
 
 TEST(a_fallback_font_fills_in_and_what_none_has_is_counted)
 {
-    assert_int_equal(measure(DESC(.string = "a" ALEF BET, .font = page.ubuntu)).missing, 2);
-    assert_int_equal(
-        measure(DESC(.string = "a" ALEF "\u4e2d", .font = page.ubuntu, .fallbacks = {page.sans}))
-            .missing,
-        1);
+    unlost_text_desc desc = {
+        .string = "a" ALEF BET "\u4e2d", .font = page.ubuntu, .no_installed_fonts = true};
+    assert_int_equal(page_measure(&page, desc).missing, 3);
+    desc.fallbacks[0] = page.sans;
+    assert_int_equal(page_measure(&page, desc).missing, 1);
     const test_ink own = page_ink(&page, DESC(.string = ALEF, .size = 60), STYLE(0));
     const test_ink borrowed = page_ink(
         &page, DESC(.string = ALEF, .size = 60, .font = page.ubuntu, .fallbacks = {page.sans}),
@@ -140,11 +121,11 @@ TEST(every_kind_of_line_break_is_one_and_a_byte_order_mark_is_nothing)
 {
     const char *strings[] = {"a\r\nb", "a\rb", "a\u2028b", "\ufeffa\nb"};
     for (size_t i = 0; i < TEST_COUNT(strings); i++)
-        assert_same_look(DESC(.string = strings[i]), DESC(.string = "a\nb"));
+        page_assert_same_look(&page, DESC(.string = strings[i]), DESC(.string = "a\nb"));
 
-    const unlost_text_metrics one = measure(DESC(0));
-    const unlost_text_metrics two = measure(DESC(.string = "\n"));
-    const unlost_text_metrics wide = measure(DESC(.string = "\n", .line_spacing = 3));
+    const unlost_text_metrics one = page_measure(&page, DESC(0));
+    const unlost_text_metrics two = page_measure(&page, DESC(.string = "\n"));
+    const unlost_text_metrics wide = page_measure(&page, DESC(.string = "\n", .line_spacing = 3));
     assert_int_equal(one.lines, 1);
     assert_int_equal(two.lines, 2);
     assert_true(one.width == 0 && one.baseline > 10 && one.height > one.baseline);
@@ -153,10 +134,10 @@ TEST(every_kind_of_line_break_is_one_and_a_byte_order_mark_is_nothing)
 
 TEST(a_tab_leads_to_the_next_stop)
 {
-    assert_same_look(DESC(.string = "\tb"), DESC(.string = "    b"));
-    assert_same_look(DESC(.string = "    \tb"), DESC(.string = "        b"));
-    assert_float_equal(measure(DESC(.string = "i\tb")).width, measure(DESC(.string = "W\tb")).width,
-                       0.01f);
+    page_assert_same_look(&page, DESC(.string = "\tb"), DESC(.string = "    b"));
+    page_assert_same_look(&page, DESC(.string = "    \tb"), DESC(.string = "        b"));
+    assert_float_equal(page_measure(&page, DESC(.string = "i\tb")).width,
+                       page_measure(&page, DESC(.string = "W\tb")).width, 0.01f);
 }
 
 TEST(lines_align_against_the_widest)
@@ -177,7 +158,7 @@ TEST(lines_align_against_the_widest)
 TEST(a_layer_is_placed_by_its_anchor)
 {
     const unlost_text_desc desc = {.string = "HHH", .size = 20};
-    const unlost_text_metrics size = measure(desc);
+    const unlost_text_metrics size = page_measure(&page, desc);
     const test_ink home = page_ink(&page, desc, STYLE(0));
     assert_double_equal(home.bottom, size.baseline, 0.6);
 
@@ -254,10 +235,10 @@ TEST(a_changed_string_shows_as_a_new_text_would)
 TEST(the_atlas_holds_a_glyph_once_for_every_size)
 {
     const size_t before = unlost_glyph_atlas_get_info(page.atlas).glyphs;
-    measure(DESC(.string = "\u0416\u042f\u0416"));
+    page_measure(&page, DESC(.string = "\u0416\u042f\u0416"));
     const unlost_glyph_atlas_info first = unlost_glyph_atlas_get_info(page.atlas);
     assert_int_equal(first.glyphs, before + 2);
-    measure(DESC(.string = "\u042f\u0416", .size = 300));
+    page_measure(&page, DESC(.string = "\u042f\u0416", .size = 300));
     assert_int_equal(unlost_glyph_atlas_get_info(page.atlas).bytes, first.bytes);
 }
 

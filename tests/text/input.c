@@ -102,6 +102,8 @@ TEST(a_refused_change_leaves_the_text_and_its_layer_as_they_were)
     const unlost_text_desc descs[] = {{.string = "no font"},
                                       {.font = page.sans, .size = -1},
                                       {.font = page.sans, .line_spacing = NAN},
+                                      {.font = page.sans, .wrap_width = -1},
+                                      {.font = page.sans, .wrap_width = NAN},
                                       {.font = page.sans, .align = 3}};
     for (size_t i = 0; i < TEST_COUNT(descs); i++)
         assert_int_equal(unlost_text_set(text, &descs[i], NULL), UNLOST_ERROR_INVALID_ARGUMENT);

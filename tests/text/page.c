@@ -96,3 +96,21 @@ test_ink page_ink(test_page *page, unlost_text_desc desc, unlost_text_style styl
     unlost_image_free(&image);
     return ink;
 }
+
+unlost_text_metrics page_measure(test_page *page, unlost_text_desc desc)
+{
+    unlost_text *text = make_text(page, desc);
+    const unlost_text_metrics metrics = unlost_text_get_metrics(text);
+    unlost_text_release(text);
+    return metrics;
+}
+
+void page_assert_same_look(test_page *page, unlost_text_desc a, unlost_text_desc b)
+{
+    unlost_image first = page_picture(page, a, (unlost_text_style){0});
+    unlost_image second = page_picture(page, b, (unlost_text_style){0});
+    test_assert_not_blank(&first);
+    test_assert_same_image(&first, &second);
+    unlost_image_free(&first);
+    unlost_image_free(&second);
+}

@@ -26,6 +26,8 @@ unlost_text *page_text(test_page *page, unlost_text_desc desc);
 unlost_text_layer *page_show(test_page *page, unlost_text *text, unlost_text_style style);
 /* A frame with this one layer added. The caller frees it. */
 unlost_image page_picture(test_page *page, unlost_text_desc desc, unlost_text_style style);
+unlost_text_metrics page_measure(test_page *page, unlost_text_desc desc);
+void page_assert_same_look(test_page *page, unlost_text_desc a, unlost_text_desc b);
 
 typedef struct test_ink {
     double area;                       /* The red channel's sum, in whole pixels. */

@@ -185,6 +185,23 @@ TEST(text_that_was_not_kept_is_never_drawn)
     page_close(&page);
 }
 
+TEST(text_goes_on_under_an_adapter_with_small_textures_and_bindings)
+{
+    test_page page = page_open(160, 32);
+    unlost_enable_text_recovery(page.stage.engine, NULL);
+    page_show(&page, page_text(&page, (unlost_text_desc){.string = "Hill"}),
+              (unlost_text_style){0});
+    draw(&page);
+    outgrow_atlas(&page);
+    draw(&page);
+    test_faults("max_texture=256 max_storage=16384");
+    test_stage_assert_survives(&page.stage);
+    assert_int_equal(unlost_get_capabilities(page.stage.device).limits.maxStorageBufferBindingSize,
+                     16384);
+    page_close(&page);
+    test_no_faults();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +209,7 @@ int main(void)
         cmocka_unit_test(edits_after_and_during_losses_give_the_same_picture),
         cmocka_unit_test(recovery_may_be_enabled_after_the_text_exists),
         cmocka_unit_test(a_destroyed_renderer_leaves_its_texts_and_atlas_to_the_caller),
+        cmocka_unit_test(text_goes_on_under_an_adapter_with_small_textures_and_bindings),
         cmocka_unit_test(another_kind_does_not_cover_a_text_renderer),
         cmocka_unit_test(text_that_was_not_kept_is_never_drawn),
     };
