@@ -121,6 +121,8 @@ UNLOST_EXPORT unlost_state unlost_engine_turn(unlost_engine *engine);
 
 /**
  * Starts the engine, and turns until it is stopped, its last window is closed or its device ends.
+ * While an on-demand engine with a window stays idle, the turns grow up to half a second apart.
+ * Input, a timer or unlost_engine_request_frame ends the sleep.
  *
  * Ownership: borrows `engine`.
  * Threads: the engine's, outside its callbacks.
@@ -232,6 +234,7 @@ typedef struct unlost_surface_info {
     WGPUTextureFormat format;
     bool window;
     bool closed; /* The user has closed the window, which is now hidden. */
+    float scale; /* Pixels to a point of the desktop, for text and controls. 1 if offscreen. */
 } unlost_surface_info;
 
 /**

@@ -1,5 +1,6 @@
 /* Reference-counted 2D textures, shared between kinds and kept while any kind is enabled. A handle
- * is a GPU texture with a sampler. It and its WebGPU handles stay the same through every loss. */
+ * is a GPU texture with a sampler. It stays the same through every loss, and so do its WebGPU
+ * handles, unless it is watched and the new adapter's largest texture calls for another size. */
 #ifndef UNLOST_TEXTURE_H
 #define UNLOST_TEXTURE_H
 
@@ -10,6 +11,11 @@ extern "C" {
 #endif
 
 typedef struct unlost_texture unlost_texture;
+typedef struct unlost_texture_watch unlost_texture_watch;
+
+enum {
+    UNLOST_MAX_UNSHRUNK_SIDE = 256 /* A texture with no longer side never shrinks. */
+};
 
 typedef struct unlost_sampler_desc {
     WGPUAddressMode address_u, address_v;  /* Clamp to the edge. */
@@ -105,7 +111,7 @@ typedef struct unlost_texture_region {
  * Ownership: borrows the `size` bytes at `pixels` until it returns.
  * Threads: the engine's.
  * Errors: UNLOST_ERROR_INVALID_ARGUMENT if the region leaves the texture or needs more than `size`
- *   bytes, or the texture is one to reload. Nothing has then changed.
+ *   bytes, or the texture is one to reload; nothing has then changed. UNLOST_ERROR_OUT_OF_MEMORY.
  */
 UNLOST_EXPORT unlost_status unlost_texture_update(unlost_texture *texture,
                                                   const unlost_texture_region *region,
@@ -113,7 +119,8 @@ UNLOST_EXPORT unlost_status unlost_texture_update(unlost_texture *texture,
                                                   unlost_error *error);
 
 /**
- * Reads the first level of an 8-bit texture. It waits for the GPU, and for a lost device.
+ * Reads the first level of an 8-bit texture, at its size on the GPU. It waits for the GPU, and for
+ * a lost device.
  *
  * Ownership: the caller frees `image` with unlost_image_free.
  * Threads: the engine's, outside its callbacks.
@@ -131,6 +138,9 @@ typedef struct unlost_texture_info {
     uint32_t width, height, mip_levels;
     uint32_t references; /* To this handle. */
     bool target;         /* From unlost_texture_create_target: `view` may be drawn into. */
+    /* For a weaker adapter, `texture` has `width` and `height` halved this often. Regions are
+     * still given in the full size. */
+    uint32_t halvings;
 } unlost_texture_info;
 
 /**
@@ -141,6 +151,33 @@ typedef struct unlost_texture_info {
  * Errors: none.
  */
 UNLOST_EXPORT unlost_texture_info unlost_texture_get_info(const unlost_texture *texture);
+
+/**
+ * Lets a texture and its clones shrink for an adapter that is too weak for them, and grow back on a
+ * better one. Sprite atlases, sprite layers and materials watch the textures that they are given.
+ *
+ * `replaced`, which may be NULL, is called during that recovery, once unlost_texture_get_info gives
+ * a new `texture` and `view`. It releases the bind groups and bundles that hold the old ones, and
+ * destroys no texture or watch. The new contents come from the file and the updates, not from
+ * WebGPU commands. A target, and a dynamic texture that was never updated, do not shrink.
+ *
+ * Ownership: the caller destroys the result, which holds the GPU texture.
+ * Threads: the engine's, callbacks included.
+ * Errors: UNLOST_ERROR_INVALID_ARGUMENT, UNLOST_ERROR_OUT_OF_MEMORY; the result is then NULL.
+ */
+UNLOST_EXPORT unlost_texture_watch *unlost_texture_watch_create(unlost_texture *texture,
+                                                                void (*replaced)(void *userdata),
+                                                                void *userdata,
+                                                                unlost_error *error);
+
+/**
+ * Ends a watch. Accepts NULL.
+ *
+ * Ownership: frees `watch`.
+ * Threads: the engine's, callbacks included.
+ * Errors: none.
+ */
+UNLOST_EXPORT void unlost_texture_watch_destroy(unlost_texture_watch *watch);
 
 /**
  * Fills every level after the first, in every layer of any 2D or cube texture, by submitting at

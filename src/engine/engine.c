@@ -34,6 +34,7 @@ unlost_engine *unlost_engine_create(const unlost_engine_desc *desc, unlost_error
                               .fixed_step = wanted.fixed_step,
                               .on_demand = wanted.on_demand,
                               .no_message_box = wanted.no_message_box};
+    TAILQ_INIT(&engine->storages);
     TAILQ_INIT(&engine->surfaces);
     TAILQ_INIT(&engine->contexts);
     TAILQ_INIT(&engine->timers);

@@ -7,7 +7,10 @@
 
 enum {
     MOST_FRAMES_IN_FLIGHT = 3,
-    DEFAULT_SETTLE_MS = 60000
+    DEFAULT_SETTLE_MS = 60000,
+    NAP_MS = 4,
+    LONGEST_SLEEP_MS = 500,
+    IDLE_TO_SLEEP = 4 /* A sleep lasts this fraction of the idle time before it. */
 };
 
 void unlost_engine_start(unlost_engine *engine)
@@ -27,6 +30,8 @@ void unlost_engine_stop(unlost_engine *engine)
 void unlost_engine_request_frame(unlost_engine *engine)
 {
     engine->frame_requested = true;
+    if (atomic_exchange(&engine->asleep, false))
+        ul_windows_wake();
 }
 
 unlost_status unlost_engine_add_timer(unlost_engine *engine, uint32_t delay_ms,
@@ -78,10 +83,35 @@ unlost_state ul_engine_service(unlost_engine *engine)
     return unlost_get_state(engine->device);
 }
 
+static bool has_work_under_way(const unlost_engine *engine)
+{
+    return engine->frames_in_flight || engine->busy || engine->phase != UL_NO_LOSS;
+}
+
 void ul_engine_nap(const unlost_engine *engine)
 {
-    const bool soon = engine->frames_in_flight || engine->busy || engine->phase != UL_NO_LOSS;
-    SDL_DelayNS(SDL_US_TO_NS(soon ? 500 : 4000));
+    SDL_DelayNS(has_work_under_way(engine) ? SDL_US_TO_NS(500) : SDL_MS_TO_NS(NAP_MS));
+}
+
+/* Pumps and WebGPU's callbacks have no way to wake the engine, but are likeliest to have news soon
+ * after other work. So sleeps start short, and have an end. */
+static void sleep_while_idle(unlost_engine *engine)
+{
+    const uint64_t now = SDL_GetTicksNS();
+    if (has_work_under_way(engine) || !engine->running)
+        engine->active_ns = now;
+    uint64_t until =
+        now + SDL_min((now - engine->active_ns) / IDLE_TO_SLEEP, SDL_MS_TO_NS(LONGEST_SLEEP_MS));
+    const ul_timer *timer;
+    TAILQ_FOREACH (timer, &engine->timers, link)
+        until = SDL_min(until, timer->due_ns);
+
+    engine->asleep = true;
+    const bool slept = until > now + SDL_MS_TO_NS(NAP_MS) && !engine->frame_requested &&
+                       ul_windows_wait(engine, (int32_t)SDL_NS_TO_MS(until - now));
+    engine->asleep = false;
+    if (!slept)
+        ul_engine_nap(engine);
 }
 
 static bool has_ended(unlost_state state)
@@ -120,14 +150,20 @@ static bool may_draw(const unlost_engine *engine)
     return engine->frames_in_flight < MOST_FRAMES_IN_FLIGHT && ul_device_is_here(engine);
 }
 
-unlost_state unlost_engine_turn(unlost_engine *engine)
+/* Returns whether it has shown a frame. */
+static bool turn(unlost_engine *engine)
 {
-    if (engine->callback_depth)
-        return unlost_get_state(engine->device);
     ul_engine_service(engine);
     const ul_frame_plan plan = {.update = !engine->on_demand || engine->frame_requested};
-    const bool due = engine->running && (plan.update || engine->redraw) && may_draw(engine);
-    if (!due || !ul_frame_run(engine, &plan) || ul_windows_all_hidden(engine))
+    if (!engine->running || !(plan.update || engine->redraw))
+        return false;
+    engine->active_ns = SDL_GetTicksNS();
+    return may_draw(engine) && ul_frame_run(engine, &plan) && !ul_windows_all_hidden(engine);
+}
+
+unlost_state unlost_engine_turn(unlost_engine *engine)
+{
+    if (!engine->callback_depth && !turn(engine))
         ul_engine_nap(engine);
     return unlost_get_state(engine->device);
 }
@@ -138,8 +174,11 @@ unlost_status unlost_engine_run(unlost_engine *engine, unlost_error *error)
         return refuse_in_callback(error);
     unlost_engine_start(engine);
     while (engine->running && !ul_windows_all_closed(engine)) {
-        if (has_ended(unlost_engine_turn(engine)))
+        const bool shown = turn(engine);
+        if (has_ended(unlost_get_state(engine->device)))
             return report_end(engine, error);
+        if (!shown)
+            sleep_while_idle(engine);
     }
     unlost_engine_stop(engine);
     return UNLOST_OK;

@@ -141,10 +141,31 @@ static void on_failed(WGPUDevice device, unlost_status code, const char *message
     announce(engine, &engine->failure);
 }
 
+static void fit_adapter(WGPUDevice device, const unlost_capabilities *offered, void *engine)
+{
+    (void)device;
+    ul_textures_fit(engine, offered->limits.maxTextureDimension2D);
+    ul_windows_fit(engine, offered->limits.maxTextureDimension2D);
+}
+
+/* The adapter may be a better one than the last, or than one that was refused after a shrink. */
+static unlost_status fit_new_device(const unlost_rebuild *rebuild, void *engine)
+{
+    fit_adapter(rebuild->device, rebuild->capabilities, engine);
+    return UNLOST_OK;
+}
+
 unlost_status ul_recovery_attach(unlost_engine *engine, unlost_error *error)
 {
-    const unlost_listener_desc listener = {on_lost, on_recovered, on_failed, veto, engine};
-    if (!unlost_add_listener(engine->device, &listener, error).id)
+    const unlost_listener_desc listener = {.on_lost = on_lost,
+                                           .on_recovered = on_recovered,
+                                           .on_recovery_failed = on_failed,
+                                           .veto = veto,
+                                           .userdata = engine};
+    const unlost_rebuilder_desc fitter = {
+        .name = "engine", .rebuild = fit_new_device, .shrink = fit_adapter, .userdata = engine};
+    if (!unlost_add_listener(engine->device, &listener, error).id ||
+        !unlost_add_rebuilder(engine->device, &fitter, error).id)
         return UNLOST_ERROR_OUT_OF_MEMORY;
     return unlost_retain_by_default(engine->device, UNLOST_RETAIN_TRANSIENT, error);
 }

@@ -69,6 +69,7 @@ struct unlost_engine {
     WGPUQueue queue;
     atomic_uint holds; /* The program's, and one for each texture and pending WebGPU callback. */
     atomic_uint_fast64_t webgpu_errors;
+    TAILQ_HEAD(, ul_storage) storages; /* One for each GPU texture behind an unlost_texture. */
     size_t textures;
     ul_mipmapper *mipmappers;
 
@@ -79,6 +80,8 @@ struct unlost_engine {
 
     double fixed_step, time;
     uint64_t frames, last_frame_ns;
+    uint64_t active_ns; /* When a turn last had something to do. */
+    atomic_bool asleep; /* In SDL's event queue, so that only an event wakes it. */
     atomic_uint frames_in_flight;
     atomic_bool frame_requested;
     bool redraw; /* The picture is owed again, but no update is. */
@@ -164,7 +167,10 @@ void ul_resources_follow_kinds(unlost_engine *engine);
 void ul_resources_spoil_unkept(unlost_engine *engine);
 void ul_resources_clear(unlost_engine *engine);
 
-/* mipmaps.c */
+/* texture/watch.c */
+void ul_textures_fit(unlost_engine *engine, uint32_t max_side);
+
+/* texture/mipmaps.c */
 void ul_mipmappers_clear(unlost_engine *engine);
 
 /* readback.c. `surface` is the one that `texture` belongs to, if any. */

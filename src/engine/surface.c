@@ -57,7 +57,10 @@ unlost_surface *unlost_surface_create(unlost_engine *engine, const unlost_surfac
         return NULL;
     }
     *surface = (unlost_surface){
-        .info = {.engine = engine, .format = WGPUTextureFormat_RGBA8Unorm, .window = wanted.window},
+        .info = {.engine = engine,
+                 .format = WGPUTextureFormat_RGBA8Unorm,
+                 .window = wanted.window,
+                 .scale = 1},
         .desc = wanted,
     };
     if ((wanted.window

@@ -65,6 +65,19 @@ static void follow_size(unlost_surface *surface)
         surface->window->configured = false;
     info->width = fitting_width;
     info->height = fitting_height;
+    info->scale = SDL_max(SDL_GetWindowDisplayScale(surface->window->sdl), 1);
+}
+
+static void configure(const unlost_surface *surface)
+{
+    wgpuSurfaceConfigure(surface->window->gpu, &(WGPUSurfaceConfiguration){
+                                                   .device = surface->info.engine->device,
+                                                   .format = surface->info.format,
+                                                   .usage = WGPUTextureUsage_RenderAttachment,
+                                                   .width = surface->info.width,
+                                                   .height = surface->info.height,
+                                                   .presentMode = WGPUPresentMode_Fifo,
+                                               });
 }
 
 static unlost_status open_parts(unlost_surface *surface, unlost_error *error)
@@ -129,6 +142,20 @@ void ul_window_resize(unlost_surface *surface, uint32_t width, uint32_t height)
                       (int)SDL_roundf((float)height / density));
 }
 
+void ul_windows_fit(unlost_engine *engine, uint32_t max_side)
+{
+    unlost_surface *surface;
+    TAILQ_FOREACH (surface, &engine->surfaces, link) {
+        unlost_surface_info *info = &surface->info;
+        if (!surface->window || (info->width <= max_side && info->height <= max_side))
+            continue;
+        info->width = SDL_min(info->width, max_side);
+        info->height = SDL_min(info->height, max_side);
+        ul_window_resize(surface, info->width, info->height);
+        configure(surface);
+    }
+}
+
 void ul_window_set_title(unlost_surface *surface, const char *title)
 {
     SDL_SetWindowTitle(surface->window->sdl, title);
@@ -147,14 +174,7 @@ void ul_window_begin_frame(unlost_surface *surface)
         return;
     follow_size(surface);
     if (!window->configured)
-        wgpuSurfaceConfigure(window->gpu, &(WGPUSurfaceConfiguration){
-                                              .device = engine->device,
-                                              .format = surface->info.format,
-                                              .usage = WGPUTextureUsage_RenderAttachment,
-                                              .width = surface->info.width,
-                                              .height = surface->info.height,
-                                              .presentMode = WGPUPresentMode_Fifo,
-                                          });
+        configure(surface);
     WGPUSurfaceTexture acquired = {0};
     wgpuSurfaceGetCurrentTexture(window->gpu, &acquired);
     surface->texture = acquired.texture;
@@ -251,6 +271,7 @@ static void deliver(const SDL_Event *event)
         surface->info.closed = true;
         SDL_HideWindow(sdl);
     } else if (event->type == SDL_EVENT_WINDOW_PIXEL_SIZE_CHANGED ||
+               event->type == SDL_EVENT_WINDOW_DISPLAY_SCALE_CHANGED ||
                event->type == SDL_EVENT_WINDOW_EXPOSED ||
                event->type == SDL_EVENT_WINDOW_RESTORED) {
         follow_size(surface);
@@ -274,6 +295,19 @@ void ul_windows_poll(unlost_engine *engine)
         return;
     for (SDL_Event event; SDL_PollEvent(&event);)
         deliver(&event);
+}
+
+bool ul_windows_wait(const unlost_engine *engine, int32_t timeout_ms)
+{
+    if (!first_open_window(engine))
+        return false;
+    SDL_WaitEventTimeout(NULL, timeout_ms);
+    return true;
+}
+
+void ul_windows_wake(void)
+{
+    SDL_PushEvent(&(SDL_Event){.type = SDL_EVENT_USER});
 }
 
 /* SDL's own box makes a line as long as it is given, even past the screen. */

@@ -7,6 +7,8 @@
 unlost_status ul_window_open(unlost_surface *surface, unlost_error *error);
 void ul_window_close(unlost_surface *surface);
 void ul_window_resize(unlost_surface *surface, uint32_t width, uint32_t height);
+/* Makes those smaller that an adapter could not draw. */
+void ul_windows_fit(unlost_engine *engine, uint32_t max_side);
 void ul_window_set_title(unlost_surface *surface, const char *title);
 
 /* Sets `surface->texture`, unless the window cannot be drawn just now. */
@@ -19,5 +21,9 @@ bool ul_windows_all_hidden(const unlost_engine *engine);
 
 /* SDL has one queue, so this delivers the events of other engines' windows too. */
 void ul_windows_poll(unlost_engine *engine);
+/* Sleeps until there is an event. False at once with no open window. */
+bool ul_windows_wait(const unlost_engine *engine, int32_t timeout_ms);
+/* Ends that sleep, from any thread. */
+void ul_windows_wake(void);
 /* Blocks until the user has read it. Does nothing with no open window. */
 void ul_windows_show_failure(unlost_engine *engine, unlost_error failure);

@@ -206,7 +206,8 @@ unlost_sprite_atlas *unlost_sprite_atlas_create(const unlost_sprite_atlas_desc *
     }
     atlas->references = 1;
     atlas->texture = unlost_texture_acquire(desc->texture);
-    if (desc->empty || add_grid(atlas, desc, error) == UNLOST_OK)
+    atlas->watch = unlost_texture_watch_create(desc->texture, NULL, NULL, error);
+    if (atlas->watch && (desc->empty || add_grid(atlas, desc, error) == UNLOST_OK))
         return atlas;
     unlost_sprite_atlas_release(atlas);
     return NULL;
@@ -239,6 +240,7 @@ void unlost_sprite_atlas_release(unlost_sprite_atlas *atlas)
     free(atlas->shelves);
     tdestroy(atlas->names, free);
     free(atlas->frames);
+    unlost_texture_watch_destroy(atlas->watch);
     unlost_texture_release(atlas->texture);
     free(atlas);
 }

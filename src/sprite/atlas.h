@@ -11,6 +11,7 @@ typedef struct ul_shelf {
 struct unlost_sprite_atlas {
     uint32_t references;
     unlost_texture *texture;
+    unlost_texture_watch *watch; /* So that it may shrink while no layer shows it. */
     unlost_sprite_frame *frames;
     uint32_t frame_count, frame_capacity;
     void *names; /* A tsearch tree, which owns the frames' names. */

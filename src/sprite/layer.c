@@ -11,9 +11,10 @@ struct unlost_sprite_layer {
     unlost_sprite_style style;
     unlost_sprite_shader *shader;
     unlost_texture *textures[UL_SPRITE_TEXTURES];
+    unlost_texture_watch *watches[UL_SPRITE_TEXTURES];
     WGPUBuffer uniforms;
     ul_sprite_uniforms written;
-    WGPUBindGroup group;
+    WGPUBindGroup group; /* Both are made when they are first drawn with. */
     WGPURenderBundle bundle;
     /* What the bundle was recorded for. A new capacity means a new buffer. */
     struct recorded {
@@ -39,6 +40,8 @@ static void write_uniforms(unlost_sprite_layer *layer, uint32_t width, uint32_t 
         .axes = {cosine * scale_x, sine * scale_x, -sine * scale_y, cosine * scale_y},
         .origin = {style->x, style->y},
         .target_size = {(float)width, (float)height},
+        .atlas_scale = {(float)wgpuTextureGetWidth(atlas.texture) / (float)atlas.width,
+                        (float)wgpuTextureGetHeight(atlas.texture) / (float)atlas.height},
         .time = layer->shader == stack->plain_shader ? 0 : (float)time,
         .opacity = fminf(1 - style->transparency, 1),
         .flags = (atlas.target ? UL_ATLAS_PREMULTIPLIED : 0) |
@@ -52,12 +55,40 @@ static void write_uniforms(unlost_sprite_layer *layer, uint32_t width, uint32_t 
     layer->written = now;
 }
 
+static void bind(unlost_sprite_layer *layer)
+{
+    WGPUBindGroupEntry entries[UL_SPRITE_BINDINGS] = {
+        {.buffer = layer->uniforms, .size = sizeof(ul_sprite_uniforms)}};
+    for (uint32_t i = 1; i < UL_SPRITE_BINDINGS; i += 2) {
+        const unlost_texture_info texture = unlost_texture_get_info(layer->textures[i / 2]);
+        entries[i] = (WGPUBindGroupEntry){.binding = i, .textureView = texture.view};
+        entries[i + 1] = (WGPUBindGroupEntry){.binding = i + 1, .sampler = texture.sampler};
+    }
+    const WGPUBindGroupDescriptor desc = {.layout = layer->shader->group_layout,
+                                          .entryCount = UL_SPRITE_BINDINGS,
+                                          .entries = entries};
+    layer->group = wgpuDeviceCreateBindGroup(unlost_engine_device(layer->stack->engine), &desc);
+}
+
+static void unbind(void *userdata)
+{
+    unlost_sprite_layer *layer = userdata;
+    if (layer->bundle)
+        wgpuRenderBundleRelease(layer->bundle);
+    if (layer->group)
+        wgpuBindGroupRelease(layer->group);
+    layer->bundle = NULL;
+    layer->group = NULL;
+}
+
 static void record(unlost_sprite_layer *layer)
 {
     const ul_stack *stack = layer->stack;
     const struct recorded now = {layer->batch.capacity, layer->batch.count, layer->style.blend};
-    if (memcmp(&now, &layer->recorded, sizeof now) == 0)
+    if (layer->bundle && memcmp(&now, &layer->recorded, sizeof now) == 0)
         return;
+    if (!layer->group)
+        bind(layer);
     const WGPURenderBundleEncoderDescriptor desc = {.label = UNLOST_STRING("sprites"),
                                                     .colorFormatCount = 1,
                                                     .colorFormats = &stack->format,
@@ -127,21 +158,6 @@ static unlost_status check_desc(const ul_stack *stack, const unlost_sprite_layer
     return check_style(&desc->style, error);
 }
 
-static void bind(unlost_sprite_layer *layer)
-{
-    WGPUBindGroupEntry entries[UL_SPRITE_BINDINGS] = {
-        {.buffer = layer->uniforms, .size = sizeof(ul_sprite_uniforms)}};
-    for (uint32_t i = 1; i < UL_SPRITE_BINDINGS; i += 2) {
-        const unlost_texture_info texture = unlost_texture_get_info(layer->textures[i / 2]);
-        entries[i] = (WGPUBindGroupEntry){.binding = i, .textureView = texture.view};
-        entries[i + 1] = (WGPUBindGroupEntry){.binding = i + 1, .sampler = texture.sampler};
-    }
-    const WGPUBindGroupDescriptor desc = {.layout = layer->shader->group_layout,
-                                          .entryCount = UL_SPRITE_BINDINGS,
-                                          .entries = entries};
-    layer->group = wgpuDeviceCreateBindGroup(unlost_engine_device(layer->stack->engine), &desc);
-}
-
 static bool lies_above(const unlost_sprite_layer *a, const unlost_sprite_layer *b)
 {
     return a->style.order != b->style.order ? a->style.order > b->style.order
@@ -189,18 +205,24 @@ unlost_sprite_layer *ul_stack_add(ul_stack *stack, const unlost_sprite_layer_des
     desc->atlas->references++;
     for (size_t i = 0; i < UL_SPRITE_TEXTURES; i++)
         layer->textures[i] = unlost_texture_acquire(texture_of(desc, i));
-    bind(layer);
     link_in_order(layer);
+    for (size_t i = 0; i < UL_SPRITE_TEXTURES; i++) {
+        layer->watches[i] = unlost_texture_watch_create(layer->textures[i], unbind, layer, error);
+        if (!layer->watches[i]) {
+            unlost_sprite_layer_destroy(layer);
+            return NULL;
+        }
+    }
     return layer;
 }
 
 static void free_layer(unlost_sprite_layer *layer)
 {
-    if (layer->bundle)
-        wgpuRenderBundleRelease(layer->bundle);
-    wgpuBindGroupRelease(layer->group);
-    for (size_t i = 0; i < UL_SPRITE_TEXTURES; i++)
+    unbind(layer);
+    for (size_t i = 0; i < UL_SPRITE_TEXTURES; i++) {
+        unlost_texture_watch_destroy(layer->watches[i]);
         unlost_texture_release(layer->textures[i]);
+    }
     ul_batch_free(&layer->batch);
     unlost_sprite_atlas_release(layer->batch.atlas);
     unlost_sprite_shader_release(layer->shader);

@@ -9,10 +9,11 @@ typedef struct ul_sprite_uniforms {
     float axes[4];
     float origin[2];
     float target_size[2];
+    float atlas_scale[2];
     float time;
     float opacity;
     uint32_t flags;
-    uint32_t padding;
+    uint32_t padding[3];
 } ul_sprite_uniforms;
 
 enum {

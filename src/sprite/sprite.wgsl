@@ -13,6 +13,7 @@ struct Layer {
     ul_axes: vec4f,
     ul_origin: vec2f,
     target_size: vec2f,
+    ul_atlas_scale: vec2f, // Below 1 if the atlas has shrunk for a weaker adapter.
     time: f32,
     ul_opacity: f32,
     ul_flags: u32,
@@ -53,7 +54,7 @@ fn ul_place(@builtin(vertex_index) index: u32, @location(0) anchor: vec3f, @loca
     let in_layer = anchor.xy + turn * offset.x + vec2f(-turn.y, turn.x) * offset.y;
     let pixel = layer.ul_origin + layer.ul_axes.xy * in_layer.x + layer.ul_axes.zw * in_layer.y;
     let clip = (pixel / layer.target_size - 0.5) * vec2f(2, -2);
-    return ul_Corner(vec4f(clip, 0, 1), uv, vec4f(region), tint.abgr, frame);
+    return ul_Corner(vec4f(clip, 0, 1), uv, vec4f(region) * layer.ul_atlas_scale.xyxy, tint.abgr, frame);
 }
 
 var<private> ul_corner: ul_Corner;
@@ -83,7 +84,10 @@ fn ul_weighted(at: vec2f) -> vec4f {
 // The frame at `uv`, untinted. It never reaches into the frames next to it.
 fn frame_color(uv: vec2f) -> vec4f {
     let region = ul_corner.region;
-    let at = clamp(ul_texel_at(uv), region.xy + 0.5, region.xy + region.zw - 0.5);
+    // In a shrunk atlas a texel at the edge may be shared, and a tiny frame may own none.
+    let middle = region.xy + region.zw / 2;
+    let at = clamp(ul_texel_at(uv), min(ceil(region.xy) + 0.5, middle),
+                   max(floor(region.xy + region.zw) - 0.5, middle));
     let size = vec2f(textureDimensions(ul_atlas));
     let texel = textureSampleGrad(ul_atlas, ul_sampler, at / size, ul_texels_dx / size,
                                   ul_texels_dy / size);

@@ -8,7 +8,7 @@ add_library(test_engine_parts STATIC painter.c server.c)
 target_link_libraries(test_engine_parts PUBLIC test_engine_support)
 unlost_embed_shaders(test_engine_parts painter.wgsl)
 
-foreach(topic io kinds loop textures viewer windows)
+foreach(topic io kinds loop shrinking textures viewer windows)
   unlost_add_test(engine_${topic} SOURCES test_${topic}.c LIBRARIES test_engine_parts LABELS renderers)
 endforeach()
 target_link_libraries(engine_io PRIVATE JPEG::JPEG PNG::PNG ${WEBP_LIBRARY})

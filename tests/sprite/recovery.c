@@ -224,6 +224,59 @@ TEST(another_kind_does_not_cover_a_sprite_renderer)
     board_close(&board);
 }
 
+/* Unpadded frames of odd sizes, so that a shrunk atlas has texels that two of them share. */
+static unlost_sprite_atlas *wide_atlas(test_board *board)
+{
+    enum {
+        CELL = 205,
+        CELLS = 5,
+        HEIGHT = 9
+    };
+    static uint8_t pixels[HEIGHT][CELLS][CELL][4];
+    for (size_t i = 0; i < (size_t)HEIGHT * CELLS * CELL; i++) {
+        uint8_t *pixel = pixels[i / CELL / CELLS][i / CELL % CELLS][i % CELL];
+        pixel[i / CELL % CELLS % 3] = pixel[3] = 255;
+    }
+    const unlost_sprite_atlas_desc grid = {
+        .texture = unlost_texture_from_pixels(board->stage.engine, pixels, CELLS * CELL, HEIGHT,
+                                              NULL, NULL),
+        .cell_width = CELL};
+    unlost_sprite_atlas *atlas = unlost_sprite_atlas_create(&grid, NULL);
+    unlost_texture_release(grid.texture);
+    return atlas;
+}
+
+TEST(on_a_weaker_adapter_atlases_shrink_and_sprites_keep_their_size_and_colour)
+{
+    const char *const losses[] = {"wait=1", ""};
+    for (size_t i = 0; i < TEST_COUNT(losses); i++) {
+        test_board board = board_open(208, 20);
+        unlost_enable_sprite_recovery(board.stage.engine, NULL);
+        unlost_sprite_atlas *shown = wide_atlas(&board), *unused = wide_atlas(&board);
+        board_layer(&board, LAYER(.atlas = shown), SPRITE(.frame = 1, .x = 1));
+        board_layer(&board, LAYER(.atlas = shown), SPRITE(.frame = 3, .y = 10));
+        board_layer(&board, LAYER(.atlas = shown, .style.hidden = true), SPRITE(0));
+        unlost_image before = test_stage_frame(&board.stage);
+        assert_int_equal(test_pixel(&before, 205, 8), GREEN);
+
+        test_faults("max_texture=256 %s", losses[i]);
+        if (!*losses[i])
+            test_lose_now();
+        unlost_image after = test_stage_frame(&board.stage);
+        assert_int_equal(unlost_get_counters(board.stage.device).recoveries, 1);
+        test_assert_same_image(&before, &after);
+        unlost_texture *texture = unlost_sprite_atlas_get_info(unused).texture;
+        assert_int_equal(unlost_texture_get_info(texture).halvings, 2);
+
+        unlost_image_free(&before);
+        unlost_image_free(&after);
+        unlost_sprite_atlas_release(shown);
+        unlost_sprite_atlas_release(unused);
+        board_close(&board);
+        test_no_faults();
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +286,7 @@ int main(void)
         cmocka_unit_test(a_shader_made_at_a_loss_is_still_checked),
         cmocka_unit_test(recovery_may_be_enabled_after_the_sprites_exist),
         cmocka_unit_test(a_destroyed_renderer_leaves_its_atlas_and_target_to_the_caller),
+        cmocka_unit_test(on_a_weaker_adapter_atlases_shrink_and_sprites_keep_their_size_and_colour),
         cmocka_unit_test(another_kind_does_not_cover_a_sprite_renderer),
     };
     return cmocka_run_group_tests(tests, play_with_no_loss, NULL);
