@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/viewer/captions.h"
 #include "common/units.h"
 
 enum {
@@ -36,10 +37,7 @@ static void print_help(const option_table *table)
     if (desc->controls)
         printf("%s%s", desc->controls,
                desc->controls[strlen(desc->controls) - 1] == '\n' ? "" : "\n");
-#ifndef UNLOST_NO_DEBUG_LOSS
-    puts("  L loses the device. X destroys it, and it stays down.");
-#endif
-    puts("  Q or Escape quits.");
+    fputs(ul_viewer_controls, stdout);
 }
 
 static void read_options(const option_table *table, int argc, char **argv)

@@ -1,11 +1,18 @@
 #include "cli/viewer/viewer.h"
 
-#include <inttypes.h>
+#include <SDL3/SDL_timer.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/viewer/captions.h"
 #include "cli/viewer/command_line.h"
 #include "cli/viewer/overlay.h"
+
+enum {
+    PROGRESS_INTERVAL_MS = 50,
+    BUSY_UNMENTIONED_MS = 300 /* So that a quick load makes nothing flash. */
+};
 
 struct ul_viewer {
     ul_viewer_desc desc;
@@ -15,6 +22,15 @@ struct ul_viewer {
     ul_overlay *overlay;
     bool overlay_tried;
     char *note;
+    struct {
+        char what[256];
+        double fraction;
+        bool until_first_frame;
+        uint64_t next_draw_ms;
+    } progress;
+    uint64_t idle_ms; /* When no context was last busy. */
+    uint64_t frames_seen;
+    bool all_keys;
     bool quit;
 };
 
@@ -43,6 +59,9 @@ static bool on_input(const unlost_input *input, void *userdata)
     case UNLOST_KEY_ESCAPE:
     case 'q':
         viewer->quit = true;
+        return true;
+    case 'h':
+        viewer->all_keys = !viewer->all_keys;
         return true;
 #ifndef UNLOST_NO_DEBUG_LOSS
     case 'l':
@@ -91,7 +110,10 @@ unlost_surface *ul_viewer_open(ul_viewer *viewer)
     if (!viewer->surface)
         give_up(viewer, &error,
                 error.status == UNLOST_ERROR_IO ? "; --output FILE.png needs no display" : "");
+    unlost_enable_sprite_recovery(viewer->engine, NULL);
     unlost_enable_text_recovery(viewer->engine, NULL);
+    ul_viewer_show_progress(viewer, "Loading", -1);
+    viewer->progress.next_draw_ms = 0;
     return viewer->surface;
 }
 
@@ -106,19 +128,32 @@ void ul_viewer_set_note(ul_viewer *viewer, const char *note)
     viewer->note = note && *note ? strdup(note) : NULL;
 }
 
-static void describe_device(const ul_viewer *viewer, char *text, size_t size)
+void ul_viewer_set_progress(ul_viewer *viewer, const char *what, double fraction)
 {
-    WGPUDevice device = unlost_engine_device(viewer->engine);
-    const unlost_counters counters = unlost_get_counters(device);
-    char last[64] = "";
-    if (counters.recoveries)
-        snprintf(last, sizeof last, ", last recovery: %.0f ms",
-                 (double)counters.last_recovery_us / 1000);
-    snprintf(text, size, "%s\nlosses: %" PRIu64 "%s%s", unlost_get_capabilities(device).adapter,
-             counters.losses, last,
-             unlost_engine_get_info(viewer->engine).fallback
-                 ? "\nHardware acceleration is unavailable."
-                 : "");
+    /* Cut between characters, if it is too long. */
+    SDL_utf8strlcpy(viewer->progress.what, what ? what : "", sizeof viewer->progress.what);
+    viewer->progress.fraction = fraction;
+    viewer->progress.until_first_frame = false;
+}
+
+static void describe_window(ul_viewer *viewer, ul_overlay_contents *contents, ul_captions *captions)
+{
+    ul_captions_write(captions, viewer->engine, viewer->desc.controls, viewer->all_keys);
+    contents->keys = captions->keys;
+    contents->actions = captions->actions;
+    contents->status = captions->status;
+
+    const uint64_t now = SDL_GetTicks();
+    if (!unlost_engine_get_info(viewer->engine).busy)
+        viewer->idle_ms = now;
+    if (*viewer->progress.what) {
+        contents->progress = viewer->progress.what;
+        contents->fraction = viewer->progress.fraction;
+        contents->alone = viewer->progress.until_first_frame;
+    } else if (now - viewer->idle_ms > BUSY_UNMENTIONED_MS) {
+        contents->progress = "Loading";
+        contents->fraction = -1;
+    }
 }
 
 /* A file gets the note alone, so that a loss leaves no mark on it. */
@@ -131,11 +166,31 @@ static void refresh_overlay(ul_viewer *viewer)
         if (!viewer->overlay)
             ul_notice("there will be no text on the picture: %s", error.message);
     }
-    char status[320] = "";
+    ul_overlay_contents contents = {.note = viewer->note};
+    ul_captions captions;
     if (!viewer->line.output)
-        describe_device(viewer, status, sizeof status);
+        describe_window(viewer, &contents, &captions);
     if (viewer->overlay)
-        ul_overlay_show(viewer->overlay, status, viewer->note ? viewer->note : "");
+        ul_overlay_show(viewer->overlay, &contents);
+}
+
+static bool has_quit(const ul_viewer *viewer)
+{
+    return viewer->quit || unlost_surface_get_info(viewer->surface).closed;
+}
+
+bool ul_viewer_show_progress(ul_viewer *viewer, const char *what, double fraction)
+{
+    if (viewer->line.output)
+        return true;
+    ul_viewer_set_progress(viewer, what, fraction);
+    viewer->progress.until_first_frame = true;
+    if (SDL_GetTicks() >= viewer->progress.next_draw_ms) {
+        refresh_overlay(viewer);
+        unlost_engine_settle(viewer->engine, PROGRESS_INTERVAL_MS, NULL);
+        viewer->progress.next_draw_ms = SDL_GetTicks() + PROGRESS_INTERVAL_MS;
+    }
+    return !has_quit(viewer);
 }
 
 /* Just after the submission, when the frame's work is still in flight. */
@@ -174,20 +229,34 @@ static unlost_status render_to_file(ul_viewer *viewer, unlost_error *error)
     return unlost_surface_write_png(viewer->surface, viewer->line.output, error);
 }
 
-static void run_window(ul_viewer *viewer)
+/* The viewer's own part of each turn in a window. */
+static bool attend(void *userdata)
 {
-    unlost_engine_start(viewer->engine);
-    for (uint64_t seen = 0; !viewer->quit && !unlost_surface_get_info(viewer->surface).closed;) {
-        if (unlost_engine_get_info(viewer->engine).state == UNLOST_RUNNING)
-            refresh_overlay(viewer);
-        if (unlost_engine_turn(viewer->engine) == UNLOST_FAILED)
-            return;
-        const uint64_t frames = unlost_engine_get_info(viewer->engine).frames;
-        if (frames != seen)
-            lose_on_cue(viewer, seen = frames);
-        if (viewer->line.frames && frames >= viewer->line.frames)
-            return;
-    }
+    ul_viewer *viewer = userdata;
+    const unlost_engine_info engine = unlost_engine_get_info(viewer->engine);
+    if (engine.frames != viewer->frames_seen)
+        lose_on_cue(viewer, viewer->frames_seen = engine.frames);
+    if (viewer->line.frames && engine.frames >= viewer->line.frames)
+        viewer->quit = true;
+    if (viewer->quit)
+        unlost_engine_stop(viewer->engine);
+    else if (engine.state == UNLOST_RUNNING)
+        refresh_overlay(viewer);
+    return false;
+}
+
+static void run_window(ul_viewer *viewer, unlost_error *error)
+{
+    if (viewer->progress.until_first_frame)
+        ul_viewer_set_progress(viewer, NULL, 0);
+    const unlost_context_desc attendant = {
+        .kind = UNLOST_KIND_TEXT, .order = INT_MAX, .pump = attend, .userdata = viewer};
+    if (!unlost_context_create(viewer->engine, &attendant, error))
+        return;
+    unlost_engine_run(viewer->engine, NULL);
+    /* After X the window stays, to show that nothing comes back. */
+    while (!has_quit(viewer) && unlost_engine_turn(viewer->engine) == UNLOST_DESTROYED)
+        continue;
 }
 
 int ul_viewer_run(ul_viewer *viewer)
@@ -196,7 +265,7 @@ int ul_viewer_run(ul_viewer *viewer)
     if (viewer->line.output)
         render_to_file(viewer, &error);
     else
-        run_window(viewer);
+        run_window(viewer, &error);
     /* The layer has given the cause. */
     if (unlost_engine_get_info(viewer->engine).state == UNLOST_FAILED)
         return EXIT_FAILURE;
