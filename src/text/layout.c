@@ -105,7 +105,7 @@ static bool set_paragraphs(ul_typesetter *setter, ul_installed *installed, uint3
         ul_paragraph_close(&paragraph);
         start = end + 1;
     }
-    shift_glyphs(&setter->layout, 0, metrics->width * desc->align / 2.0);
+    shift_glyphs(&setter->layout, 0, desc->align / 2.0 * metrics->width);
     metrics->height =
         (float)(metrics->baseline + pitch * (metrics->lines - 1) - font.descender * pixels);
     return ok;

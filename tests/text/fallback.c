@@ -17,7 +17,7 @@ static uint32_t missing(const char *string, bool installed)
 
 TEST(what_a_font_lacks_comes_from_an_installed_one_unless_that_is_forbidden)
 {
-    const char *const strings[] = {ALEF, SALAM, "\u2603", "x\u0329", ALEF "\u05b8"};
+    const char *const strings[] = {ALEF, SALAM, "\u2603", "x\u0329", "\u05d0\u05b8"};
     for (size_t i = 0; i < TEST_COUNT(strings); i++) {
         assert_int_not_equal(missing(strings[i], false), 0);
         assert_int_equal(missing(strings[i], true), 0);
