@@ -1,5 +1,5 @@
-add_executable(unlost_command backend.c check.c environment.c info.c layout.c main.c options.c
-                              process.c report.c run.c trial.c verdict.c)
+add_executable(unlost_command backend.c check.c environment.c explain.c info.c layout.c main.c
+                              options.c phrase.c process.c report.c result.c run.c sentinel.c trial.c)
 set_target_properties(unlost_command PROPERTIES OUTPUT_NAME unlost)
 target_compile_definitions(unlost_command PRIVATE UL_VERSION="${PROJECT_VERSION}"
                                                   UL_MAIN_ABI=${UNLOST_ABI})

@@ -24,31 +24,48 @@ static int abi_by_exports(void *library)
     return 0;
 }
 
-ul_library ul_library_at(const char *path)
+static ul_phrase name_version(const char *path, uint32_t version)
+{
+    static const char remedy[] = "use wgpu-native 27.0.4 or 29 (wgpu-py 0.31 or later)";
+    if (!version) /* A build from source reports none. */
+        return ul_phrase_format("%s has an ABI that unlost does not know; %s", path, remedy);
+    return ul_phrase_format("%s is wgpu-native %u.%u.%u, whose ABI unlost does not know; %s", path,
+                            version >> 24, version >> 16 & 255, version >> 8 & 255, remedy);
+}
+
+bool ul_library_open(const char *path, ul_library *found, ul_phrase *fault)
 {
     /* A name without a slash would be searched for. */
-    ul_library found = {.path = ul_path_format("%s%s", strchr(path, '/') ? "" : "./", path)};
-    void *library = dlopen(found.path.text, RTLD_LAZY | RTLD_LOCAL);
-    if (!library)
-        UL_FAIL(UL_EXIT_SETUP, "cannot load the backend: %s", dlerror());
-    if (!dlsym(library, "wgpuCreateInstance"))
-        UL_FAIL(UL_EXIT_SETUP, "%s is not a WebGPU library: it has no wgpuCreateInstance", path);
-
+    *found = (ul_library){.path = ul_path_format("%s%s", strchr(path, '/') ? "" : "./", path)};
+    void *library = dlopen(found->path.text, RTLD_LAZY | RTLD_LOCAL);
+    if (!library) {
+        *fault = ul_phrase_format("cannot load the backend: %s", dlerror());
+        return false;
+    }
     uint32_t (*get_version)(void) = (uint32_t (*)(void))dlsym(library, "wgpuGetVersion");
-    if (!get_version)
-        UL_FAIL(UL_EXIT_SETUP, "%s is not wgpu-native, the only backend that unlost knows", path);
+    if (!get_version) {
+        *fault = ul_phrase_format(dlsym(library, "wgpuCreateInstance")
+                                      ? "%s is not wgpu-native, the only backend that unlost knows"
+                                      : "%s is not a WebGPU library: it has no wgpuCreateInstance",
+                                  path);
+        return false;
+    }
 
-    found.abi = abi_by_exports(library);
-    found.is_layer = dlsym(library, "unlost_device_is_guarded") != NULL;
-    /* A build from source reports no version. */
-    const int major = found.is_layer ? 0 : (int)(get_version() >> 24);
-    if (major && major != found.abi)
-        UL_FAIL(UL_EXIT_SETUP, "%s is wgpu-native %d, whose ABI unlost does not know; use 27 or 29",
-                path, major);
-    if (!found.abi)
-        UL_FAIL(UL_EXIT_SETUP, "%s has an ABI that unlost does not know; use wgpu-native 27 or 29",
-                path);
-    return found;
+    found->abi = abi_by_exports(library);
+    found->is_layer = dlsym(library, "unlost_device_is_guarded") != NULL;
+    const uint32_t version = found->is_layer ? 0 : get_version();
+    const int major = (int)(version >> 24);
+    *fault = name_version(path, major ? version : 0);
+    return found->is_layer || (found->abi && (!major || major == found->abi));
+}
+
+ul_library ul_library_at(const char *path)
+{
+    ul_library library;
+    ul_phrase fault;
+    if (!ul_library_open(path, &library, &fault))
+        UL_FAIL(UL_EXIT_SETUP, "%s", fault.text);
+    return library;
 }
 
 /* Resolves links, since the loader takes $ORIGIN from the file itself. */
@@ -116,7 +133,7 @@ ul_library ul_library_of(const char *program)
         return library;
 
     char line[2 * PATH_MAX];
-    while (!library.abi && fgets(line, sizeof line, listing)) {
+    while (!library.abi && !library.is_layer && fgets(line, sizeof line, listing)) {
         const char *found = webgpu_library_in(line);
         if (found)
             library = ul_library_at(found);

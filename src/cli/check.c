@@ -7,14 +7,15 @@
 
 #include "cli/commands.h"
 #include "cli/environment.h"
+#include "cli/explain.h"
 #include "cli/fail.h"
-#include "cli/verdict.h"
+#include "cli/result.h"
 
 typedef struct check {
     const ul_options *options;
     ul_trial reference;
     uint64_t limit_ms;
-    ul_verdict verdict;
+    ul_result result;
 } check;
 
 /* Runs the program, with a line of progress on a terminal for as long as that takes. */
@@ -23,7 +24,7 @@ static ul_trial attempt(const check *self, uint64_t lose_at, size_t planned)
     const bool terminal = isatty(STDERR_FILENO);
     if (terminal && lose_at)
         fprintf(stderr, "[%zu/%zu] losing the device at submission %" PRIu64 " ",
-                self->verdict.case_count + 1, planned, lose_at);
+                self->result.case_count + 1, planned, lose_at);
     else if (terminal)
         fputs("running unbroken ", stderr);
 
@@ -38,9 +39,9 @@ __attribute__((format(printf, 3, 4))) static bool give_up(check *self, const cha
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(self->verdict.reason.text, sizeof self->verdict.reason.text, format, arguments);
+    vsnprintf(self->result.reason.text, sizeof self->result.reason.text, format, arguments);
     va_end(arguments);
-    self->verdict.undecided = key;
+    self->result.undecided = key;
     return false;
 }
 
@@ -56,12 +57,17 @@ static bool reference_is_usable(check *self)
         (reference->status && (silent || !reference->usage.submissions)))
         return give_up(self, "broken", "the program fails with no loss (%s)%s%s", ending.text,
                        *reference->last_words ? ": " : "", reference->last_words);
-    if (!reference->usage.present) {
-        ul_notice_unprotected(options->operands[0], "never came through the layer");
-        return give_up(self, "unprotected", "the program never came through the layer");
-    }
+    if (*reference->bypass.text)
+        return give_up(self, "unprotected", "not protected: %s", reference->bypass.text);
+    if (!reference->usage.present)
+        return give_up(self, "unprotected", "not protected: %s",
+                       ul_explain_absence(options->operands[0], reference->status).text);
+    if (reference->usage.unguarded)
+        return give_up(self, "unguarded",
+                       "the guard does not cover the program's device, so a driver's loss would "
+                       "end it; see 'unlost info'");
     if (!reference->usage.submissions)
-        return give_up(self, "no-submissions", "the program submitted nothing, or left by _exit");
+        return give_up(self, "no-submissions", "the program submitted nothing");
     for (size_t i = 0; i < options->output_count; i++) {
         if (!reference->files[i].written)
             return give_up(self, "no-output", "the program did not write %s", options->outputs[i]);
@@ -79,8 +85,8 @@ static bool is_deterministic(check *self)
     ul_trial again = attempt(self, 0, 0);
     ul_phrase how;
     const bool differs = ul_trial_differs(self->options, &self->reference, &again, &how);
-    if (again.usage.submissions && again.usage.submissions < self->verdict.submissions)
-        self->verdict.submissions = again.usage.submissions; /* It may draw by the clock. */
+    if (again.usage.submissions && again.usage.submissions < self->result.submissions)
+        self->result.submissions = again.usage.submissions; /* It may draw by the clock. */
     ul_trial_free(&again);
     return !differs || give_up(self, "not-deterministic",
                                "the program is not deterministic; with no loss, %s", how.text);
@@ -96,30 +102,30 @@ static uint64_t spread(size_t index, size_t count, uint64_t submissions)
 
 static void try_losses(check *self)
 {
-    ul_verdict *verdict = &self->verdict;
+    ul_result *result = &self->result;
     const size_t count =
-        self->options->losses < verdict->submissions ? self->options->losses : verdict->submissions;
-    verdict->cases = calloc(count, sizeof *verdict->cases);
-    if (!verdict->cases)
+        self->options->losses < result->submissions ? self->options->losses : result->submissions;
+    result->cases = calloc(count, sizeof *result->cases);
+    if (!result->cases)
         UL_FAIL(UL_EXIT_SETUP, "out of memory");
 
     for (size_t i = 0; i < count; i++) {
-        ul_case result = {.lose_at = spread(i, count, verdict->submissions)};
-        ul_trial trial = attempt(self, result.lose_at, count);
-        result.survived =
-            !ul_trial_differs(self->options, &self->reference, &trial, &result.difference);
-        snprintf(result.last_words.text, sizeof result.last_words.text, "%s", trial.last_words);
+        ul_case outcome = {.lose_at = spread(i, count, result->submissions)};
+        ul_trial trial = attempt(self, outcome.lose_at, count);
+        outcome.survived =
+            !ul_trial_differs(self->options, &self->reference, &trial, &outcome.difference);
+        snprintf(outcome.last_words.text, sizeof outcome.last_words.text, "%s", trial.last_words);
         ul_trial_free(&trial);
 
-        if (result.survived && !trial.loss_fired) {
+        if (outcome.survived && !trial.usage.latest_cue) {
             ul_notice("no loss fired at submission %" PRIu64 "; that run does not count",
-                      result.lose_at);
+                      outcome.lose_at);
             continue;
         }
-        verdict->cases[verdict->case_count++] = result;
-        verdict->survived += result.survived;
+        result->cases[result->case_count++] = outcome;
+        result->survived += outcome.survived;
     }
-    if (verdict->case_count == 0)
+    if (result->case_count == 0)
         give_up(self, "no-loss", "no loss fired; they can be injected only under Vulkan");
 }
 
@@ -127,22 +133,22 @@ int ul_check(const ul_options *options)
 {
     ul_prepare_environment(options);
     check self = {.options = options, .limit_ms = options->timeout_ms};
-    const ul_verdict *verdict = &self.verdict;
+    const ul_result *result = &self.result;
 
     self.reference = attempt(&self, 0, 0);
-    self.verdict.submissions = self.reference.usage.submissions;
+    self.result.submissions = self.reference.usage.submissions;
     if (!self.limit_ms)
         self.limit_ms = 30000 + 10 * self.reference.ms;
 
     if (reference_is_usable(&self) && is_deterministic(&self))
         try_losses(&self);
-    const bool failed = verdict->survived < verdict->case_count;
+    const bool failed = result->survived < result->case_count;
     /* Two equal runs can be luck. This also leaves the output files as an unbroken run has them. */
     if (failed)
         is_deterministic(&self);
 
-    ul_verdict_print(verdict, options);
+    ul_result_print(result, options);
     ul_trial_free(&self.reference);
-    free(verdict->cases);
-    return verdict->undecided ? UL_EXIT_UNDECIDED : failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    free(result->cases);
+    return result->undecided ? UL_EXIT_UNDECIDED : failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -7,6 +7,7 @@
 #include "cli/backend.h"
 #include "cli/commands.h"
 #include "cli/fail.h"
+#include "common/presence.h"
 
 int ul_info(const ul_options *options)
 {
@@ -23,7 +24,17 @@ int ul_info(const ul_options *options)
 
 int ul_layer(const ul_options *options)
 {
-    const ul_library library = ul_library_at(options->operands[0]);
-    puts(library.is_layer ? options->operands[0] : ul_layer_path(library.abi).text);
-    return EXIT_SUCCESS;
+    ul_library library;
+    ul_path layer = ul_path_format("%s", options->operands[0]);
+    ul_phrase fault;
+    if (ul_library_open(options->operands[0], &library, &fault) &&
+        (library.is_layer || ul_find_layer(library.abi, &layer, &fault))) {
+        puts(layer.text);
+        return EXIT_SUCCESS;
+    }
+    /* Python's hook goes on unprotected, and the command around it would have to guess why. */
+    ul_shared_report *report = ul_report_attach();
+    if (report && !atomic_exchange(&report->explained, true))
+        snprintf(report->refusal, sizeof report->refusal, "%s", fault.text);
+    UL_FAIL(UL_EXIT_SETUP, "%s", fault.text);
 }

@@ -34,14 +34,23 @@ ul_path ul_in_lib(const char *name)
     return ul_path_format("%s/%s", ul_lib_folder().text, name);
 }
 
+bool ul_find_layer(int abi, ul_path *path, ul_phrase *fault)
+{
+    *path = abi == UL_MAIN_ABI
+                ? ul_in_lib("libunlost.so")
+                : ul_path_format("%s/libunlost-wgpu%d.so", ul_lib_folder().text, abi);
+    *fault = ul_phrase_format("there is no layer for wgpu-native %d (%s); %s", abi, path->text,
+                              abi == UL_MAIN_ABI
+                                  ? "install unlost again"
+                                  : "build unlost with its headers in UNLOST_OTHER_INCLUDE_DIR");
+    return access(path->text, R_OK) == 0;
+}
+
 ul_path ul_layer_path(int abi)
 {
-    const ul_path path = abi == UL_MAIN_ABI
-                             ? ul_in_lib("libunlost.so")
-                             : ul_path_format("%s/libunlost-wgpu%d.so", ul_lib_folder().text, abi);
-    if (access(path.text, R_OK) != 0)
-        UL_FAIL(UL_EXIT_SETUP, "there is no layer for wgpu-native %d (%s); %s", abi, path.text,
-                abi == UL_MAIN_ABI ? "install unlost again"
-                                   : "build unlost with its headers in UNLOST_OTHER_INCLUDE_DIR");
+    ul_path path;
+    ul_phrase fault;
+    if (!ul_find_layer(abi, &path, &fault))
+        UL_FAIL(UL_EXIT_SETUP, "%s", fault.text);
     return path;
 }

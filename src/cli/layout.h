@@ -2,6 +2,9 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
+
+#include "cli/phrase.h"
 
 typedef struct ul_path {
     char text[PATH_MAX];
@@ -13,5 +16,6 @@ __attribute__((format(printf, 1, 2))) ul_path ul_path_format(const char *format,
 ul_path ul_lib_folder(void);
 ul_path ul_in_lib(const char *name);
 
-/* The build of the layer for an ABI. Exits if there is none. */
+/* The build of the layer for an ABI. The second exits if there is none. */
+bool ul_find_layer(int abi, ul_path *path, ul_phrase *fault);
 ul_path ul_layer_path(int abi);

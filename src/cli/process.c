@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/fail.h"
+#include "common/clock.h"
 #include "common/presence.h"
 
 /* Returns only on an error. */
@@ -55,7 +56,7 @@ pid_t ul_start(const ul_launch *launch)
 
 int ul_next_signal(const sigset_t *signals, uint64_t ms, siginfo_t *info)
 {
-    const struct timespec limit = {(time_t)(ms / 1000), (long)(ms % 1000) * 1000000};
+    const struct timespec limit = ul_timespec(ms * UL_MILLISECOND);
     const long number = TEMP_FAILURE_RETRY(sigtimedwait(signals, info, ms ? &limit : NULL));
     return number < 0 ? 0 : (int)number;
 }

@@ -1,38 +1,26 @@
-/* unlost run. It stays as the program's parent, to say so if the program went around the layer. */
-#include <stdio.h>
+/* unlost run. It stays as the program's parent, to say so if the program was not protected. */
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/environment.h"
+#include "cli/explain.h"
 #include "cli/process.h"
-#include "common/presence.h"
-#include "vulkan/guard.h"
+#include "cli/sentinel.h"
+#include "common/notice.h"
+#include "common/units.h"
 
 enum {
-    LOOK_MS = 2000
+    LOOK_MS = 1000
 };
 
-/* Whether the process has a Vulkan instance: the loader brings the guard into each. */
-static bool uses_vulkan(pid_t process)
+static bool needs_forwarding(const siginfo_t *info, pid_t child, const ul_sentinel *sentinel)
 {
-    FILE *maps = fopen(ul_path_format("/proc/%d/maps", process).text, "re");
-    if (!maps)
-        return false;
-    bool found = false;
-    char line[2 * PATH_MAX];
-    while (!found && fgets(line, sizeof line, maps))
-        found = strstr(line, "/" UL_GUARD_LIBRARY) != NULL;
-    fclose(maps);
-    return found;
-}
-
-/* The terminal signals the program itself, but tells only a session's leader of a hang-up. */
-static bool needs_forwarding(const siginfo_t *info, pid_t child)
-{
-    if (info->si_code == SI_KERNEL)
-        return info->si_signo == SIGALRM || (info->si_signo == SIGHUP && getsid(0) == getpid());
+    if (ul_sentinel_shares(sentinel, info))
+        return getpgid(child) != getpgrp();
     return info->si_pid != child && info->si_pid != getpid();
 }
 
@@ -46,9 +34,67 @@ static bool reap(pid_t child, int *status)
     return !WIFSTOPPED(*status);
 }
 
+static void tell_of_bypass(ul_shared_report *shared)
+{
+    if (shared->bypass.complete && !atomic_exchange(&shared->explained, true))
+        ul_notice("not protected: %s", ul_explain_bypass(&shared->bypass).text);
+}
+
+/* The lowest submission named in `variable` at which no loss fired, or 0. */
+static uint64_t first_missed_cue(const char *variable, uint64_t latest_cue)
+{
+    const char *text = getenv(variable);
+    char *list = strdupa(text ? text : "");
+    uint64_t first = 0;
+    for (const char *number; (number = strsep(&list, ","));) {
+        uint64_t cue;
+        if (ul_parse_count(number, &cue) && cue > latest_cue && (!first || cue < first))
+            first = cue;
+    }
+    return first;
+}
+
+/* Silence after an asked-for loss would look like survival. */
+static void tell_of_missed_loss(const ul_usage *usage)
+{
+    uint64_t cue = first_missed_cue("UNLOST_LOSE_AT", usage->latest_cue);
+    if (!cue)
+        cue = first_missed_cue("UNLOST_LOSE_EVERY", usage->latest_cue);
+    if (!cue)
+        return;
+
+    if (usage->present && usage->submissions < cue)
+        ul_notice("no loss fired at submission %" PRIu64 ": the program made only %" PRIu64, cue,
+                  usage->submissions);
+    else
+        ul_notice("no loss fired at submission %" PRIu64
+                  ": Vulkan never saw that many, and losses can be injected only there",
+                  cue);
+}
+
+static int wait_for(pid_t child, const sigset_t *signals, const ul_options *options,
+                    ul_shared_report *shared)
+{
+    const ul_sentinel sentinel = ul_sentinel_start(options->operands);
+    int status = 0;
+    for (bool ended = false; !ended;) {
+        siginfo_t info;
+        const bool watching = !options->unprotected && !shared->explained;
+        const int number = ul_next_signal(signals, watching ? LOOK_MS : 0, &info);
+        if (number == SIGCHLD)
+            ended = reap(child, &status);
+        else if (number && needs_forwarding(&info, child, &sentinel))
+            kill(child, number);
+        /* A program that runs for days should not learn this from its crash. */
+        if (watching)
+            tell_of_bypass(shared);
+    }
+    ul_sentinel_stop(&sentinel);
+    return status;
+}
+
 int ul_run(const ul_options *options)
 {
-    const char *program = options->operands[0];
     ul_prepare_environment(options);
     const ul_report report = ul_report_open();
 
@@ -60,32 +106,15 @@ int ul_run(const ul_options *options)
     /* Whoever is at their other end must notice when the program closes them. */
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
-
-    bool in_doubt = !options->unprotected;
-    int status = 0;
-    for (bool ended = false; !ended;) {
-        siginfo_t info;
-        const int number = ul_next_signal(&all, in_doubt ? LOOK_MS : 0, &info);
-        if (number == SIGCHLD) {
-            ended = reap(child, &status);
-        } else if (number) {
-            if (needs_forwarding(&info, child))
-                kill(child, number);
-        } else {
-            /* A program that runs for days should not learn this from its crash. */
-            const bool vulkan = uses_vulkan(child);
-            const bool present = ul_report_read(&report).present;
-            if (vulkan && !present)
-                ul_notice_unprotected(program, "is using Vulkan, but not through the layer");
-            in_doubt = !vulkan && !present;
-        }
-    }
+    const int status = wait_for(child, &all, options, report.shared);
 
     const ul_usage usage = ul_report_read(&report);
-    if (usage.present)
-        ul_report_submissions(usage.submissions); /* To an unlost command around this one. */
-    else if (in_doubt)
-        ul_notice_unprotected(program, "never came through the layer");
+    ul_report_print_stats(&report);
+    if (!usage.present && !options->unprotected &&
+        !atomic_exchange(&report.shared->explained, true))
+        ul_notice("not protected: %s", ul_explain_absence(options->operands[0], status).text);
+    tell_of_missed_loss(&usage);
+    ul_report_pass_on(&report);
 
     if (WIFSIGNALED(status))
         ul_die_by(WTERMSIG(status));

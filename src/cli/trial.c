@@ -7,19 +7,13 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cli/environment.h"
+#include "cli/explain.h"
 #include "cli/fail.h"
 #include "cli/process.h"
-
-static uint64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
+#include "common/clock.h"
 
 static FILE *scratch_file(void)
 {
@@ -69,9 +63,7 @@ static void read_errors(FILE *errors, ul_trial *trial)
     size_t capacity = 0;
     fseek(errors, 0, SEEK_SET);
     while (getline(&line, &capacity, errors) > 0) {
-        if (strstr(line, "unlost-injector: "))
-            trial->loss_fired |= strstr(line, "unlost-injector: lost at") != NULL;
-        else if (*line != '\n')
+        if (*line != '\n')
             snprintf(trial->last_words, sizeof trial->last_words, "%.*s", (int)strcspn(line, "\n"),
                      line);
     }
@@ -94,7 +86,7 @@ static void run_to_end(ul_launch launch, uint64_t limit_ms, ul_trial *trial)
     sigprocmask(SIG_BLOCK, &signals, &original);
     launch.mask = &original;
 
-    const uint64_t start = now_ms();
+    const uint64_t start = ul_now_ms();
     const pid_t child = ul_start(&launch);
     while (waitpid(child, &trial->status, WNOHANG) == 0) {
         const int number = ul_next_signal(&signals, limit_ms, NULL);
@@ -105,7 +97,7 @@ static void run_to_end(ul_launch launch, uint64_t limit_ms, ul_trial *trial)
             ul_die_by(number);
         trial->timed_out = true;
     }
-    trial->ms = now_ms() - start;
+    trial->ms = ul_now_ms() - start;
     sigprocmask(SIG_SETMASK, &original, NULL);
 }
 
@@ -116,10 +108,8 @@ static void set_cue(uint64_t lose_at)
     unsetenv("UNLOST_LOSE_EVERY");
     unsetenv("UNLOST_LOSE_AT");
     unsetenv("UNLOST_FAULTS");
-    if (lose_at) {
+    if (lose_at)
         ul_set_variable("UNLOST_LOSE_AT", number);
-        ul_set_variable("UNLOST_FAULTS", "log=1");
-    }
 }
 
 ul_trial ul_trial_run(const ul_options *options, uint64_t lose_at, uint64_t limit_ms)
@@ -144,12 +134,17 @@ ul_trial ul_trial_run(const ul_options *options, uint64_t lose_at, uint64_t limi
     run_to_end((ul_launch){options->operands, &report, streams, NULL}, limit_ms, &trial);
 
     trial.usage = ul_report_read(&report);
+    if (*report.shared->refusal)
+        trial.bypass =
+            ul_phrase_format("%.*s", (int)sizeof report.shared->refusal, report.shared->refusal);
+    else if (report.shared->bypass.complete)
+        trial.bypass = ul_explain_bypass(&report.shared->bypass);
     trial.standard_output = digest_of(fileno(output));
     read_errors(errors, &trial);
     for (size_t i = 0; i < options->output_count; i++)
         trial.files[i] = digest_if_changed(options->outputs[i], &before[i]);
 
-    close(report.file);
+    ul_report_close(&report);
     fclose(errors);
     fclose(output);
     close(input);
@@ -164,13 +159,9 @@ void ul_trial_free(ul_trial *trial)
 
 ul_phrase ul_trial_ending(const ul_trial *trial)
 {
-    ul_phrase ending = {"no end within the time limit"};
-    if (WIFEXITED(trial->status))
-        snprintf(ending.text, sizeof ending.text, "exit status %d", WEXITSTATUS(trial->status));
-    else if (!trial->timed_out)
-        snprintf(ending.text, sizeof ending.text, "killed by signal %d (%s)",
-                 WTERMSIG(trial->status), strsignal(WTERMSIG(trial->status)));
-    return ending;
+    if (trial->timed_out && !WIFEXITED(trial->status))
+        return ul_phrase_format("no end within the time limit");
+    return ul_ending_of(trial->status);
 }
 
 static bool digests_differ(const char *name, const ul_digest *expected, const ul_digest *actual,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "cli/phrase.h"
 #include "cli/report.h"
 
 typedef struct ul_digest {
@@ -15,7 +16,7 @@ typedef struct ul_trial {
     bool timed_out;
     uint64_t ms;
     ul_usage usage;
-    bool loss_fired;
+    ul_phrase bypass;     /* Why some process was not protected, or "". */
     char last_words[300]; /* The last line of its standard error. */
     ul_digest standard_output;
     ul_digest *files; /* One for each --output. */
@@ -24,10 +25,6 @@ typedef struct ul_trial {
 /* With a loss at submission `lose_at`, or none if that is 0. A `limit_ms` of 0 is no limit. */
 ul_trial ul_trial_run(const ul_options *options, uint64_t lose_at, uint64_t limit_ms);
 void ul_trial_free(ul_trial *trial);
-
-typedef struct ul_phrase {
-    char text[512];
-} ul_phrase;
 
 /* "exit status 1", "killed by signal 6 (Aborted)" or "no end within the time limit". */
 ul_phrase ul_trial_ending(const ul_trial *trial);

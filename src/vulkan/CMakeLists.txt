@@ -4,7 +4,7 @@ find_path(VULKAN_INCLUDE_DIR vulkan/vk_layer.h REQUIRED)
 
 add_library(unlost_vulkan_chain OBJECT chain/chain.c chain/handle_map.c chain/registry.c)
 target_include_directories(unlost_vulkan_chain SYSTEM PUBLIC ${VULKAN_INCLUDE_DIR})
-target_link_libraries(unlost_vulkan_chain PUBLIC Threads::Threads)
+target_link_libraries(unlost_vulkan_chain PUBLIC unlost_common Threads::Threads)
 
 function(unlost_add_vulkan_layer name description)
   set(manifest ${UNLOST_PRIVATE_DIR}/unlost_${name}.json)

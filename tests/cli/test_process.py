@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from harness import UNLOST, assert_refused, unlost
@@ -22,6 +23,18 @@ def started(script, **options):
             yield process
         finally:
             process.kill()
+
+
+def children_of(pid):
+    return Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+
+
+def kill_by_name(pid, number):
+    """As pkill would, among the command and its children."""
+    for each in [*children_of(pid), pid]:
+        names = [Path(f"/proc/{each}/{file}").read_text() for file in ["comm", "cmdline"]]
+        if names[0] == "unlost\n" or f"{UNLOST}\0run" in names[1]:
+            os.kill(int(each), number)
 
 
 def test_arguments_pass_untouched():
@@ -80,6 +93,38 @@ def test_an_interrupt_from_the_terminal_arrives_once():
         os.write(descriptor, b"\x03")
         assert "got [True, False]" in terminal.readline()
         assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.parametrize(
+    ("send", "prologue"),
+    [
+        (os.killpg, ""),
+        (os.killpg, "os.setpgid(0, 0)"),
+        (os.kill, ""),
+        (kill_by_name, ""),
+    ],
+    ids=["to the group", "to a group that it has left", "to the command", "to all of that name"],
+)
+def test_a_signal_arrives_once(send, prologue):
+    program = f"""if True:
+        import os
+        from signal import *
+        {prologue}
+        pthread_sigmask(SIG_BLOCK, [SIGINT, SIGRTMIN, SIGRTMAX])
+        print("ready", flush=True)
+        while (number := sigwait([SIGINT, SIGRTMIN, SIGRTMAX])) != SIGRTMAX:
+            print(number, flush=True)
+    """
+    with started(f"exec '{sys.executable}' -c '{program}'", process_group=0) as process:
+        # The first signal shows that the command is ready. Those after it are queued, unlike the
+        # standard ones, so a double cannot hide by merging.
+        process.send_signal(signal.SIGRTMIN)
+        assert process.stdout.readline() == f"{signal.SIGRTMIN:d}\n"
+        for number in [signal.SIGRTMIN] * 3 + [signal.SIGINT]:
+            send(process.pid, number)
+            assert process.stdout.readline() == f"{number:d}\n"
+        process.send_signal(signal.SIGRTMAX)
+        assert process.stdout.read() == ""
 
 
 @pytest.mark.parametrize("command", ["run", "check"])

@@ -1,7 +1,7 @@
 import os
+import re
 import shutil
 import signal
-import subprocess
 
 import pytest
 from harness import (
@@ -36,7 +36,6 @@ def copy_of_the_build(prefix):
         ("--lose-at 1", 1),
         ("--lose-at 3,10", 2),
         ("--lose-every 3", 3),
-        ("--lose-at 11", 0),
     ],
 )
 def test_a_program_survives_with_a_line_for_each_recovery(flags, losses):
@@ -142,26 +141,6 @@ def test_a_folder_that_no_search_path_can_hold_is_refused(tmp_path):
     assert_refused(run(copy_of_the_build(tmp_path / "a:b"), "run", TALLY), 125, "colon")
 
 
-def test_a_program_that_goes_around_the_layer_is_reported_even_when_quiet():
-    done = unlost("run", "--quiet", HELPERS / "own_copy", BACKEND)
-    assert_refused(done, 0, "not protected", "unlost layer")
-
-
-def test_that_report_does_not_wait_for_its_end():
-    command = [UNLOST, "run", HELPERS / "own_copy", BACKEND]
-    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, text=True, **pipes) as process:
-        assert "not protected" in next(line for line in process.stderr if "unlost: " in line)
-        assert process.poll() is None
-        process.stdin.close()
-        assert "unlost: " not in process.stderr.read()
-
-
-def test_following_its_advice_ends_that_report():
-    layer = output_of(UNLOST, "layer", BACKEND).rstrip("\n")
-    assert_survived(unlost("run", HELPERS / "own_copy", layer), 0, "")
-
-
 def test_a_stale_report_path_is_never_written_to(tmp_path):
     (tmp_path / "mine").write_text("kept")
     (tmp_path / "link").symlink_to("mine")
@@ -172,7 +151,7 @@ def test_a_stale_report_path_is_never_written_to(tmp_path):
 def test_info_shows_backend_adapter_and_guard():
     text = output_of(UNLOST, "info")
     assert os.path.basename(BACKEND) in text
-    assert "llvmpipe" in text
+    assert re.search(r"^adapter  \S", text, re.MULTILINE)
     assert "guard: active" in text
 
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <vulkan/vk_layer.h>
 
+#include "common/presence.h"
 #include "vulkan/chain/registry.h"
 
 enum {
@@ -77,6 +78,7 @@ static VkResult create_instance(const VkInstanceCreateInfo *info,
     ul_vk_instance *record = calloc(1, sizeof *record);
     if (!record)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
+    ul_report_vulkan_instance(info->pApplicationInfo ? info->pApplicationInfo->pEngineName : NULL);
     record->hooked = layer->wants_instance && layer->wants_instance(info);
     record->next_lookup = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;

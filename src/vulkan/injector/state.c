@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "common/presence.h"
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ul_injector state;
 static bool configured;
@@ -81,8 +83,11 @@ void ul_injector_greet(ul_victim *device)
 static bool program_submit_is_on_cue(void)
 {
     uint64_t count = ++state.program_submits;
-    return ul_cues_include(&state.faults.lose_at, count) ||
-           (state.faults.lose_every && count % state.faults.lose_every == 0);
+    bool on_cue = ul_cues_include(&state.faults.lose_at, count) ||
+                  (state.faults.lose_every && count % state.faults.lose_every == 0);
+    if (on_cue)
+        ul_report_cue(count);
+    return on_cue;
 }
 
 static void count_call(ul_call_kind kind, const ul_load *load)

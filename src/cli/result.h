@@ -10,13 +10,13 @@ typedef struct ul_case {
     ul_phrase last_words;
 } ul_case;
 
-typedef struct ul_verdict {
+typedef struct ul_result {
     const char *undecided; /* NULL, or a key for why no answer can be given. */
     ul_phrase reason;      /* The same, for people. */
     uint64_t submissions;
     ul_case *cases;
     size_t case_count;
     size_t survived;
-} ul_verdict;
+} ul_result;
 
-void ul_verdict_print(const ul_verdict *verdict, const ul_options *options);
+void ul_result_print(const ul_result *result, const ul_options *options);

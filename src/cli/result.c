@@ -1,4 +1,4 @@
-#include "cli/verdict.h"
+#include "cli/result.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -65,14 +65,13 @@ static char *command_for(const ul_case *failure, const ul_options *options)
     return command;
 }
 
-static void print_text(const ul_verdict *verdict, const ul_options *options)
+static void print_text(const ul_result *result, const ul_options *options)
 {
-    if (verdict->undecided) {
-        printf("Cannot tell: %s\n", verdict->reason.text);
+    if (result->undecided) {
+        printf("Cannot tell: %s\n", result->reason.text);
         return;
     }
-    for (const ul_case *each = verdict->cases; each < verdict->cases + verdict->case_count;
-         each++) {
+    for (const ul_case *each = result->cases; each < result->cases + result->case_count; each++) {
         if (each->survived)
             continue;
         printf("Loss at submission %" PRIu64 ": %s\n", each->lose_at, each->difference.text);
@@ -82,8 +81,8 @@ static void print_text(const ul_verdict *verdict, const ul_options *options)
         printf("  to repeat: %s\n", command);
         free(command);
     }
-    printf("Survived %zu of %zu losses, spread over %" PRIu64 " submissions.\n", verdict->survived,
-           verdict->case_count, verdict->submissions);
+    printf("Survived %zu of %zu losses, spread over %" PRIu64 " submissions.\n", result->survived,
+           result->case_count, result->submissions);
 }
 
 /* Prints `, "key": "text"`. Bytes that are not UTF-8 become U+FFFD. */
@@ -105,18 +104,18 @@ static void print_member(const char *key, const char *text)
     putchar('"');
 }
 
-static void print_json(const ul_verdict *verdict, const ul_options *options)
+static void print_json(const ul_result *result, const ul_options *options)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
-    printf("{\"verdict\": \"%s\"", verdict->undecided                         ? verdict->undecided
-                                   : verdict->survived == verdict->case_count ? "survived"
-                                                                              : "failed");
-    if (verdict->undecided)
-        print_member("reason", verdict->reason.text);
-    printf(", \"submissions\": %" PRIu64 ", \"cases\": [", verdict->submissions);
+    printf("{\"verdict\": \"%s\"", result->undecided                        ? result->undecided
+                                   : result->survived == result->case_count ? "survived"
+                                                                            : "failed");
+    if (result->undecided)
+        print_member("reason", result->reason.text);
+    printf(", \"submissions\": %" PRIu64 ", \"cases\": [", result->submissions);
 
-    for (size_t i = 0; i < verdict->case_count; i++) {
-        const ul_case *each = &verdict->cases[i];
+    for (size_t i = 0; i < result->case_count; i++) {
+        const ul_case *each = &result->cases[i];
         printf("%s\n  {\"lose_at\": %" PRIu64 ", \"survived\": %s", i ? "," : "", each->lose_at,
                each->survived ? "true" : "false");
         if (!each->survived) {
@@ -131,10 +130,10 @@ static void print_json(const ul_verdict *verdict, const ul_options *options)
     puts("]}");
 }
 
-void ul_verdict_print(const ul_verdict *verdict, const ul_options *options)
+void ul_result_print(const ul_result *result, const ul_options *options)
 {
     if (options->json)
-        print_json(verdict, options);
+        print_json(result, options);
     else
-        print_text(verdict, options);
+        print_text(result, options);
 }
