@@ -3,11 +3,12 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import jinja2
-from headers import Headers, Member, read_headers
-from table import Kind, classify
+from headers import Function, Headers, Member, read_headers
+from table import DEFERRED, Kind, classify
 
 CHAIN_LINKS = ("WGPUChainedStruct", "WGPUChainedStructOut")
 
@@ -43,6 +44,13 @@ def is_deep(headers: Headers, name: str) -> bool:
     return any(shape_of(headers, member, members) != "plain" for member in members)
 
 
+def with_event(function: Function) -> Function:
+    """The function with the layer's event in place of its callback."""
+    event = Member("event", "void", True, "ul_event *event")
+    params = (event if p.name == "callbackInfo" else p for p in function.params)
+    return replace(function, params=tuple(params))
+
+
 def render(headers: Headers, output: Path) -> None:
     templates = Path(__file__).with_name("templates")
     environment = jinja2.Environment(
@@ -65,6 +73,9 @@ def render(headers: Headers, output: Path) -> None:
         chained=[name for name in structs if f"WGPUSType_{name[4:]}" in headers.enumerators],
         functions=headers.functions,
         commands=[f for f in headers.functions if classify(f.name) in recorded],
+        deferred=[
+            (with_event(f), DEFERRED[f.name]) for f in headers.functions if f.name in DEFERRED
+        ],
         Kind=Kind,
         classify=classify,
         count_of=count_of,

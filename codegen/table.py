@@ -83,6 +83,19 @@ TABLE = {
     },
 }
 
+# The calls that may have to wait for a recovery -> what makes each then, if not its entry point.
+# One that has a callback is given the event that stands for it.
+DEFERRED = {
+    "BufferDestroy": None,
+    "BufferMapAsync": "ul_map",
+    "BufferUnmap": None,
+    "QueueOnSubmittedWorkDone": "ul_request_work_done",
+    "QueueSubmit": "ul_submit_again",
+    "QueueWriteBuffer": None,
+    "QueueWriteTexture": None,
+    "TextureDestroy": None,
+}
+
 KINDS = {
     owner + method: kind
     for kind, owners in TABLE.items()

@@ -6,7 +6,7 @@ file(GLOB generator CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/codegen/*.py ${PROJE
 # Sets `root` and `generated` to the folder and the files of NAME's plumbing.
 macro(unlost_generate name header)
   set(root ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  set(generated commands.c commands.h exports.c functions.h layouts.c layouts.h ${web_plumbing})
+  set(generated commands.c commands.h deferred.c deferred.h exports.c functions.h layouts.c layouts.h ${web_plumbing})
   list(TRANSFORM generated PREPEND ${root}/generated/)
   add_custom_command(
     OUTPUT ${generated}
@@ -17,8 +17,19 @@ macro(unlost_generate name header)
     VERBATIM)
 endmacro()
 
+# Only its header is needed, and is the same for every platform.
+find_path(XXHASH_INCLUDE_DIR xxhash.h HINTS ${Python3_EXECUTABLE}/../../include NO_CMAKE_FIND_ROOT_PATH)
+if(NOT XXHASH_INCLUDE_DIR)
+  message(FATAL_ERROR "unlost needs xxhash.h, from xxHash 0.8 (Debian: libxxhash-dev; conda: xxhash)")
+endif()
+configure_file(${XXHASH_INCLUDE_DIR}/xxhash.h third_party/xxhash.h COPYONLY)
+include_directories(SYSTEM ${CMAKE_CURRENT_BINARY_DIR}/third_party)
+
+include(${PROJECT_SOURCE_DIR}/cmake/Shaders.cmake)
+set(layer_shaders checkpoint/block_diff.wgsl objects/shader_copy.wgsl)
+
 if(EMSCRIPTEN)
-  list(FILTER layer_sources EXCLUDE REGEX "/native/[^/]*$")
+  list(FILTER layer_sources EXCLUDE REGEX "/(native|posix|wgpu)/[^/]*$")
   set(web_plumbing real.h wrapped.c wrapped.h unlost.wrap)
   include(web.cmake)
   return()
@@ -29,6 +40,7 @@ list(FILTER layer_sources EXCLUDE REGEX "/web/[^/]*$")
 function(unlost_add_layer name include_dir)
   unlost_generate(${name} ${include_dir}/wgpu.h ${include_dir}/webgpu.h)
   add_library(${name}_objects OBJECT ${layer_sources} ${generated})
+  unlost_embed_shaders(${name}_objects ${layer_shaders})
   target_include_directories(${name}_objects PRIVATE ${root} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${name}_objects SYSTEM PUBLIC ${include_dir})
   target_compile_definitions(${name}_objects PRIVATE UL_BUILT_WITH_BACKEND="${WGPU_LIBRARY}")
@@ -54,4 +66,12 @@ if(UNLOST_OTHER_INCLUDE_DIR)
   unlost_abi_of(${UNLOST_OTHER_INCLUDE_DIR} other_abi)
   unlost_add_layer(unlost_other ${UNLOST_OTHER_INCLUDE_DIR})
   set_target_properties(unlost_other PROPERTIES OUTPUT_NAME unlost-wgpu${other_abi})
+endif()
+
+# With its assertions and its validator, for the random programs.
+if(UNLOST_BUILD_TESTS AND UNLOST_SANITIZE)
+  add_library(unlost_checked ALIAS unlost)
+elseif(UNLOST_BUILD_TESTS)
+  unlost_add_layer(unlost_checked ${WGPU_INCLUDE_DIR})
+  target_compile_options(unlost_checked_objects PRIVATE -UNDEBUG)
 endif()

@@ -2,6 +2,7 @@
 unlost_generate(unlost ${UNLOST_WEBGPU_DIR}/webgpu/webgpu.h)
 
 add_library(unlost STATIC ${layer_sources} ${generated} ../common/settings.c ../common/units.c)
+unlost_embed_shaders(unlost ${layer_shaders})
 add_library(unlost::unlost ALIAS unlost)
 target_include_directories(unlost PRIVATE ${root} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(unlost SYSTEM PUBLIC $<BUILD_INTERFACE:${UNLOST_WEBGPU_DIR}/webgpu>)

@@ -1,61 +1,46 @@
-#include "layer/api/call.h"
+#include "generated/deferred.h"
 #include "layer/api/handles.h"
-#include "layer/journal/upkeep.h"
+#include "layer/checkpoint/scheduler.h"
 #include "layer/queue/mapping.h"
 #include "layer/queue/requests.h"
 
 static ul_call begin(WGPUBuffer buffer)
 {
-    return ul_call_begin(((ul_object *)buffer)->device);
+    return ul_call_begin(ul_as_resource(buffer)->base.device);
 }
 
 WGPUBuffer wgpuDeviceCreateBuffer(WGPUDevice device, const WGPUBufferDescriptor *descriptor)
 {
-    ul_buffer *buffer = ul_object_new(&ul_buffer_class, (ul_device *)device, descriptor);
+    ul_buffer *buffer = ul_object_new(&ul_buffer_class.base, ul_as_device(device), descriptor);
     if (buffer)
         ul_buffer_init(buffer, descriptor);
-    WGPUBuffer handle = ul_create((ul_device *)device, buffer, descriptor, false);
-    if (buffer && descriptor->mappedAtCreation && !ul_buffer_map_at_creation(buffer))
-        ul_out_of_memory((ul_device *)device);
+    WGPUBuffer handle = ul_create(ul_as_device(device), buffer, descriptor, false);
+    if (!buffer || !descriptor->mappedAtCreation)
+        return handle;
+    ul_call call = begin(handle);
+    bool mapped = ul_buffer_map_at_creation(buffer);
+    ul_call_end(&call);
+    if (!mapped)
+        ul_out_of_memory(ul_as_device(device));
     return handle;
 }
 
 static const ul_outcome ABORTED = {.status = WGPUMapAsyncStatus_Aborted,
                                    .message = UL_DEVICE_IS_LOST};
 
-/* Puts a call in the backlog, and notes the state that it will leave the buffer in. */
-static bool promise(ul_deferred *deferred, WGPUBufferMapState state)
+void ul_map(WGPUBuffer buffer, WGPUMapMode mode, size_t offset, size_t size, ul_event *event)
 {
-    if (!deferred)
-        return false;
-    ul_buffer *buffer = (ul_buffer *)deferred->target;
-    buffer->promised_state = state;
-    return ul_backlog_add(buffer->resource.base.device, deferred);
-}
-
-static void map_again(const ul_deferred *deferred);
-
-static void map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t size, ul_event *event)
-{
-    ul_call call = begin((WGPUBuffer)buffer);
+    ul_buffer *self = ul_as_buffer(buffer);
+    ul_call call = begin(buffer);
     while (ul_call_attempt(&call)) {
-        buffer->promised_state = 0;
-        call.done = ul_buffer_map(buffer, mode, offset, size, event);
+        self->promised_state = 0;
+        call.done = ul_buffer_map(self, mode, offset, size, event);
     }
-    ul_deferred *deferred = ul_call_defer(&call, map_again, buffer, true);
-    if (deferred) {
-        memcpy(deferred->numbers, (uint64_t[]){mode, offset, size}, sizeof deferred->numbers);
-        deferred->event = event;
-    }
-    if (!call.done && !promise(deferred, WGPUBufferMapState_Pending))
+    if (ul_defer_BufferMapAsync(&call, buffer, mode, offset, size, event))
+        self->promised_state = WGPUBufferMapState_Pending;
+    else if (!call.done)
         ul_event_settle(event, ABORTED);
     ul_call_end(&call);
-}
-
-static void map_again(const ul_deferred *deferred)
-{
-    map((ul_buffer *)deferred->target, deferred->numbers[0], deferred->numbers[1],
-        deferred->numbers[2], deferred->event);
 }
 
 WGPUFuture wgpuBufferMapAsync(WGPUBuffer buffer, WGPUMapMode mode, size_t offset, size_t size,
@@ -64,56 +49,44 @@ WGPUFuture wgpuBufferMapAsync(WGPUBuffer buffer, WGPUMapMode mode, size_t offset
     ul_callback callback = UL_CALLBACK(UL_EVENT_MAP, callbackInfo);
     ul_event *event = ul_event_promise(callback);
     if (!event) {
-        ul_out_of_memory(((ul_object *)buffer)->device);
+        ul_out_of_memory(ul_as_resource(buffer)->base.device);
         return ul_callback_fire(callback, ABORTED);
     }
     WGPUFuture future = {event->future};
-    map((ul_buffer *)buffer, mode, offset, size, event);
+    ul_map(buffer, mode, offset, size, event);
     return future;
 }
 
 /* The common end of the calls that leave a buffer unmapped. */
-static void end_unmapped(ul_call *call, ul_buffer *buffer, void (*again)(const ul_deferred *),
-                         bool using)
+static void end_unmapped(ul_call *call, ul_buffer *buffer, bool deferred)
 {
-    if (call->device &&
-        !promise(ul_call_defer(call, again, buffer, using), WGPUBufferMapState_Unmapped)) {
-        buffer->promised_state = 0;
+    if (call->device)
+        buffer->promised_state = deferred ? WGPUBufferMapState_Unmapped : 0;
+    if (call->device && !deferred)
         ul_buffer_drop_mapping(buffer);
-    }
     ul_call_end(call);
-}
-
-static void unmap_again(const ul_deferred *deferred)
-{
-    wgpuBufferUnmap((WGPUBuffer)deferred->target);
 }
 
 void wgpuBufferUnmap(WGPUBuffer buffer)
 {
     ul_call call = begin(buffer);
     while (ul_call_attempt(&call)) {
-        call.done = ul_buffer_unmap((ul_buffer *)buffer);
-        ul_journal_upkeep(call.device);
+        call.done = ul_buffer_unmap(ul_as_buffer(buffer));
+        ul_upkeep(call.device);
     }
-    end_unmapped(&call, (ul_buffer *)buffer, unmap_again, true);
-}
-
-static void destroy_again(const ul_deferred *deferred)
-{
-    wgpuBufferDestroy((WGPUBuffer)deferred->target);
+    end_unmapped(&call, ul_as_buffer(buffer), ul_defer_BufferUnmap(&call, buffer));
 }
 
 void wgpuBufferDestroy(WGPUBuffer buffer)
 {
-    ul_buffer *self = (ul_buffer *)buffer;
+    ul_buffer *self = ul_as_buffer(buffer);
     ul_call call = begin(buffer);
     while (ul_call_attempt(&call)) {
         if (!self->resource.base.rejected)
             ul_resource_destroy(&self->resource);
         call.done = true;
     }
-    end_unmapped(&call, self, destroy_again, false);
+    end_unmapped(&call, self, ul_defer_BufferDestroy(&call, buffer));
 }
 
 static void abandon_again(const ul_deferred *deferred)
@@ -124,7 +97,7 @@ static void abandon_again(const ul_deferred *deferred)
 /* As in the backend, this unmaps the buffer; a bind group may yet see what was written. */
 void ul_buffer_abandon(WGPUBuffer handle)
 {
-    ul_buffer *buffer = (ul_buffer *)handle;
+    ul_buffer *buffer = ul_as_buffer(handle);
     const ul_object *object = &buffer->resource.base;
     ul_call call = begin(handle);
     bool seen = buffer->map_state == WGPUBufferMapState_Mapped &&
@@ -132,13 +105,13 @@ void ul_buffer_abandon(WGPUBuffer handle)
     bool ordered = seen || buffer->promised_state;
     while (ordered && ul_call_attempt(&call))
         call.done = !seen || ul_buffer_unmap(buffer);
-    end_unmapped(&call, buffer, abandon_again, seen);
+    end_unmapped(&call, buffer, ul_call_defer_plain(&call, buffer, abandon_again, seen));
 }
 
 void *wgpuBufferGetMappedRange(WGPUBuffer buffer, size_t offset, size_t size)
 {
     ul_call call = begin(buffer);
-    void *range = ul_buffer_mapped_range((ul_buffer *)buffer, offset, size);
+    void *range = ul_buffer_mapped_range(ul_as_buffer(buffer), offset, size);
     ul_call_end(&call);
     return range;
 }
@@ -164,7 +137,7 @@ WGPUStatus wgpuBufferWriteMappedRange(WGPUBuffer buffer, size_t offset, const vo
 {
     void *range =
         size == WGPU_WHOLE_MAP_SIZE ? NULL : wgpuBufferGetMappedRange(buffer, offset, size);
-    if (!range || ((ul_buffer *)buffer)->map_mode != WGPUMapMode_Write)
+    if (!range || ul_as_buffer(buffer)->map_mode != WGPUMapMode_Write)
         return WGPUStatus_Error;
     memcpy(range, data, size);
     return WGPUStatus_Success;
@@ -174,7 +147,7 @@ WGPUStatus wgpuBufferWriteMappedRange(WGPUBuffer buffer, size_t offset, const vo
 WGPUBufferMapState wgpuBufferGetMapState(WGPUBuffer buffer)
 {
     ul_call call = begin(buffer);
-    const ul_buffer *self = (ul_buffer *)buffer;
+    const ul_buffer *self = ul_as_buffer(buffer);
     WGPUBufferMapState state = self->promised_state ? self->promised_state : self->map_state;
     ul_call_end(&call);
     return call.device ? state : WGPUBufferMapState_Unmapped;
@@ -182,10 +155,10 @@ WGPUBufferMapState wgpuBufferGetMapState(WGPUBuffer buffer)
 
 uint64_t wgpuBufferGetSize(WGPUBuffer buffer)
 {
-    return ((ul_buffer *)buffer)->size;
+    return ul_as_buffer(buffer)->size;
 }
 
 WGPUBufferUsage wgpuBufferGetUsage(WGPUBuffer buffer)
 {
-    return ((ul_buffer *)buffer)->usage;
+    return ul_as_buffer(buffer)->usage;
 }

@@ -12,7 +12,7 @@
  * after the lock is released. */
 #pragma once
 
-#include "layer/objects/twin.h"
+#include "layer/device/twin.h"
 #include "layer/recovery/backlog.h"
 #include "layer/recovery/driver.h"
 
@@ -28,7 +28,7 @@ typedef struct ul_call {
     ul_trap trap;
     unsigned attempts;
     ul_patience patience;
-    ul_scopes scopes; /* Of its hearing, with UL_LATE_VERDICTS. */
+    ul_scopes scopes; /* Of its check, with ul_quirk.errors_come_late. */
     bool silent;      /* The program does not hear of its errors. */
     bool done;        /* Afterwards, false only if the device is away or has ended. */
     bool away;
@@ -41,13 +41,16 @@ void ul_call_end(ul_call *call);
 
 /* Deals with any trouble as far as the call may, for one that needs no attempt. */
 void ul_call_settle(ul_call *call);
-/* A record for the backlog if the device is away, or else NULL. `using`: it also uses its target.
- */
-ul_deferred *ul_call_defer(const ul_call *call, void (*again)(const ul_deferred *), void *target,
-                           bool using);
+/* A record of `size` bytes for the backlog if the device is away, or else NULL. `using`: it also
+ * uses its target. */
+void *ul_call_defer(const ul_call *call, void *target, size_t size,
+                    void (*again)(const ul_deferred *), bool using);
+/* Defers a call that has no arguments but its target. Says whether it did. */
+bool ul_call_defer_plain(const ul_call *call, void *target, void (*again)(const ul_deferred *),
+                         bool using);
 
-/* Runs `sequel`, under the lock, once all earlier calls have had their verdicts. */
-void ul_call_in_turn(ul_sequel sequel);
+/* Runs `ordered`, under the lock, once all earlier calls have had their errors. */
+void ul_call_in_order(ul_ordered_call ordered);
 
 /* Ends the device, as the only honest answer when a handle or a record cannot be allocated. */
 void *ul_out_of_memory(ul_device *device);

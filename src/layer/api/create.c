@@ -7,7 +7,7 @@
 
 static void *create_plain(WGPUDevice handle, const ul_class *class, const void *descriptor)
 {
-    ul_device *device = (ul_device *)handle;
+    ul_device *device = ul_as_device(handle);
     return ul_create(device, ul_object_new(class, device, descriptor), descriptor, false);
 }
 
@@ -60,12 +60,12 @@ WGPUShaderModule wgpuDeviceCreateShaderModuleTrusted(WGPUDevice device,
                                                      const WGPUShaderModuleDescriptor *descriptor,
                                                      WGPUShaderRuntimeChecks runtimeChecks)
 {
-    ul_shader *shader = ul_object_new(&ul_shader_class, (ul_device *)device, descriptor);
+    ul_shader *shader = ul_object_new(&ul_shader_class, ul_as_device(device), descriptor);
     if (shader) {
         shader->trusted = true;
         shader->runtime_checks = runtimeChecks;
     }
-    return ul_create((ul_device *)device, shader, descriptor, false);
+    return ul_create(ul_as_device(device), shader, descriptor, false);
 }
 #endif
 
@@ -83,41 +83,41 @@ static ul_outcome creation_of(ul_object *pipeline)
     return (ul_outcome){.status = WGPUCreatePipelineAsyncStatus_Success, .handle = pipeline};
 }
 
-static void answer_late(const ul_sequel *sequel)
+static void answer_late(const ul_ordered_call *ordered)
 {
-    ul_object *object = sequel->target;
-    bool shader = sequel->event->callback.kind == UL_EVENT_COMPILATION;
-    ul_event_settle(sequel->event, shader ? compilation_of(object) : creation_of(object));
+    ul_object *object = ordered->target;
+    bool shader = ordered->event->callback.kind == UL_EVENT_COMPILATION;
+    ul_event_settle(ordered->event, shader ? compilation_of(object) : creation_of(object));
     if (!shader && object->rejected)
         ul_handle_release(object);
 }
 
-/* Returns a null future if the answer need not wait for the object's verdict, or cannot. */
-static WGPUFuture answer_after_verdict(ul_object *object, ul_callback callback)
+/* Returns a null future if the answer need not wait for the object's check, or cannot. */
+static WGPUFuture answer_after_check(ul_object *object, ul_callback callback)
 {
-    ul_event *event = UL_LATE_VERDICTS ? ul_event_promise(callback) : NULL;
+    ul_event *event = ul_quirk.errors_come_late ? ul_event_promise(callback) : NULL;
     WGPUFuture future = {event ? event->future : 0};
     if (event)
-        ul_call_in_turn((ul_sequel){.run = answer_late, .target = object, .event = event});
+        ul_call_in_order((ul_ordered_call){.run = answer_late, .target = object, .event = event});
     return future;
 }
 
 WGPUFuture wgpuShaderModuleGetCompilationInfo(WGPUShaderModule shaderModule,
                                               WGPUCompilationInfoCallbackInfo callbackInfo)
 {
-    ul_object *shader = (ul_object *)shaderModule;
+    ul_object *shader = ul_cast(shaderModule, UL_ShaderModule);
     ul_callback callback = UL_CALLBACK(UL_EVENT_COMPILATION, callbackInfo);
-    WGPUFuture future = answer_after_verdict(shader, callback);
+    WGPUFuture future = answer_after_check(shader, callback);
     return future.id ? future : ul_callback_fire(callback, compilation_of(shader));
 }
 
 static WGPUFuture create_async(WGPUDevice handle, const ul_class *class, const void *descriptor,
                                ul_callback callback)
 {
-    ul_device *device = (ul_device *)handle;
+    ul_device *device = ul_as_device(handle);
     ul_object *pipeline =
         ul_create(device, ul_object_new(class, device, descriptor), descriptor, true);
-    WGPUFuture future = answer_after_verdict(pipeline, callback);
+    WGPUFuture future = answer_after_check(pipeline, callback);
     if (future.id)
         return future;
     bool rejected = pipeline->rejected;
@@ -152,7 +152,7 @@ static WGPUBindGroupLayout derive_layout(ul_object *pipeline, uint32_t group)
         device ? ul_object_new(&ul_derived_layout_class, device, NULL) : NULL;
     if (layout) {
         layout->group = group;
-        ul_copy_handle(&layout->base.kept, pipeline);
+        ul_copy_handle(&layout->base.kept.copier, pipeline);
     }
     return ul_create(device, layout, NULL, false);
 }
@@ -160,30 +160,30 @@ static WGPUBindGroupLayout derive_layout(ul_object *pipeline, uint32_t group)
 WGPUBindGroupLayout wgpuComputePipelineGetBindGroupLayout(WGPUComputePipeline computePipeline,
                                                           uint32_t groupIndex)
 {
-    return derive_layout((ul_object *)computePipeline, groupIndex);
+    return derive_layout(ul_cast(computePipeline, UL_ComputePipeline), groupIndex);
 }
 
 WGPUBindGroupLayout wgpuRenderPipelineGetBindGroupLayout(WGPURenderPipeline renderPipeline,
                                                          uint32_t groupIndex)
 {
-    return derive_layout((ul_object *)renderPipeline, groupIndex);
+    return derive_layout(ul_cast(renderPipeline, UL_RenderPipeline), groupIndex);
 }
 
 WGPUBindGroup wgpuDeviceCreateBindGroup(WGPUDevice device,
                                         const WGPUBindGroupDescriptor *descriptor)
 {
-    ul_object *group = ul_object_new(&ul_bind_group_class, (ul_device *)device, descriptor);
+    ul_object *group = ul_object_new(&ul_bind_group_class, ul_as_device(device), descriptor);
     if (group)
         ul_bind_group_init(group);
-    return ul_create((ul_device *)device, group, descriptor, false);
+    return ul_create(ul_as_device(device), group, descriptor, false);
 }
 
 WGPUQuerySet wgpuDeviceCreateQuerySet(WGPUDevice device, const WGPUQuerySetDescriptor *descriptor)
 {
-    ul_query_set *set = ul_object_new(&ul_query_set_class, (ul_device *)device, descriptor);
+    ul_query_set *set = ul_object_new(&ul_query_set_class.base, ul_as_device(device), descriptor);
     if (set)
         ul_query_set_init(set, descriptor);
-    return ul_create((ul_device *)device, set, descriptor, false);
+    return ul_create(ul_as_device(device), set, descriptor, false);
 }
 
 /* wgpu-native takes this for the last release, and aborts on the real one. A set is small, so it
@@ -195,10 +195,10 @@ void wgpuQuerySetDestroy(WGPUQuerySet querySet)
 
 uint32_t wgpuQuerySetGetCount(WGPUQuerySet querySet)
 {
-    return ((ul_resource *)querySet)->layers;
+    return ul_as_resource(querySet)->layers;
 }
 
 WGPUQueryType wgpuQuerySetGetType(WGPUQuerySet querySet)
 {
-    return ((ul_query_set *)querySet)->type;
+    return ul_as_query_set(querySet)->type;
 }

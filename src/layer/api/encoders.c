@@ -25,15 +25,15 @@ void ul_stray_end(ul_encoder *encoder, ul_recording *recording)
     ul_call call = ul_call_begin(encoder->base.device);
     while (ul_call_attempt(&call))
         ul_play_stray(recording, encoder);
-    ul_parts_unuse(&recording->copier);
+    ul_parts_unuse(&recording->kept);
     ul_recording_free(recording);
     ul_call_end(&call);
 }
 
 static void *new_encoder(WGPUDevice device, ul_type type, const void *descriptor)
 {
-    ul_encoder *encoder = ul_encoder_new((ul_device *)device, type, descriptor);
-    return encoder ? encoder : ul_out_of_memory((ul_device *)device);
+    ul_encoder *encoder = ul_encoder_new(ul_as_device(device), type, descriptor);
+    return encoder ? encoder : ul_out_of_memory(ul_as_device(device));
 }
 
 WGPUCommandEncoder wgpuDeviceCreateCommandEncoder(WGPUDevice device,
@@ -68,13 +68,13 @@ WGPUComputePassEncoder
 wgpuCommandEncoderBeginComputePass(WGPUCommandEncoder commandEncoder,
                                    const WGPUComputePassDescriptor *descriptor)
 {
-    return begin_pass((ul_encoder *)commandEncoder, UL_ComputePassEncoder, descriptor);
+    return begin_pass(ul_as_encoder(commandEncoder), UL_ComputePassEncoder, descriptor);
 }
 
 WGPURenderPassEncoder wgpuCommandEncoderBeginRenderPass(WGPUCommandEncoder commandEncoder,
                                                         const WGPURenderPassDescriptor *descriptor)
 {
-    return begin_pass((ul_encoder *)commandEncoder, UL_RenderPassEncoder, descriptor);
+    return begin_pass(ul_as_encoder(commandEncoder), UL_RenderPassEncoder, descriptor);
 }
 
 static void end_pass(ul_encoder *pass, void (*record_end)(ul_recording *))
@@ -95,12 +95,12 @@ static void end_pass(ul_encoder *pass, void (*record_end)(ul_recording *))
 
 void wgpuComputePassEncoderEnd(WGPUComputePassEncoder computePassEncoder)
 {
-    end_pass((ul_encoder *)computePassEncoder, ul_record_ComputePassEncoderEnd);
+    end_pass(ul_as_encoder(computePassEncoder), ul_record_ComputePassEncoderEnd);
 }
 
 void wgpuRenderPassEncoderEnd(WGPURenderPassEncoder renderPassEncoder)
 {
-    end_pass((ul_encoder *)renderPassEncoder, ul_record_RenderPassEncoderEnd);
+    end_pass(ul_as_encoder(renderPassEncoder), ul_record_RenderPassEncoderEnd);
 }
 
 static void *finish(ul_encoder *encoder, const void *descriptor)
@@ -113,11 +113,11 @@ static void *finish(ul_encoder *encoder, const void *descriptor)
 WGPUCommandBuffer wgpuCommandEncoderFinish(WGPUCommandEncoder commandEncoder,
                                            const WGPUCommandBufferDescriptor *descriptor)
 {
-    return finish((ul_encoder *)commandEncoder, descriptor);
+    return finish(ul_as_encoder(commandEncoder), descriptor);
 }
 
 WGPURenderBundle wgpuRenderBundleEncoderFinish(WGPURenderBundleEncoder renderBundleEncoder,
                                                const WGPURenderBundleDescriptor *descriptor)
 {
-    return finish((ul_encoder *)renderBundleEncoder, descriptor);
+    return finish(ul_as_encoder(renderBundleEncoder), descriptor);
 }

@@ -14,8 +14,8 @@ void ul_handle_release(ul_object *object)
 {
     if (!object || ul_object_is_void(object) || --object->handles)
         return;
-    if (object->census)
-        atomic_fetch_sub_explicit(object->census, 1, memory_order_relaxed);
+    if (object->handle_count)
+        atomic_fetch_sub_explicit(object->handle_count, 1, memory_order_relaxed);
 
     if (object->class->type == UL_Buffer)
         ul_buffer_abandon((WGPUBuffer)object);

@@ -1,7 +1,7 @@
 /* What every kind of handle has in common. */
 #pragma once
 
-#include "layer/objects/object.h"
+#include "layer/device/object.h"
 
 void ul_handle_add_ref(ul_object *object);
 void ul_handle_release(ul_object *object);

@@ -1,7 +1,7 @@
 /* What the layer owes to its surroundings: a process in native/, a page in web/. */
 #pragma once
 
-#include "layer/objects/device.h"
+#include "layer/device/device.h"
 
 /* For each new instance. On false, it has said why. */
 bool ul_host_read_settings(ul_settings *settings);

@@ -36,7 +36,7 @@ static ul_device *use_next_device(ul_instance *instance, ul_device *previous)
 static void poll_devices(WGPUInstance instance)
 {
     for (ul_device *device = NULL;
-         instance && (device = use_next_device((ul_instance *)instance, device));)
+         instance && (device = use_next_device(ul_as_instance(instance), device));)
         ul_poll((WGPUDevice)device, false, NULL);
 }
 
@@ -83,7 +83,7 @@ void
 wgpuInstanceGetWGSLLanguageFeatures(WGPUInstance instance,
                                     WGPUSupportedWGSLLanguageFeatures *features)
 {
-    WGPUInstance twin = ul_instance_borrow((ul_instance *)instance);
+    WGPUInstance twin = ul_instance_borrow(ul_as_instance(instance));
 #if UL_LANGUAGE_FEATURES_HAVE_STATUS
     WGPUStatus status = ul_gpu.InstanceGetWGSLLanguageFeatures(twin, features);
     ul_gpu.InstanceRelease(twin);
@@ -97,7 +97,7 @@ wgpuInstanceGetWGSLLanguageFeatures(WGPUInstance instance,
 WGPUBool wgpuInstanceHasWGSLLanguageFeature(WGPUInstance instance,
                                             WGPUWGSLLanguageFeatureName feature)
 {
-    WGPUInstance twin = ul_instance_borrow((ul_instance *)instance);
+    WGPUInstance twin = ul_instance_borrow(ul_as_instance(instance));
     WGPUBool has = ul_gpu.InstanceHasWGSLLanguageFeature(twin, feature);
     ul_gpu.InstanceRelease(twin);
     return has;

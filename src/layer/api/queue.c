@@ -1,7 +1,7 @@
 #include "layer/api/queue.h"
 
-#include "layer/api/call.h"
-#include "layer/journal/upkeep.h"
+#include "generated/deferred.h"
+#include "layer/checkpoint/scheduler.h"
 #include "layer/queue/requests.h"
 #include "layer/queue/submit.h"
 #include "layer/support/numbers.h"
@@ -15,60 +15,59 @@ static void *build_queue(ul_object *queue, ul_lookup *lookup)
 static const ul_class queue_class = {
     .name = "queue", .type = UL_Queue, .size = sizeof(ul_object), .build = build_queue};
 
+static ul_device *device_of(WGPUQueue queue)
+{
+    const ul_object *object = ul_cast(queue, UL_Queue);
+    return object->device;
+}
+
 static ul_call begin(WGPUQueue queue)
 {
-    return ul_call_begin(((ul_object *)queue)->device);
+    return ul_call_begin(device_of(queue));
 }
 
 WGPUQueue wgpuDeviceGetQueue(WGPUDevice device)
 {
-    return ul_create((ul_device *)device, ul_object_new(&queue_class, (ul_device *)device, NULL),
+    return ul_create(ul_as_device(device), ul_object_new(&queue_class, ul_as_device(device), NULL),
                      NULL, false);
 }
 
-static void submit_again(const ul_deferred *deferred);
-
 /* Returns the serial that the submission has, or is going to have. */
-static uint64_t submit(WGPUQueue queue, size_t count, ul_finished *const *commands,
+static uint64_t submit(WGPUQueue queue, size_t count, const WGPUCommandBuffer *handles,
                        bool deferred_before)
 {
+    ul_finished *const *commands = (ul_finished *const *)handles;
     ul_call call = begin(queue);
     ul_device *device = call.device;
     uint64_t serial = 0;
     if (deferred_before)
-        device->backlog_submissions--;
+        ul_recovery_of(device)->backlog_submissions--;
     while (ul_call_attempt(&call)) {
         call.done = ul_queue_submit(device, count, commands, deferred_before || call.attempts > 1);
         serial = device->timeline.submitted;
         if (call.done) {
             ul_queue_throttle(device);
             ul_requests_deliver(device, 0);
-            ul_journal_upkeep(device);
+            ul_upkeep(device);
         } else if (count && ul_device_is_troubled(device) && commands[0]->base.device == device) {
-            ul_suspect(&device->recovery->losses, ul_finished_name(commands[0]));
+            ul_suspect(&ul_recovery_of(device)->losses, ul_finished_name(commands[0]));
         }
     }
-    ul_deferred *deferred = ul_call_defer(&call, submit_again, queue, true);
-    if (deferred) {
-        deferred->pointers[0] = ul_copy_handles(&deferred->kept, (const void *)commands, count);
-        deferred->numbers[0] = count;
-        if (ul_backlog_add(device, deferred))
-            serial = device->timeline.submitted + ++device->backlog_submissions;
-    }
+    if (ul_defer_QueueSubmit(&call, queue, count, handles))
+        serial = device->timeline.submitted + ++ul_recovery_of(device)->backlog_submissions;
     ul_call_end(&call);
     return serial;
 }
 
-static void submit_again(const ul_deferred *deferred)
+void ul_submit_again(WGPUQueue queue, size_t commandCount, const WGPUCommandBuffer *commands)
 {
-    submit((WGPUQueue)deferred->target, deferred->numbers[0],
-           (ul_finished *const *)deferred->pointers[0], true);
+    submit(queue, commandCount, commands, true);
 }
 
 uint64_t ul_submit_for_serial(WGPUQueue queue, size_t commandCount,
                               const WGPUCommandBuffer *commands)
 {
-    return submit(queue, commandCount, (ul_finished *const *)commands, false);
+    return submit(queue, commandCount, commands, false);
 }
 
 void wgpuQueueSubmit(WGPUQueue queue, size_t commandCount, const WGPUCommandBuffer *commands)
@@ -76,39 +75,20 @@ void wgpuQueueSubmit(WGPUQueue queue, size_t commandCount, const WGPUCommandBuff
     ul_submit_for_serial(queue, commandCount, commands);
 }
 
-static void write_buffer_again(const ul_deferred *deferred)
-{
-    wgpuQueueWriteBuffer((WGPUQueue)deferred->target, (WGPUBuffer)deferred->pointers[0],
-                         deferred->numbers[0], deferred->pointers[1], deferred->numbers[1]);
-}
-
 void wgpuQueueWriteBuffer(WGPUQueue queue, WGPUBuffer buffer, uint64_t bufferOffset,
                           const void *data, size_t size)
 {
     ul_call call = begin(queue);
-    if (UL_LATE_VERDICTS && ul_queue_write_is_sure((ul_buffer *)buffer, bufferOffset, size))
+    if (ul_quirk.errors_come_late &&
+        ul_queue_write_is_sure(ul_as_buffer(buffer), bufferOffset, size))
         call.scopes = UL_NO_SCOPE;
     while (ul_call_attempt(&call)) {
         call.done =
-            ul_queue_write_buffer(call.device, (ul_buffer *)buffer, bufferOffset, data, size);
-        ul_journal_upkeep(call.device);
+            ul_queue_write_buffer(call.device, ul_as_buffer(buffer), bufferOffset, data, size);
+        ul_upkeep(call.device);
     }
-    ul_deferred *deferred = ul_call_defer(&call, write_buffer_again, queue, true);
-    if (deferred) {
-        deferred->pointers[0] = ul_copy_handle(&deferred->kept, buffer);
-        deferred->pointers[1] = ul_copy_array(&deferred->kept, data, size, 1, NULL);
-        deferred->numbers[0] = bufferOffset;
-        deferred->numbers[1] = size;
-        ul_backlog_add(call.device, deferred);
-    }
+    ul_defer_QueueWriteBuffer(&call, queue, buffer, bufferOffset, data, size);
     ul_call_end(&call);
-}
-
-static void write_texture_again(const ul_deferred *deferred)
-{
-    const void *const *arguments = deferred->pointers;
-    wgpuQueueWriteTexture((WGPUQueue)deferred->target, arguments[0], arguments[1],
-                          deferred->numbers[0], arguments[2], arguments[3]);
 }
 
 void wgpuQueueWriteTexture(WGPUQueue queue, const WGPUTexelCopyTextureInfo *destination,
@@ -120,41 +100,22 @@ void wgpuQueueWriteTexture(WGPUQueue queue, const WGPUTexelCopyTextureInfo *dest
     while (ul_call_attempt(&call)) {
         call.done =
             ul_queue_write_texture(call.device, destination, data, dataSize, dataLayout, writeSize);
-        ul_journal_upkeep(call.device);
+        ul_upkeep(call.device);
     }
-    ul_deferred *deferred = ul_call_defer(&call, write_texture_again, queue, true);
-    if (deferred) {
-        ul_copier *kept = &deferred->kept;
-        deferred->pointers[0] = ul_copy_struct(kept, destination, &ul_layout_TexelCopyTextureInfo);
-        deferred->pointers[1] = ul_copy_array(kept, data, dataSize, 1, NULL);
-        deferred->pointers[2] = ul_copy_struct(kept, dataLayout, &ul_layout_TexelCopyBufferLayout);
-        deferred->pointers[3] = ul_copy_struct(kept, writeSize, &ul_layout_Extent3D);
-        deferred->numbers[0] = dataSize;
-        ul_backlog_add(call.device, deferred);
-    }
+    ul_defer_QueueWriteTexture(&call, queue, destination, data, dataSize, dataLayout, writeSize);
     ul_call_end(&call);
 }
 
 static const ul_outcome WORK_DONE = {.status = WGPUQueueWorkDoneStatus_Success};
 
-static void request_work_done_again(const ul_deferred *deferred);
-
-static void request_work_done(WGPUQueue queue, ul_event *event)
+void ul_request_work_done(WGPUQueue queue, ul_event *event)
 {
     ul_call call = begin(queue);
     while (ul_call_attempt(&call))
         call.done = ul_request_add(call.device, event, NULL);
-    ul_deferred *deferred = ul_call_defer(&call, request_work_done_again, queue, true);
-    if (deferred)
-        deferred->event = event;
-    if (!call.done && !(deferred && ul_backlog_add(call.device, deferred)))
+    if (!call.done && !ul_defer_QueueOnSubmittedWorkDone(&call, queue, event))
         ul_event_settle(event, WORK_DONE);
     ul_call_end(&call);
-}
-
-static void request_work_done_again(const ul_deferred *deferred)
-{
-    request_work_done((WGPUQueue)deferred->target, deferred->event);
 }
 
 WGPUFuture wgpuQueueOnSubmittedWorkDone(WGPUQueue queue, WGPUQueueWorkDoneCallbackInfo callbackInfo)
@@ -162,11 +123,11 @@ WGPUFuture wgpuQueueOnSubmittedWorkDone(WGPUQueue queue, WGPUQueueWorkDoneCallba
     ul_callback callback = UL_CALLBACK(UL_EVENT_WORK_DONE, callbackInfo);
     ul_event *event = ul_event_promise(callback);
     if (!event) {
-        ul_out_of_memory(((ul_object *)queue)->device);
+        ul_out_of_memory(device_of(queue));
         return ul_callback_fire(callback, WORK_DONE);
     }
     WGPUFuture future = {event->future};
-    request_work_done(queue, event);
+    ul_request_work_done(queue, event);
     return future;
 }
 
@@ -182,7 +143,7 @@ static uint64_t wait_for(ul_device *device, const uint64_t *serial)
 
 bool ul_poll(WGPUDevice device, bool wait, const uint64_t *serial)
 {
-    ul_device *self = (ul_device *)device;
+    ul_device *self = ul_as_device(device);
     ul_call call = ul_call_begin(self);
     call.patience = wait ? UL_RUNS_IT : UL_PUMPS_IT;
     call.scopes = UL_NO_SCOPE;
@@ -193,10 +154,10 @@ bool ul_poll(WGPUDevice device, bool wait, const uint64_t *serial)
         if (!wait || self->timeline.completed < self->timeline.submitted)
             ul_timeline_poll(self);
         ul_requests_deliver(self, reached);
-        ul_journal_upkeep(self);
+        ul_upkeep(self);
     }
     bool idle = call.done ? self->timeline.completed == self->timeline.submitted &&
-                                ul_list_is_empty(&self->requests)
+                                ul_list_is_empty(&ul_queue_of(self)->requests)
                           : !call.away;
     ul_call_end(&call);
     return idle;

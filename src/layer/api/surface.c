@@ -1,57 +1,52 @@
 #include "layer/objects/surface.h"
-#include "layer/api/call.h"
-#include "layer/journal/upkeep.h"
+#include "generated/deferred.h"
+#include "layer/checkpoint/scheduler.h"
 
 WGPUSurface wgpuInstanceCreateSurface(WGPUInstance instance,
                                       const WGPUSurfaceDescriptor *descriptor)
 {
-    ul_surface *surface = instance ? ul_surface_new((ul_instance *)instance, descriptor) : NULL;
+    ul_surface *surface = instance ? ul_surface_new(ul_as_instance(instance), descriptor) : NULL;
     return surface ? (WGPUSurface)surface : ul_void_object();
 }
 
 WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
                                       WGPUSurfaceCapabilities *capabilities)
 {
-    ul_surface *self = (ul_surface *)surface;
+    ul_surface *self = ul_as_surface(surface);
     WGPUStatus status = WGPUStatus_Error;
     if (ul_object_is_void(&self->base))
         return status;
     ul_call call = ul_call_begin(self->device);
     ul_call_settle(&call);
-    ul_seat seat;
-    if (ul_adapter_borrow((ul_adapter *)adapter, self->device ? self->home : NULL, &seat)) {
-        status = ul_gpu.SurfaceGetCapabilities(ul_surface_twin_on(self, seat.instance),
-                                               seat.adapter, capabilities);
-        ul_seat_release(&seat);
+    ul_backend_adapter real;
+    if (ul_adapter_borrow(ul_as_adapter(adapter), self->device ? self->twin_instance : NULL,
+                          &real)) {
+        status = ul_gpu.SurfaceGetCapabilities(ul_surface_twin_on(self, real.instance),
+                                               real.adapter, capabilities);
+        ul_backend_adapter_release(&real);
     }
     ul_call_end(&call);
     return status;
-}
-
-static void destroy_frame_again(const ul_deferred *deferred)
-{
-    wgpuTextureDestroy((WGPUTexture)deferred->target);
 }
 
 /* Calls in the backlog may still draw to the frame or read it, so then it ends after them. */
 static void end_frame(ul_surface *surface)
 {
     ul_device *device = surface->device;
-    if (!surface->frame || UL_FRAMES_EXPIRE || ul_list_is_empty(&device->backlog)) {
+    if (!surface->frame || ul_quirk.frames_expire ||
+        ul_list_is_empty(&ul_recovery_of(device)->backlog)) {
         ul_surface_close_frame(surface);
         return;
     }
     ul_texture *frame = ul_surface_detach_frame(surface);
-    ul_deferred *deferred = ul_deferred_new(device, destroy_frame_again, frame);
-    if (deferred)
-        ul_backlog_add(device, deferred);
+    ul_defer_TextureDestroy(&(ul_call){.device = device, .away = true}, (WGPUTexture)frame);
     ul_object_unuse(&frame->resource.base);
 }
 
 void wgpuSurfaceConfigure(WGPUSurface surface, const WGPUSurfaceConfiguration *config)
 {
-    ul_surface *self = (ul_surface *)surface;
-    ul_device *device = (ul_device *)config->device;
+    ul_surface *self = ul_as_surface(surface);
+    ul_device *device = ul_as_device(config->device);
     if (ul_object_is_void(&self->base)) {
         ul_out_of_memory(device);
         return;
@@ -69,7 +64,7 @@ void wgpuSurfaceConfigure(WGPUSurface surface, const WGPUSurfaceConfiguration *c
 
 void wgpuSurfaceUnconfigure(WGPUSurface surface)
 {
-    ul_surface *self = (ul_surface *)surface;
+    ul_surface *self = ul_as_surface(surface);
     ul_call call = ul_call_begin(self->device);
     if (call.device) {
         end_frame(self);
@@ -80,14 +75,14 @@ void wgpuSurfaceUnconfigure(WGPUSurface surface)
 
 void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture *surfaceTexture)
 {
-    ul_surface *self = (ul_surface *)surface;
+    ul_surface *self = ul_as_surface(surface);
     surfaceTexture->texture = NULL;
     ul_call call = ul_call_begin(self->device);
     while (ul_call_attempt(&call)) {
         ul_surface_acquire(self, surfaceTexture);
         call.done = surfaceTexture->texture != NULL;
     }
-    if (UL_FRAMES_EXPIRE && call.device && !call.done)
+    if (ul_quirk.frames_expire && call.device && !call.done)
         *surfaceTexture =
             (WGPUSurfaceTexture){.texture = ul_surface_acquire_offscreen(self),
                                  .status = WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal};
@@ -101,7 +96,7 @@ void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture *surfa
 
 WGPUStatus wgpuSurfacePresent(WGPUSurface surface)
 {
-    ul_surface *self = (ul_surface *)surface;
+    ul_surface *self = ul_as_surface(surface);
     WGPUStatus status = WGPUStatus_Error;
     ul_call call = ul_call_begin(self->device);
     /* The frame stays open through a loss here, so that it is drawn again and does get shown. */
@@ -110,7 +105,7 @@ WGPUStatus wgpuSurfacePresent(WGPUSurface surface)
         call.done = !ul_device_is_troubled(call.device);
         if (call.done) {
             ul_surface_close_frame(self);
-            ul_journal_upkeep(call.device);
+            ul_upkeep(call.device);
         }
     }
     if (!call.done && call.device) {

@@ -1,32 +1,28 @@
-#include "layer/api/call.h"
+#include "generated/deferred.h"
 #include "layer/objects/surface.h"
+#include "layer/objects/view.h"
 
 WGPUTexture wgpuDeviceCreateTexture(WGPUDevice device, const WGPUTextureDescriptor *descriptor)
 {
-    ul_texture *texture = ul_object_new(&ul_texture_class, (ul_device *)device, descriptor);
+    ul_texture *texture = ul_object_new(&ul_texture_class.base, ul_as_device(device), descriptor);
     if (texture)
         ul_texture_init(texture, descriptor);
-    return ul_create((ul_device *)device, texture, descriptor, false);
+    return ul_create(ul_as_device(device), texture, descriptor, false);
 }
 
 WGPUTextureView wgpuTextureCreateView(WGPUTexture texture,
                                       const WGPUTextureViewDescriptor *descriptor)
 {
-    ul_device *device = ((ul_object *)texture)->device;
+    ul_device *device = ul_as_resource(texture)->base.device;
     ul_view *view = device ? ul_object_new(&ul_view_class, device, descriptor) : NULL;
     if (view)
-        ul_view_init(view, (ul_texture *)texture);
+        ul_view_init(view, ul_as_texture(texture));
     return ul_create(device, view, descriptor, false);
-}
-
-static void destroy_again(const ul_deferred *deferred)
-{
-    wgpuTextureDestroy((WGPUTexture)deferred->target);
 }
 
 void wgpuTextureDestroy(WGPUTexture texture)
 {
-    ul_texture *self = (ul_texture *)texture;
+    ul_texture *self = ul_as_texture(texture);
     ul_call call = ul_call_begin(self->resource.base.device);
     while (ul_call_attempt(&call)) {
         if (self->surface)
@@ -35,16 +31,14 @@ void wgpuTextureDestroy(WGPUTexture texture)
             ul_resource_destroy(&self->resource);
         call.done = true;
     }
-    ul_deferred *deferred = ul_call_defer(&call, destroy_again, self, false);
-    if (deferred)
-        ul_backlog_add(call.device, deferred);
+    ul_defer_TextureDestroy(&call, texture);
     ul_call_end(&call);
 }
 
 #define GETTER(Type, name, field)                                                                  \
     Type wgpuTextureGet##name(WGPUTexture texture)                                                 \
     {                                                                                              \
-        return ((ul_texture *)texture)->info.field;                                                \
+        return ul_as_texture(texture)->info.field;                                                 \
     }
 
 GETTER(uint32_t, Width, size.width)

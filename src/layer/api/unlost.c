@@ -1,8 +1,8 @@
 /* The functions of unlost.h. */
 #include "layer/api/call.h"
 #include "layer/api/queue.h"
-#include "layer/journal/retention.h"
-#include "layer/journal/upkeep.h"
+#include "layer/checkpoint/retention.h"
+#include "layer/checkpoint/scheduler.h"
 #include "layer/recovery/hooks.h"
 #include "layer/recovery/reload.h"
 
@@ -20,7 +20,7 @@ static unlost_status fail(unlost_error *error, unlost_status status, const char 
 
 unlost_capabilities unlost_get_capabilities(WGPUDevice device)
 {
-    ul_call call = ul_call_begin((ul_device *)device);
+    ul_call call = ul_call_begin(ul_as_device(device));
     unlost_capabilities capabilities = call.device->capabilities;
     ul_call_end(&call);
     return capabilities;
@@ -28,21 +28,20 @@ unlost_capabilities unlost_get_capabilities(WGPUDevice device)
 
 unlost_state unlost_get_state(WGPUDevice device)
 {
-    ul_call call = ul_call_begin((ul_device *)device);
+    ul_call call = ul_call_begin(ul_as_device(device));
     ul_device *self = call.device;
-    unlost_state state = self->recovery->phase == UL_RUNNING && !ul_device_is_troubled(self)
-                             ? UNLOST_RUNNING
-                             : UNLOST_LOST;
-    /* A doom that its listeners have yet to hear of still needs a pump. */
-    if (self->doom[0] && self->recovery->ending)
-        state = self->destroyed ? UNLOST_DESTROYED : UNLOST_FAILED;
+    unlost_state state =
+        self->state == UL_RUNNING && !ul_device_is_troubled(self) ? UNLOST_RUNNING : UNLOST_LOST;
+    /* A failure that its listeners have yet to hear of still needs a pump. */
+    if (self->state >= UL_ENDING)
+        state = ul_device_is_destroyed(self) ? UNLOST_DESTROYED : UNLOST_FAILED;
     ul_call_end(&call);
     return state;
 }
 
 static unlost_registration add_hook(WGPUDevice device, ul_hook hook, unlost_error *error)
 {
-    ul_call call = ul_call_begin((ul_device *)device);
+    ul_call call = ul_call_begin(ul_as_device(device));
     unlost_registration registration = {ul_hook_add(call.device, hook)};
     ul_call_end(&call);
     if (!registration.id)
@@ -70,14 +69,14 @@ unlost_registration unlost_add_rebuilder(WGPUDevice device, const unlost_rebuild
 
 void unlost_finish_rebuild(WGPUDevice device, uint64_t token, const char *failure)
 {
-    ul_call call = ul_call_begin((ul_device *)device);
+    ul_call call = ul_call_begin(ul_as_device(device));
     ul_recovery_finish_rebuild(call.device, token, failure);
     ul_call_end(&call);
 }
 
 void unlost_disable(WGPUDevice device, unlost_registration registration)
 {
-    ul_call call = ul_call_begin((ul_device *)device);
+    ul_call call = ul_call_begin(ul_as_device(device));
     ul_hook_disable(call.device, registration.id);
     ul_call_end(&call);
 }
@@ -108,13 +107,13 @@ static unlost_status retain(ul_resource *resource, const unlost_retention_desc *
 unlost_status unlost_retain_buffer(WGPUBuffer buffer, const unlost_retention_desc *desc,
                                    unlost_error *error)
 {
-    return retain((ul_resource *)buffer, desc, error);
+    return retain(ul_as_resource(buffer), desc, error);
 }
 
 unlost_status unlost_retain_texture(WGPUTexture texture, const unlost_retention_desc *desc,
                                     unlost_error *error)
 {
-    return retain((ul_resource *)texture, desc, error);
+    return retain(ul_as_resource(texture), desc, error);
 }
 
 unlost_status unlost_retain_by_default(WGPUDevice device, unlost_retention retention,
@@ -123,7 +122,7 @@ unlost_status unlost_retain_by_default(WGPUDevice device, unlost_retention reten
     if (!device || (unsigned)retention > UNLOST_RETAIN_TRANSIENT)
         return fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
                     "a default needs a device, and is either KEEP or TRANSIENT");
-    ul_call call = ul_call_begin((ul_device *)device);
+    ul_call call = ul_call_begin(ul_as_device(device));
     ul_retain_by_default(call.device, retention != UNLOST_RETAIN_TRANSIENT);
     ul_call_end(&call);
     return UNLOST_OK;
@@ -141,20 +140,21 @@ unlost_status unlost_supply(unlost_reload *reload, uint32_t mip, uint32_t layer,
 unlost_status unlost_checkpoint(WGPUDevice device, unlost_error *error)
 {
     unlost_status status = UNLOST_OK;
-    ul_call call = ul_call_begin((ul_device *)device);
+    ul_call call = ul_call_begin(ul_as_device(device));
     ul_device *self = call.device;
     bool running = false;
     while (ul_call_attempt(&call)) {
-        running = self->recovery->phase == UL_RUNNING;
+        running = self->state == UL_RUNNING;
         if (!UL_MAY_BLOCK) {
-            call.done = self->journal->owes_checkpoint = true;
+            call.done = ul_journal_of(self)->owes_checkpoint = true;
             status = UNLOST_PENDING;
             continue;
         }
-        call.done = running && ul_journal_checkpoint_now(self);
+        call.done = running && ul_checkpoint_now(self);
         if (running && !call.done && !ul_device_is_troubled(self))
             status = fail(error, UNLOST_ERROR_NOT_KEPT,
-                          self->unprotected[0] ? self->unprotected : self->journal->pace.failure);
+                          !ul_device_is_protected(self) ? self->unprotected_reason
+                                                        : ul_checkpoints_of(self)->failure);
     }
     if (!call.done || !running)
         status = fail(error, UNLOST_ERROR_DEVICE_LOST, "the device is away, or has ended");
@@ -165,7 +165,7 @@ unlost_status unlost_checkpoint(WGPUDevice device, unlost_error *error)
 void unlost_set_policy(WGPUDevice device, const unlost_policy *policy)
 {
     policy = policy ? policy : &(const unlost_policy){0};
-    ul_call call = ul_call_begin((ul_device *)device);
+    ul_call call = ul_call_begin(ul_as_device(device));
     ul_settings settings = call.device->instance->settings;
 #define OVERRIDE(field) settings.field = policy->field ? policy->field : settings.field
     OVERRIDE(first_delay_ms);
@@ -190,11 +190,11 @@ unlost_state unlost_pump(WGPUDevice device)
 #ifndef UNLOST_NO_DEBUG_LOSS
 void unlost_lose_device(WGPUDevice device, uint32_t delay_ms)
 {
-    ul_call call = ul_call_begin((ul_device *)device);
+    ul_call call = ul_call_begin(ul_as_device(device));
     ul_device *self = call.device;
-    if (ul_recovery_admits(self) && !self->gpu.coasting) {
-        self->recovery->requested = true;
-        self->recovery->requested_delay_ms = delay_ms;
+    if (ul_recovery_admits(self) && !self->gpu.inert) {
+        ul_recovery_of(self)->requested = true;
+        ul_recovery_of(self)->requested_delay_ms = delay_ms;
         /* The guard then treats the device exactly as if the driver had reported it lost. */
         if (self->gpu.watch)
             self->gpu.watch->lost_in = "unlost_lose_device";

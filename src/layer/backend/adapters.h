@@ -18,7 +18,7 @@ typedef struct ul_adapter_list {
 ul_identity ul_identify(WGPUAdapter adapter);
 bool ul_identity_equals(const ul_identity *a, const ul_identity *b);
 
-/* Empty when memory is short. Without UL_LISTS_ADAPTERS, it only has room for one. */
+/* Empty when memory is short. Without ul_quirk.lists_adapters, it only has room for one. */
 ul_adapter_list ul_list_adapters(WGPUInstance instance);
 #ifdef UL_HAS_InstanceEnumerateAdapters
 ul_adapter_list ul_list_chosen_adapters(WGPUInstance instance,

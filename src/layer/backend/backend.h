@@ -1,19 +1,12 @@
 /* The real WebGPU implementation, and every difference between its header versions. */
 #pragma once
 
-/* Each platform says what it is like:
- *
- *   UL_MAY_BLOCK             A call may wait. If not, the layer's own timers pump every device.
- *   UL_LATE_VERDICTS         Errors come after the call has returned; see objects/docket.h.
- *   UL_COASTS                A lost device takes calls harmlessly, and hinders no new one.
- *   UL_FRAMES_EXPIRE         Nothing is presented; a frame ends when the program yields.
- *   UL_LISTS_ADAPTERS        If not, adapters can only be requested, and cannot be found again.
- *   UL_HAS_CALLBACK_MODES    If not, every callback is spontaneous.
- *   UL_BUNDLES_MISS_STENCIL  Only a pipeline of the pass itself applies its stencil reference. */
+#include "layer/support/platform.h"
+
 #ifdef __EMSCRIPTEN__
 #include "layer/backend/web/platform.h"
 #else
-#include "layer/backend/native/platform.h"
+#include "layer/backend/wgpu/platform.h"
 #endif
 
 #include <stdbool.h>
@@ -62,6 +55,8 @@ typedef struct ul_binding_arrays {
 ul_binding_arrays ul_backend_binding_arrays(const WGPUChainedStruct *link);
 uint64_t ul_backend_bytes_per_query(const WGPUQuerySetDescriptor *descriptor);
 
+/* Does nothing unless it is a buffer or a texture. */
+void ul_backend_destroy(ul_type type, void *twin);
 void ul_backend_add_ref(ul_type type, void *twin);
 /* Accepts NULL. */
 void ul_backend_release(ul_type type, void *twin);

@@ -16,7 +16,7 @@ typedef struct ul_plane {
     ul_texel_kind kind;
     uint8_t block_bytes;
     bool copy_out; /* Saved by a plain copy, given one sample. */
-    bool copy_in;  /* Restored by one: it is allowed, and spoils no other aspect. */
+    bool copy_in;  /* Restored by one: it is allowed, and disturbs no other aspect. */
 } ul_plane;
 
 typedef struct ul_format {

@@ -27,3 +27,11 @@ void ul_backend_release(ul_type type, void *twin)
     }
 #undef RELEASE
 }
+
+void ul_backend_destroy(ul_type type, void *twin)
+{
+    if (type == UL_Buffer)
+        ul_gpu.BufferDestroy(twin);
+    else if (type == UL_Texture)
+        ul_gpu.TextureDestroy(twin);
+}

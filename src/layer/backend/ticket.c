@@ -23,7 +23,7 @@ static void answer(ul_ticket *ticket, bool granted, int status, void *result,
     if (ul_text_length(message))
         ticket->message = strndup(message.data, ul_text_length(message));
     ticket->answer = granted ? UL_GRANTED : UL_REFUSED;
-    if (!UL_MAY_BLOCK && ticket->then)
+    if (!UL_HAS_THREADS && ticket->then)
         ticket->then(ticket->context);
     ul_backend_wake_soon();
     ul_ticket_drop(ticket);

@@ -21,7 +21,7 @@ typedef struct ul_ticket {
     void *result; /* Released with the ticket, unless it is taken. */
     char *message;
 
-    /* Optional, and only without UL_MAY_BLOCK, where nothing else runs while the answer comes. */
+    /* Optional, and only without UL_HAS_THREADS, where nothing else runs while the answer comes. */
     void (*then)(void *context);
     void *context;
 } ul_ticket;

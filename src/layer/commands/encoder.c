@@ -1,17 +1,17 @@
 #include "layer/commands/encoder.h"
 
 #include "layer/commands/play.h"
-#include "layer/objects/device.h"
+#include "layer/device/device.h"
 #include "layer/objects/pipelines.h"
 
 static void dispose_encoder(ul_object *object)
 {
-    ul_recording_free(((ul_encoder *)object)->open);
+    ul_recording_free(ul_as_encoder(object)->open);
 }
 
 static void retire_pass(ul_object *object)
 {
-    ul_encoder *pass = (ul_encoder *)object;
+    ul_encoder *pass = ul_as_encoder(object);
     if (pass->open)
         pass->parent->pass = NULL;
     ul_object_unuse(&pass->parent->base);
@@ -41,15 +41,15 @@ ul_encoder *ul_encoder_new(ul_device *device, ul_type type, const void *descript
         ul_recording_free(recording);
         return NULL;
     }
-    recording->descriptor = ul_copy_struct(&recording->copier, descriptor,
+    recording->descriptor = ul_copy_struct(&recording->kept.copier, descriptor,
                                            bundle ? &ul_layout_RenderBundleEncoderDescriptor
                                                   : &ul_layout_CommandEncoderDescriptor);
     if (!bundle && recording->descriptor)
         recording->name = ((const WGPUCommandEncoderDescriptor *)recording->descriptor)->label;
     if (!bundle)
-        ul_lane_enter(&recording->copier);
+        ul_lane_enter(&recording->kept);
     encoder->open = recording;
-    encoder->base.made_from = &recording->copier;
+    encoder->base.made_from = &recording->kept;
     return encoder;
 }
 
@@ -67,8 +67,8 @@ ul_encoder *ul_pass_new(ul_encoder *parent, ul_type type)
         parent->pass = pass;
         parent->locked = true;
     } else if (parent->open) {
-        pass->nested = !parent->spoilt;
-        parent->spoilt = true;
+        pass->nested = !parent->invalid;
+        parent->invalid = true;
     }
     return pass;
 }
@@ -85,7 +85,7 @@ void ul_pass_end(ul_encoder *pass)
 
 static void *build_command_buffer(ul_object *object, ul_lookup *lookup)
 {
-    const ul_recording *recording = ((ul_finished *)object)->recording;
+    const ul_recording *recording = ul_as_finished(object)->recording;
     if (recording)
         return ul_play_encoder(recording, lookup, object->recipe, false);
     WGPUCommandEncoder spent = ul_spent_encoder(object->device);
@@ -96,7 +96,7 @@ static void *build_command_buffer(ul_object *object, ul_lookup *lookup)
 
 static void *build_bundle(ul_object *object, ul_lookup *lookup)
 {
-    return ul_play_bundle(((ul_finished *)object)->recording, lookup, object->recipe);
+    return ul_play_bundle(ul_as_finished(object)->recording, lookup, object->recipe);
 }
 
 static bool gather_bundle_uses(ul_object *bundle)
@@ -104,14 +104,17 @@ static bool gather_bundle_uses(ul_object *bundle)
     const ul_array *parts = &bundle->made_from->parts;
     size_t count = 0;
     UL_ARRAY_EACH (ul_object *, part, parts)
-        count += (*part)->use_count;
-    ul_use *uses = ul_arena_take(&bundle->kept.arena, count * sizeof *uses);
+        count += ul_bindable_or_null(*part) ? ul_bindable_or_null(*part)->use_count : 0;
+    ul_use *uses = ul_arena_take(&bundle->kept.copier.arena, count * sizeof *uses);
     if (!uses)
         return false;
-    UL_ARRAY_EACH (ul_object *, part, parts)
-        for (size_t i = 0; i < (*part)->use_count; i++)
-            uses[bundle->use_count++] = (*part)->uses[i];
-    bundle->uses = uses;
+    ul_bindable *whole = &ul_as_finished(bundle)->bindable;
+    UL_ARRAY_EACH (ul_object *, part, parts) {
+        const ul_bindable *bound = ul_bindable_or_null(*part);
+        for (size_t i = 0; bound && i < bound->use_count; i++)
+            uses[whole->use_count++] = bound->uses[i];
+    }
+    whole->uses = uses;
     return true;
 }
 
@@ -119,13 +122,13 @@ static bool accept_bundle(ul_object *bundle)
 {
     UL_ARRAY_EACH (ul_object *, part, &bundle->made_from->parts)
         if (ul_uses_stencil_reference(*part))
-            ((ul_finished *)bundle)->stencil_pipeline = *part;
+            ul_as_finished(bundle)->stencil_pipeline = *part;
     return gather_bundle_uses(bundle);
 }
 
 static void dispose_finished(ul_object *object)
 {
-    ul_recording_free(((ul_finished *)object)->recording);
+    ul_recording_free(ul_as_finished(object)->recording);
 }
 
 static const ul_class command_buffer_class = {
@@ -160,10 +163,10 @@ ul_finished *ul_encoder_finish(ul_encoder *encoder, const void *descriptor)
         finished->base.kept.foreign = bundle; /* The backend has no invalid bundles. */
         return finished;
     }
-    finished->destructions = encoder->base.device->destructions;
+    finished->destructions = ul_resources_of(encoder->base.device)->destructions;
     finished->recording = encoder->open;
-    finished->base.made_from = &encoder->open->copier;
-    finished->base.writes = encoder->open->copier.binds_writable;
+    finished->base.made_from = &encoder->open->kept;
+    finished->base.writes = encoder->open->kept.binds_writable;
     finished->base.unmasked = encoder->open->masked;
     encoder->base.made_from = &encoder->base.kept;
     encoder->open = NULL;
@@ -172,7 +175,7 @@ ul_finished *ul_encoder_finish(ul_encoder *encoder, const void *descriptor)
     encoder->pass = NULL;
     if (encoder->base.new_label)
         finished->recording->name =
-            ul_copy_string(&finished->recording->copier, UL_TEXT(encoder->base.new_label));
+            ul_copy_string(&finished->recording->kept.copier, UL_TEXT(encoder->base.new_label));
     return finished;
 }
 
@@ -187,10 +190,10 @@ ul_recording *ul_finished_hand_over(ul_finished *commands)
     ul_recording *recording = commands->recording;
     WGPUStringView label = ul_object_label(&commands->base);
     if (ul_text_length(label))
-        recording->name = ul_copy_string(&recording->copier, label);
+        recording->name = ul_copy_string(&recording->kept.copier, label);
     commands->recording = NULL;
     commands->base.made_from = &commands->base.kept;
     ul_object_drop_twin(&commands->base);
-    ul_parts_unuse(&recording->copier);
+    ul_parts_unuse(&recording->kept);
     return recording;
 }

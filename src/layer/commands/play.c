@@ -1,10 +1,10 @@
 #include "layer/commands/play.h"
 
 #include "generated/commands.h"
+#include "layer/device/device.h"
+#include "layer/device/twin.h"
 #include "layer/objects/buffer.h"
-#include "layer/objects/device.h"
 #include "layer/objects/query_set.h"
-#include "layer/objects/twin.h"
 
 enum {
     RESOLVE_ALIGNMENT = 256
@@ -22,8 +22,8 @@ typedef struct player {
 /* The set itself may be new and empty. A faulty resolve goes to the backend, for its error. */
 static bool resolve_from_shadow(const player *self, const ul_CommandEncoderResolveQuerySet *resolve)
 {
-    const ul_query_set *set = (ul_query_set *)resolve->querySet;
-    const ul_buffer *buffer = (ul_buffer *)resolve->destination;
+    const ul_query_set *set = ul_as_query_set(resolve->querySet);
+    const ul_buffer *buffer = ul_as_buffer(resolve->destination);
     uint64_t offset = resolve->destinationOffset;
     uint64_t size = resolve->queryCount * set->resource.width;
     bool valid = ul_query_set_has(set, resolve->firstQuery, resolve->queryCount) &&
@@ -48,7 +48,7 @@ static void capture_queries(const player *self, const ul_step *step)
         while (i + count < step->end_use && first[count].resource == first->resource &&
                first[count].first_layer == first->first_layer + count)
             count++;
-        ul_query_set_capture((ul_query_set *)first->resource, self->encoder, first->first_layer,
+        ul_query_set_capture(ul_as_query_set(first->resource), self->encoder, first->first_layer,
                              (uint32_t)count);
     }
 }
@@ -70,7 +70,7 @@ static void release_pass(player *self)
 static void prime_stencil(player *self, const ul_RenderPassEncoderExecuteBundles *execute)
 {
     for (size_t i = 0; i < execute->bundleCount; i++) {
-        const ul_finished *bundle = (const ul_finished *)execute->bundles[i];
+        const ul_finished *bundle = ul_as_finished(execute->bundles[i]);
         if (bundle && bundle->stencil_pipeline) {
             ul_gpu.RenderPassEncoderSetPipeline(self->pass, bundle->stencil_pipeline->twin);
             self->primed = true;
@@ -97,7 +97,7 @@ __attribute__((noinline)) static void play_with_care(player *self, const ul_comm
     void *pass = ul_command_play(self->lookup, self->encoder, command);
     ul_type type = pass_begun_by(command);
     if (self->pass) {
-        ul_backend_release(type, pass); /* Begun inside another, it only spoils the encoder. */
+        ul_backend_release(type, pass); /* Begun inside another, it only invalidates the encoder. */
     } else {
         self->pass = pass;
         self->pass_type = type;
@@ -128,7 +128,8 @@ static void play_all(player *self)
  * earlier steps are dropped. One layer never does. */
 static bool copy_by_layers(const player *self, const ul_command *command)
 {
-    if (command->op != UL_OP_CommandEncoderCopyTextureToTexture)
+    if (!ul_quirk.aborts_on_layered_copies ||
+        command->op != UL_OP_CommandEncoderCopyTextureToTexture)
         return false;
     ul_CommandEncoderCopyTextureToTexture copy =
         *(const ul_CommandEncoderCopyTextureToTexture *)command;
@@ -136,7 +137,7 @@ static bool copy_by_layers(const player *self, const ul_command *command)
     WGPUExtent3D size = *copy.copySize;
     uint32_t layers = size.depthOrArrayLayers;
     if (layers < 2 ||
-        (((ul_resource *)from.texture)->layers < 2 && ((ul_resource *)to.texture)->layers < 2))
+        (ul_as_resource(from.texture)->layers < 2 && ul_as_resource(to.texture)->layers < 2))
         return false;
     size.depthOrArrayLayers = 1;
     copy.source = &from;
@@ -162,7 +163,7 @@ static void play_kept_steps(player *self)
 static WGPUCommandBuffer play(player *self, const WGPUCommandBufferDescriptor *descriptor,
                               bool replaying)
 {
-    self->encoder = ul_gpu.DeviceCreateCommandEncoder(self->recording->copier.device->base.twin,
+    self->encoder = ul_gpu.DeviceCreateCommandEncoder(self->recording->kept.device->base.twin,
                                                       self->recording->descriptor);
     if (replaying)
         play_kept_steps(self);
@@ -177,7 +178,9 @@ static WGPUCommandBuffer play(player *self, const WGPUCommandBufferDescriptor *d
 WGPUCommandBuffer ul_play_encoder(const ul_recording *recording, ul_lookup *lookup,
                                   const WGPUCommandBufferDescriptor *descriptor, bool replaying)
 {
-    player self = {.recording = recording, .lookup = lookup, .primes = UL_BUNDLES_MISS_STENCIL};
+    player self = {.recording = recording,
+                   .lookup = lookup,
+                   .primes = ul_quirk.bundles_miss_stencil_reference};
     WGPUCommandBuffer commands = play(&self, descriptor, replaying);
     if (!self.primed || replaying || !ul_trap_sprung())
         return commands;
@@ -193,7 +196,7 @@ WGPURenderBundle ul_play_bundle(const ul_recording *recording, ul_lookup *lookup
                                 const WGPURenderBundleDescriptor *descriptor)
 {
     WGPURenderBundleEncoder encoder = ul_gpu.DeviceCreateRenderBundleEncoder(
-        recording->copier.device->base.twin, recording->descriptor);
+        recording->kept.device->base.twin, recording->descriptor);
     for (const ul_command *command = recording->first; command; command = command->next)
         ul_command_play(lookup, encoder, command);
     /* The backend aborts on finishing an incomplete bundle. */
@@ -229,12 +232,12 @@ static void begin_scratch_pass(player *self, bool ended)
 
 void ul_play_stray(const ul_recording *recording, const ul_encoder *closed)
 {
-    ul_device *device = recording->copier.device;
+    ul_device *device = recording->kept.device;
     if (!ul_recording_is_whole(recording)) {
         ul_raise(WGPUErrorType_Validation, "The encoder has ended");
         return;
     }
-    if (!ul_parts_make_current(&recording->copier, 0, recording->copier.parts.count))
+    if (!ul_parts_make_current(&recording->kept, 0, recording->kept.parts.count))
         return;
 
     ul_lookup lookup = ul_lookup_begin(UL_TWINS);

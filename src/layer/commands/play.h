@@ -2,7 +2,7 @@
 #pragma once
 
 #include "layer/commands/encoder.h"
-#include "layer/objects/lookup.h"
+#include "layer/device/lookup.h"
 
 /* `replaying`: leaves out the steps that the journal has dropped, and all that is in no step. */
 WGPUCommandBuffer ul_play_encoder(const ul_recording *recording, ul_lookup *lookup,

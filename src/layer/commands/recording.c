@@ -9,10 +9,10 @@ ul_recording *ul_recording_new(ul_device *device)
     ul_recording *recording = ul_stock_take_zeroed(NULL, sizeof *recording);
     if (!recording)
         return NULL;
-    recording->copier = ul_keeper(device);
-    recording->copier.arena =
+    recording->kept = ul_keeper_for(device);
+    recording->kept.copier.arena =
         (ul_arena){.next = (char *)recording->first_bytes, .room = sizeof recording->first_bytes};
-    recording->copier.parts = UL_ARRAY_IN(recording->first_parts);
+    recording->kept.parts = UL_ARRAY_IN(recording->first_parts);
     recording->steps = UL_ARRAY_IN(recording->first_steps);
     return recording;
 }
@@ -21,7 +21,7 @@ void ul_recording_free(ul_recording *recording)
 {
     if (!recording)
         return;
-    ul_parts_free(&recording->copier);
+    ul_parts_free(&recording->kept);
     ul_array_free(&recording->steps);
     ul_array_free(&recording->uses);
     free(recording);
@@ -29,8 +29,8 @@ void ul_recording_free(ul_recording *recording)
 
 size_t ul_recording_bytes(const ul_recording *recording)
 {
-    return sizeof *recording + recording->copier.arena.bytes +
-           ul_array_own_bytes(&recording->copier.parts, sizeof(ul_object *)) +
+    return sizeof *recording + recording->kept.copier.arena.bytes +
+           ul_array_own_bytes(&recording->kept.parts, sizeof(ul_object *)) +
            ul_array_own_bytes(&recording->steps, sizeof(ul_step)) +
            ul_array_own_bytes(&recording->uses, sizeof(ul_use));
 }
@@ -39,15 +39,15 @@ void ul_step_begin(ul_recording *recording)
 {
     ul_step *step = ul_array_push(&recording->steps, sizeof *step);
     if (!step) {
-        recording->copier.failed = true;
+        recording->kept.copier.failed = true;
         return;
     }
-    recording->copier.binds_writable = false;
+    recording->kept.binds_writable = false;
     *step = (ul_step){
         .first = recording->last,
         .first_use = (uint32_t)recording->uses.count,
         .first_part = (uint32_t)recording->last_command_part,
-        .first_bound = (uint32_t)recording->copier.parts.count,
+        .first_bound = (uint32_t)recording->kept.parts.count,
     };
 }
 
@@ -57,7 +57,7 @@ void ul_step_add_use(ul_recording *recording, ul_use use)
     if (slot)
         *slot = use;
     else
-        recording->copier.failed = true;
+        recording->kept.copier.failed = true;
 }
 
 void ul_step_end(ul_recording *recording)
@@ -66,7 +66,7 @@ void ul_step_end(ul_recording *recording)
         return;
     ul_step *step = &UL_ARRAY_AT(ul_step, &recording->steps, recording->steps.count - 1);
     step->last = recording->last;
-    step->binds_writable = recording->copier.binds_writable;
+    step->binds_writable = recording->kept.binds_writable;
     step->end_use = (uint32_t)recording->uses.count;
-    step->end_part = (uint32_t)recording->copier.parts.count;
+    step->end_part = (uint32_t)recording->kept.parts.count;
 }

@@ -2,7 +2,7 @@
  * Recording takes no lock and makes no backend call. */
 #pragma once
 
-#include "layer/objects/resource.h"
+#include "layer/resources/resource.h"
 
 enum {
     UL_COMMAND_LOOKAHEAD = 512 /* Bytes. Commands mostly lie one after another. */
@@ -27,11 +27,12 @@ typedef struct ul_step {
     /* The parts that it names. Those from `first_bound` on bring their own uses. */
     uint32_t first_part, first_bound, end_part;
     bool binds_writable;
-    bool live, dropped; /* The journal's. */
+    bool dropped; /* A replay leaves it out. */
+    bool live;    /* Scratch space for deciding that. */
 } ul_step;
 
 typedef struct ul_recording {
-    ul_copier copier;
+    ul_keeper kept;
     const void *descriptor; /* The encoder's. */
     ul_command *first, *last;
     ul_array steps, uses;
@@ -53,22 +54,22 @@ size_t ul_recording_bytes(const ul_recording *recording);
 
 static inline bool ul_recording_is_whole(const ul_recording *recording)
 {
-    return !recording->copier.failed && !recording->copier.foreign;
+    return !recording->kept.copier.failed && !recording->kept.foreign;
 }
 
 static inline void *ul_recording_append(ul_recording *recording, uint16_t op, ul_role role,
                                         size_t size)
 {
-    ul_command *command = ul_arena_take(&recording->copier.arena, size);
+    ul_command *command = ul_arena_take(&recording->kept.copier.arena, size);
     if (!command) {
-        recording->copier.failed = true;
+        recording->kept.copier.failed = true;
         return NULL;
     }
     __builtin_prefetch((char *)command + UL_COMMAND_LOOKAHEAD, 1);
     *command = (ul_command){.op = op, .role = (uint8_t)role};
     *(recording->last ? &recording->last->next : &recording->first) = command;
     recording->last = command;
-    recording->last_command_part = recording->copier.parts.count;
+    recording->last_command_part = recording->kept.parts.count;
     return command;
 }
 
@@ -90,7 +91,7 @@ static inline ul_use_cursor ul_uses_of(const ul_recording *recording, const ul_s
     return (ul_use_cursor){recording->uses.items,
                            step->first_use,
                            step->end_use,
-                           &recording->copier.parts,
+                           &recording->kept.parts,
                            with_bound ? step->first_bound : step->end_part,
                            step->end_part};
 }
@@ -100,7 +101,10 @@ static inline const ul_use *ul_next_use(ul_use_cursor *cursor)
     while (cursor->next == cursor->end) {
         if (cursor->next_part == cursor->end_part)
             return NULL;
-        const ul_object *part = UL_ARRAY_AT(ul_object *, cursor->parts, cursor->next_part++);
+        const ul_bindable *part =
+            ul_bindable_or_null(UL_ARRAY_AT(ul_object *, cursor->parts, cursor->next_part++));
+        if (!part)
+            continue;
         cursor->uses = part->uses;
         cursor->next = 0;
         cursor->end = part->use_count;

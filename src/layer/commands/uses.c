@@ -3,7 +3,7 @@
 #include "generated/commands.h"
 #include "layer/objects/buffer.h"
 #include "layer/objects/query_set.h"
-#include "layer/objects/texture.h"
+#include "layer/objects/view.h"
 
 enum {
     CLEARS = UL_WRITES | UL_OVERWRITES,
@@ -12,7 +12,7 @@ enum {
 
 static void use_bytes(ul_recording *recording, WGPUBuffer handle, uint64_t size, uint8_t access)
 {
-    ul_buffer *buffer = (ul_buffer *)handle;
+    ul_buffer *buffer = ul_as_buffer(handle);
     ul_box box = ul_byte_range(0, size);
     ul_use use = ul_box_use(&buffer->resource, &box, access);
     if (!(use.access & UL_OVERWRITES))
@@ -23,7 +23,7 @@ static void use_bytes(ul_recording *recording, WGPUBuffer handle, uint64_t size,
 static void copy_bytes(ul_recording *recording, WGPUBuffer handle, uint64_t size, uint8_t access)
 {
     WGPUBufferUsage needed = access & UL_WRITES ? WGPUBufferUsage_CopyDst : WGPUBufferUsage_CopySrc;
-    recording->masked |= !(((ul_buffer *)handle)->usage & needed);
+    recording->masked |= !(ul_as_buffer(handle)->usage & needed);
     use_bytes(recording, handle, size, access);
 }
 
@@ -31,7 +31,7 @@ static void copy_bytes(ul_recording *recording, WGPUBuffer handle, uint64_t size
 static uint64_t copy_texels(ul_recording *recording, const WGPUTexelCopyTextureInfo *place,
                             const WGPUExtent3D *size, uint8_t access)
 {
-    ul_resource *texture = (ul_resource *)place->texture;
+    ul_resource *texture = ul_as_resource(place->texture);
     recording->masked |= ul_texture_masks(texture, access & UL_WRITES ? WGPUTextureUsage_CopyDst
                                                                       : WGPUTextureUsage_CopySrc);
     ul_box box;
@@ -50,7 +50,7 @@ void ul_analyse_CommandEncoderClearBuffer(ul_recording *recording,
                                           ul_CommandEncoderClearBuffer *command)
 {
     uint64_t size = command->size == WGPU_WHOLE_SIZE
-                        ? ((ul_buffer *)command->buffer)->size - command->offset
+                        ? ul_as_buffer(command->buffer)->size - command->offset
                         : command->size;
     ul_step_begin(recording);
     copy_bytes(recording, command->buffer, size, UL_WRITES | UL_ZEROES);
@@ -105,7 +105,7 @@ void ul_analyse_CommandEncoderClearTexture(ul_recording *recording,
         as_view.arrayLayerCount = command->range->arrayLayerCount;
         as_view.aspect = command->range->aspect;
     }
-    ul_use use = ul_view_range((ul_resource *)command->texture, &as_view);
+    ul_use use = ul_view_range(ul_as_resource(command->texture), &as_view);
     use.access = ZEROES;
     ul_step_begin(recording);
     ul_step_add_use(recording, use);
@@ -116,13 +116,13 @@ void ul_analyse_CommandEncoderClearTexture(ul_recording *recording,
 static void write_query(ul_recording *recording, WGPUQuerySet set, uint32_t index)
 {
     if (set && index != WGPU_QUERY_SET_INDEX_UNDEFINED)
-        ul_step_add_use(recording, ul_query_use((ul_query_set *)set, index, 1, UL_WRITES));
+        ul_step_add_use(recording, ul_query_use(ul_as_query_set(set), index, 1, UL_WRITES));
 }
 
 void ul_analyse_CommandEncoderResolveQuerySet(ul_recording *recording,
                                               ul_CommandEncoderResolveQuerySet *command)
 {
-    ul_query_set *set = (ul_query_set *)command->querySet;
+    ul_query_set *set = ul_as_query_set(command->querySet);
     ul_step_begin(recording);
     ul_step_add_use(recording,
                     ul_query_use(set, command->firstQuery, command->queryCount, UL_READS));
@@ -196,7 +196,7 @@ static void attach(ul_recording *recording, WGPUTextureView view, WGPUTextureAsp
 {
     if (!view)
         return;
-    ul_use use = ((ul_view *)view)->range;
+    ul_use use = ul_as_view(view)->range;
     recording->masked |= ul_texture_masks(use.resource, WGPUTextureUsage_RenderAttachment);
     use.planes &= ul_format_planes(&use.resource->format, aspect);
     /* A pass draws to one slice of a 3D texture, and so to part of a cell. */
@@ -209,7 +209,7 @@ void ul_analyse_CommandEncoderBeginRenderPass(ul_recording *recording,
 {
     const WGPURenderPassDescriptor *pass = command->descriptor;
     begin_pass(recording, pass->label);
-    recording->occlusion_set = (ul_query_set *)pass->occlusionQuerySet;
+    recording->occlusion_set = ul_as_query_set(pass->occlusionQuerySet);
     WRITE_TIMESTAMPS(recording, pass->timestampWrites);
 
     for (size_t i = 0; i < pass->colorAttachmentCount; i++) {

@@ -1,26 +1,28 @@
 #include "layer/journal/journal.h"
 
 #include "layer/journal/marks.h"
+#include "layer/objects/query_set.h"
 #include "layer/support/hash.h"
 #include "layer/support/stock.h"
 
 #include <stdlib.h>
 
-ul_journal *ul_journal_new(void)
+void ul_journal_init(ul_device *device)
 {
-    ul_journal *journal = calloc(1, sizeof *journal);
-    if (journal) {
-        ul_list_init(&journal->entries);
-        ul_list_init(&journal->trash);
-    }
-    return journal;
+    ul_journal *journal = ul_journal_of(device);
+    ul_resources_init(device, &ul_journal_hooks);
+    ul_list_init(&ul_objects_of(device)->surfaces);
+    ul_list_init(&journal->entries);
+    ul_list_init(&journal->pinned);
+    ul_list_init(&journal->trash);
 }
 
 static ul_entry *append(ul_device *device, ul_entry_kind kind, size_t recordings)
 {
-    ul_journal *journal = device->journal;
+    ul_journal *journal = ul_journal_of(device);
+    assert(ul_device_is_locked(device));
     size_t size = sizeof(ul_entry) + recordings * sizeof(ul_recording *);
-    ul_entry *entry = device->unprotected[0] ? NULL : ul_stock_take_zeroed(NULL, size);
+    ul_entry *entry = !ul_device_is_protected(device) ? NULL : ul_stock_take_zeroed(NULL, size);
     if (!entry) {
         ul_device_unprotect(device, "the host is out of memory to keep its history");
         return NULL;
@@ -39,34 +41,14 @@ static ul_entry *append(ul_device *device, ul_entry_kind kind, size_t recordings
 static void charge(ul_device *device, ul_entry *entry, uint64_t bytes)
 {
     entry->bytes += bytes;
-    device->journal->entry_bytes += bytes;
+    ul_journal_of(device)->entry_bytes += bytes;
 }
 
-static void pin_uses(const ul_recording *recording)
+static bool holds_timestamps(const ul_resource *resource)
 {
-    UL_ARRAY_EACH (ul_step, step, &recording->steps)
-        if (!step->dropped)
-            UL_EACH_USE (use, recording, step)
-                ul_resource_pin(use->resource);
-}
-
-void ul_journal_pin_all(ul_device *device)
-{
-    if (!device->reads_unpinned)
-        return;
-    UL_LIST_EACH (link, &device->journal->entries)
-        for (size_t i = 0; i < UL_ENTRY(link)->count; i++)
-            if (UL_ENTRY(link)->recordings[i])
-                pin_uses(UL_ENTRY(link)->recordings[i]);
-    device->reads_unpinned = false;
-}
-
-void ul_journal_unpin(ul_resource *resource)
-{
-    ul_link_remove(&resource->pinned);
-    if (!ul_resource_is_alive(resource))
-        ul_saved_clear(resource);
-    ul_object_let_go(&resource->base);
+    return resource->base.class->type == UL_QuerySet
+               ? ul_as_query_set(resource)->type == WGPUQueryType_Timestamp
+               : resource->history->holds_timestamps;
 }
 
 /* No replay gives the same timestamps, so nothing computed from one can be a witness. */
@@ -74,12 +56,12 @@ static void follow_timestamps(const ul_recording *recording, const ul_step *step
 {
     bool timed = false;
     UL_EACH_USE (use, recording, step)
-        timed |= use->access & UL_READS && use->resource->holds_timestamps;
+        timed |= use->access & UL_READS && holds_timestamps(use->resource);
     UL_EACH_USE (use, recording, step) {
         ul_resource *resource = use->resource;
         bool replaced = use->access & UL_OVERWRITES && resource->base.class->type == UL_Buffer;
         if (use->access & UL_WRITES && (timed || replaced))
-            resource->holds_timestamps = timed;
+            resource->history->holds_timestamps = timed;
     }
 }
 
@@ -90,20 +72,22 @@ static void note_uses(ul_device *device, const ul_recording *recording, uint64_t
     UL_ARRAY_EACH (ul_step, step, &recording->steps) {
         /* What it only reads through bindings is pinned by the next pruning, if it lasts till then.
          */
-        bool bound_too = step->binds_writable || device->maps_bindable_buffers;
-        device->reads_unpinned |= entry && !bound_too && step->first_bound < step->end_part;
+        bool bound_too = step->binds_writable || ul_maps_bindable_buffers(device);
+        ul_journal_of(device)->reads_unpinned |=
+            entry && !bound_too && step->first_bound < step->end_part;
         UL_SOME_USES (use, recording, step, bound_too) {
             use->resource->last_serial = serial;
             if (use->access & UL_WRITES)
-                use->resource->spoiled = false;
+                use->resource->bytes_lost = false;
+            ul_journal_of(device)->has_timestamps |= holds_timestamps(use->resource);
             if (entry)
                 ul_resource_pin(use->resource);
             if (entry && use->access & UL_WRITES)
-                ul_mark_written(use, entry, UL_LATE_VERDICTS);
+                ul_mark_written(use, entry, ul_quirk.errors_come_late);
         }
-        if (device->has_timestamps)
+        if (ul_journal_of(device)->has_timestamps)
             follow_timestamps(recording, step);
-        device->journal->weight += ul_step_weight(step);
+        ul_journal_of(device)->weight += ul_step_weight(step);
     }
 }
 
@@ -127,17 +111,17 @@ void ul_journal_add_submission(ul_device *device, uint64_t serial, size_t count,
     if (entry) {
         entry->serial = serial;
         entry->work_time = device->timeline.work_time;
-        if (UL_LATE_VERDICTS)
-            ul_hearing_concern(device->docket.of_the_call, &entry->hearing, entry,
-                               ul_journal_reject);
+        if (ul_quirk.errors_come_late)
+            ul_check_attach(device->late_errors.of_the_call, &entry->check, entry,
+                            ul_journal_reject);
     }
 }
 
 void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_box_bytes *bytes)
 {
     ul_device *device = resource->base.device;
-    resource->spoiled = false;
-    if (device->unprotected[0])
+    resource->bytes_lost = false;
+    if (!ul_device_is_protected(device))
         return;
     if (!ul_resource_may_be_mentioned(resource) && ul_saved_can_take(resource, box)) {
         ul_saved_write(resource, box, bytes);
@@ -161,7 +145,7 @@ void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *byte
 {
     ul_resource *resource = &buffer->resource;
     ul_device *device = resource->base.device;
-    if (!size || !ul_resource_is_pinned(resource) || resource->holds_timestamps ||
+    if (!size || !ul_resource_is_pinned(resource) || resource->history->holds_timestamps ||
         device->settings.accept_divergence)
         return;
     ul_entry *entry = append(device, UL_WITNESS, 0);
@@ -169,14 +153,15 @@ void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *byte
         return;
     entry->box = ul_byte_range(offset, size);
     entry->use = buffer->read_whole;
-    entry->hash = ul_hash(bytes, size);
+    entry->hash = ul_hash(bytes, size, 0);
 }
 
 bool ul_entry_fold(const ul_entry *write)
 {
     ul_resource *resource = write->use.resource;
     /* A checkpoint in flight would undo it. */
-    if (resource->mentioned || resource->checkpointing || !ul_saved_can_take(resource, &write->box))
+    if (resource->history->mentioned || resource->history->being_saved ||
+        !ul_saved_can_take(resource, &write->box))
         return false;
     ul_box_bytes bytes = ul_packed_bytes(write->data, NULL, write->box.shape);
     ul_saved_write(resource, &write->box, &bytes);
@@ -208,8 +193,8 @@ void ul_journal_reject(ul_device *device, void *subject, const char *message)
 
 static void take_out(ul_journal *journal, ul_entry *entry)
 {
-    if (UL_LATE_VERDICTS)
-        ul_hearing_forget(entry->hearing);
+    if (ul_quirk.errors_come_late)
+        ul_check_detach(entry->check);
     journal->entry_bytes -= entry->bytes;
     journal->submissions -= entry->kind == UL_SUBMISSION;
     journal->witnesses -= entry->kind == UL_WITNESS;
@@ -226,22 +211,22 @@ static void free_entry(ul_entry *entry)
 
 void ul_journal_drop(ul_device *device, ul_entry *entry)
 {
-    take_out(device->journal, entry);
+    take_out(ul_journal_of(device), entry);
     free_entry(entry);
 }
 
 void ul_journal_discard(ul_device *device, ul_entry *entry)
 {
-    take_out(device->journal, entry);
+    take_out(ul_journal_of(device), entry);
     if (entry->bytes <= UL_SMALL_ENTRY)
-        ul_list_append(&device->journal->trash, &entry->link);
+        ul_list_append(&ul_journal_of(device)->trash, &entry->link);
     else
         free_entry(entry);
 }
 
 void ul_journal_empty_trash(ul_device *device, size_t most)
 {
-    UL_LIST_EACH (link, &device->journal->trash) {
+    UL_LIST_EACH (link, &ul_journal_of(device)->trash) {
         if (!most--)
             break;
         ul_link_remove(link);
@@ -251,13 +236,13 @@ void ul_journal_empty_trash(ul_device *device, size_t most)
 
 void ul_journal_clear(ul_device *device)
 {
-    device->reads_unpinned = false;
-    device->journal->unshed = NULL;
+    ul_journal_of(device)->reads_unpinned = false;
+    ul_journal_of(device)->next_covered = NULL;
     ul_journal_empty_trash(device, SIZE_MAX);
-    UL_LIST_EACH (link, &device->journal->entries)
+    UL_LIST_EACH (link, &ul_journal_of(device)->entries)
         ul_journal_drop(device, UL_ENTRY(link));
-    UL_LIST_EACH (link, &device->pinned)
-        ul_journal_unpin(UL_CONTAINER(link, ul_resource, pinned));
+    UL_LIST_EACH (link, &ul_journal_of(device)->pinned)
+        ul_resource_unpin(UL_PINNED(link));
 }
 
 WGPUStringView ul_entry_name(const ul_entry *submission)

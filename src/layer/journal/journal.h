@@ -3,10 +3,9 @@
 #pragma once
 
 #include "layer/commands/encoder.h"
-#include "layer/journal/run_up.h"
+#include "layer/journal/pins.h"
 #include "layer/objects/buffer.h"
-#include "layer/objects/contents/saved.h"
-#include "layer/objects/device.h"
+#include "layer/resources/saved.h"
 
 enum {
     UL_SMALL_ENTRY = 4096,      /* Bytes. */
@@ -34,52 +33,48 @@ typedef struct ul_entry {
 
     /* A submission: */
     uint64_t serial, work_time;
-    ul_hearing *hearing; /* While the backend may yet reject it. */
-    bool presumed;       /* Even so, what it overwrites has been dropped. */
+    ul_check *check; /* While the backend may yet reject it. */
+    bool presumed;   /* Even so, what it overwrites has been dropped. */
     size_t count;
     ul_recording *recordings[]; /* NULL once all of one's steps are dropped. */
 } ul_entry;
 
 typedef struct ul_journal {
+    ul_objects objects;
     ul_link entries;
-    ul_link trash;   /* Dropped, and freed a few at a time so that no call pays for thousands. */
-    ul_link *unshed; /* With `covered`; see shed.h. NULL if there is nothing to shed. */
+    ul_link pinned;      /* See pins.h. */
+    bool reads_unpinned; /* An entry may read resources that are not pinned yet. */
+    bool has_timestamps; /* Ever; it spares other programs some bookkeeping. */
+    ul_link trash; /* Dropped, and freed a few at a time so that no call pays for thousands. */
+    ul_link *next_covered; /* With `covered`; see covered.h. NULL if none is left. */
     uint64_t sequence, covered;
-    uint64_t tended; /* The sequence at the last upkeep. */
     uint64_t entry_bytes;
     size_t submissions, witnesses;
-    bool given_up;
+    uint64_t weight;      /* A measure of what it costs to walk the journal. */
     bool presuming;       /* Pruning takes every submission as accepted. */
     bool owes_checkpoint; /* A kept resource has contents that nothing else can save. */
 
-    /* Pruning is paced by `weight`, a measure of what it costs to walk the journal. */
-    uint64_t weight, weight_after_pruning, bytes_after_pruning;
-
-    bool chained; /* The last one found work that builds on itself, for a checkpoint to cut. */
-    uint64_t dirty_bytes; /* What a checkpoint would have read back at the last pruning. */
-
-    struct ul_checkpoint *checkpoint; /* In flight. */
-    struct {
-        uint64_t cost, last_cost; /* Of the program's own thread. */
-        uint64_t bytes;           /* That the last checkpoint read back. */
-        uint64_t not_before;      /* A work time. */
-        ul_run_up run_up;
-        uint64_t put_off_since; /* A serial, plus one; 0 if not put off. */
-        uint64_t retry_after;   /* A sequence. */
-        bool interrupted;
-        char failure[256];
-    } pace;
+    /* What the last pruning found: */
+    uint64_t pruned_at; /* The sequence. */
+    uint64_t weight_after_pruning, bytes_after_pruning;
+    bool chained;         /* Work that builds on itself, for a checkpoint to cut. */
+    uint64_t dirty_bytes; /* What a checkpoint would read back. */
 } ul_journal;
+
+static inline ul_journal *ul_journal_of(const ul_device *device)
+{
+    return (ul_journal *)device;
+}
 
 #define UL_ENTRY(link_) UL_CONTAINER(link_, ul_entry, link)
 
-ul_journal *ul_journal_new(void);
+void ul_journal_init(ul_device *device);
 /* Forgets every entry. No checkpoint may be in flight. */
 void ul_journal_clear(ul_device *device);
 
 static inline uint64_t ul_journal_bytes(const ul_device *device)
 {
-    return device->journal->entry_bytes + device->orphaned_bytes;
+    return ul_journal_of(device)->entry_bytes + ul_resources_of(device)->orphaned_bytes;
 }
 
 /* Each records what the backend has accepted. If it cannot, the device becomes unprotected. */
@@ -99,9 +94,6 @@ void ul_journal_drop(ul_device *device, ul_entry *entry);
 void ul_journal_discard(ul_device *device, ul_entry *entry);
 void ul_journal_empty_trash(ul_device *device, size_t most);
 void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index);
-/* Pins what the next pruning would, and more. */
-void ul_journal_pin_all(ul_device *device);
-void ul_journal_unpin(ul_resource *resource);
 WGPUStringView ul_entry_name(const ul_entry *submission);
 
 static inline uint64_t ul_step_weight(const ul_step *step)

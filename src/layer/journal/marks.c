@@ -3,7 +3,7 @@
 bool ul_any_marked(const ul_use *use, uint8_t mark)
 {
     UL_EACH_CELL (cell, use)
-        if (cell->marks & mark)
+        if (*ul_marks_of(use->resource, cell) & mark)
             return true;
     return false;
 }
@@ -11,7 +11,7 @@ bool ul_any_marked(const ul_use *use, uint8_t mark)
 void ul_change_marks(const ul_use *use, uint8_t set, uint8_t clear)
 {
     UL_EACH_CELL (cell, use)
-        cell->marks = (cell->marks & ~clear) | set;
+        *ul_marks_of(use->resource, cell) = (*ul_marks_of(use->resource, cell) & ~clear) | set;
 }
 
 void ul_mark_written(const ul_use *use, const ul_entry *entry, bool doubtful)
@@ -48,7 +48,7 @@ uint64_t ul_dirty_bytes(const ul_resource *resource)
         return 0;
     uint64_t bytes = 0;
     for (size_t i = 0; i < resource->cell_count; i++) {
-        if ((resource->cells[i].marks & (UL_GPU_WRITTEN | UL_ENDS_ZERO)) != UL_GPU_WRITTEN)
+        if ((resource->history->marks[i] & (UL_GPU_WRITTEN | UL_ENDS_ZERO)) != UL_GPU_WRITTEN)
             continue;
         ul_cell_place place = ul_cell_place_of(resource, &resource->cells[i]);
         bytes += ul_shape_bytes(ul_cell_shape(resource, place.plane, place.mip));

@@ -13,6 +13,11 @@ enum {
     UL_TAINTED = 32      /* See taint.h. */
 };
 
+static inline uint8_t *ul_marks_of(const ul_resource *resource, const ul_cell *cell)
+{
+    return &resource->history->marks[cell - resource->cells];
+}
+
 bool ul_any_marked(const ul_use *use, uint8_t mark);
 void ul_change_marks(const ul_use *use, uint8_t set, uint8_t clear);
 /* `doubtful`: the backend may yet reject the entry. */

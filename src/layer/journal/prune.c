@@ -1,15 +1,15 @@
 #include "layer/journal/prune.h"
 
+#include "layer/journal/covered.h"
 #include "layer/journal/marks.h"
-#include "layer/journal/shed.h"
 
 static void reset_marks(ul_resource *resource, bool for_replay)
 {
     bool root =
         ul_resource_is_alive(resource) && (!for_replay || ul_resource_is_replayed(resource));
     for (size_t i = 0; i < resource->cell_count; i++)
-        resource->cells[i].marks = root ? UL_NEEDED : 0;
-    resource->mentioned = false;
+        resource->history->marks[i] = root ? UL_NEEDED : 0;
+    resource->history->mentioned = false;
 }
 
 /* Only a step's own uses overwrite, never those of what it binds. */
@@ -64,7 +64,7 @@ static bool writes_what_is_needed(const ul_recording *recording)
     return false;
 }
 
-/* One that may yet be rejected stays or goes whole, so that a replay gets the same verdict, and
+/* One that may yet be rejected stays or goes whole, so that a replay gets the same answer, and
  * overwrites nothing. */
 static void mark_doubtful_submission(ul_entry *entry, bool for_replay, bool presuming)
 {
@@ -101,13 +101,13 @@ static void mark_submission(ul_entry *entry, bool for_replay)
  * that point; then what it reads is needed before it, and what it overwrites is not. */
 static void mark_live(ul_device *device, bool for_replay, bool with_witnesses)
 {
-    UL_LIST_EACH (link, &device->pinned)
-        reset_marks(UL_CONTAINER(link, ul_resource, pinned), for_replay);
-    const ul_link *entries = &device->journal->entries;
+    UL_LIST_EACH (link, &ul_journal_of(device)->pinned)
+        reset_marks(UL_PINNED(link), for_replay);
+    const ul_link *entries = &ul_journal_of(device)->entries;
     for (ul_link *link = entries->previous; link != entries; link = link->previous) {
         ul_entry *entry = UL_ENTRY(link);
-        if (UL_LATE_VERDICTS && entry->hearing) {
-            mark_doubtful_submission(entry, for_replay, device->journal->presuming);
+        if (ul_quirk.errors_come_late && entry->check) {
+            mark_doubtful_submission(entry, for_replay, ul_journal_of(device)->presuming);
         } else if (entry->kind == UL_SUBMISSION) {
             mark_submission(entry, for_replay);
         } else if (entry->kind == UL_HOST_WRITE) {
@@ -141,10 +141,10 @@ static bool choose_witnesses(ul_journal *journal)
 
 static void mention(const ul_use *use, const ul_entry *entry)
 {
-    use->resource->mentioned = true;
-    use->resource->last_entry = entry->sequence;
+    use->resource->history->mentioned = true;
+    use->resource->history->last_entry = entry->sequence;
     if (use->access & UL_WRITES)
-        ul_mark_written(use, entry, entry->hearing != NULL);
+        ul_mark_written(use, entry, entry->check != NULL);
 }
 
 static bool sweep_recording(ul_journal *journal, const ul_entry *entry,
@@ -170,9 +170,9 @@ static bool sweep_entry(ul_device *device, ul_entry *entry)
         bool kept = false;
         for (size_t i = 0; i < entry->count; i++) {
             if (entry->recordings[i] &&
-                sweep_recording(device->journal, entry, entry->recordings[i]))
+                sweep_recording(ul_journal_of(device), entry, entry->recordings[i]))
                 kept = true;
-            else if (!entry->hearing)
+            else if (!entry->check)
                 ul_journal_drop_recording(device, entry, i);
         }
         return kept;
@@ -196,11 +196,11 @@ static bool tidy_cells(ul_resource *resource)
     for (size_t i = 0; i < resource->cell_count; i++) {
         ul_cell *cell = &resource->cells[i];
         bool recorded = cell->saved || cell->record != UL_SAVED;
-        if (recorded && !(cell->marks & UL_NEEDED) && !resource->checkpointing &&
-            resource->mentioned)
+        if (recorded && !(resource->history->marks[i] & UL_NEEDED) &&
+            !resource->history->being_saved && resource->history->mentioned)
             ul_saved_replace(resource, cell, NULL);
         if (to_keep && cell->record == UL_UNSAVED) {
-            cell->marks |= UL_GPU_WRITTEN;
+            resource->history->marks[i] |= UL_GPU_WRITTEN;
             owed = true;
         }
     }
@@ -215,13 +215,14 @@ static void forget_cells(ul_resource *resource)
 
 static void prune(ul_device *device, bool for_replay)
 {
-    ul_journal *journal = device->journal;
-    ul_shed(device, SIZE_MAX);
+    ul_journal *journal = ul_journal_of(device);
+    assert(ul_device_is_locked(device) && device->state != UL_REPLAYING);
+    ul_journal_drop_covered(device, SIZE_MAX);
     mark_live(device, for_replay, false);
     if (journal->witnesses && choose_witnesses(journal))
         mark_live(device, for_replay, true);
 
-    device->reads_unpinned = false;
+    ul_journal_of(device)->reads_unpinned = false;
     uint64_t bytes = ul_journal_bytes(device);
     journal->weight = journal->dirty_bytes = 0;
     UL_LIST_EACH (link, &journal->entries) {
@@ -230,16 +231,17 @@ static void prune(ul_device *device, bool for_replay)
         else
             ul_journal_drop(device, UL_ENTRY(link));
     }
-    UL_LIST_EACH (link, &device->pinned) {
-        ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
-        if (for_replay && !resource->mentioned && !ul_resource_is_replayed(resource))
+    UL_LIST_EACH (link, &ul_journal_of(device)->pinned) {
+        ul_resource *resource = UL_PINNED(link);
+        if (for_replay && !resource->history->mentioned && !ul_resource_is_replayed(resource))
             forget_cells(resource);
         bool owed = tidy_cells(resource);
         journal->dirty_bytes += ul_dirty_bytes(resource);
-        journal->owes_checkpoint |= owed && !resource->checkpointing;
-        if (!resource->mentioned && !resource->checkpointing && !owed)
-            ul_journal_unpin(resource);
+        journal->owes_checkpoint |= owed && !resource->history->being_saved;
+        if (!resource->history->mentioned && !resource->history->being_saved && !owed)
+            ul_resource_unpin(resource);
     }
+    journal->pruned_at = journal->sequence;
     journal->weight_after_pruning = journal->weight;
     journal->bytes_after_pruning = ul_journal_bytes(device);
     bool dropped_much = journal->bytes_after_pruning <= bytes - bytes / 8;

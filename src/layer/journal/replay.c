@@ -1,8 +1,8 @@
 #include "layer/journal/replay.h"
 
 #include "layer/commands/play.h"
-#include "layer/objects/contents/upload.h"
-#include "layer/objects/twin.h"
+#include "layer/device/twin.h"
+#include "layer/resources/upload.h"
 #include "layer/support/hash.h"
 
 #include <stdlib.h>
@@ -14,19 +14,19 @@ enum {
 
 void ul_replay_begin(ul_replay *replay, ul_device *device, bool careful)
 {
-    *replay = (ul_replay){.next = device->journal->entries.next, .careful = careful};
-    device->replaying = true;
+    assert(ul_journal_of(device)->pruned_at == ul_journal_of(device)->sequence);
+    *replay = (ul_replay){.next = ul_journal_of(device)->entries.next, .careful = careful};
 }
 
 /* `whole`: with the commands outside its steps too, since the fault may lie there. */
 static WGPUCommandBuffer replay_recording(ul_device *device, const ul_recording *recording,
                                           bool whole)
 {
-    if (whole && !ul_parts_make_current(&recording->copier, 0, recording->copier.parts.count))
+    if (whole && !ul_parts_make_current(&recording->kept, 0, recording->kept.parts.count))
         return NULL;
     UL_ARRAY_EACH (ul_step, step, &recording->steps)
         if (!step->dropped &&
-            !ul_parts_make_current(&recording->copier, step->first_part, step->end_part))
+            !ul_parts_make_current(&recording->kept, step->first_part, step->end_part))
             return NULL;
     ul_lookup lookup = ul_lookup_begin(UL_TWINS);
     WGPUCommandBuffer commands = ul_play_encoder(recording, &lookup, NULL, !whole);
@@ -48,38 +48,38 @@ static void replay_submission(ul_device *device, const ul_entry *entry)
     for (size_t i = 0; i < entry->count && !ul_device_is_troubled(device); i++)
         if (entry->recordings[i])
             commands[count++] =
-                replay_recording(device, entry->recordings[i], entry->hearing != NULL);
+                replay_recording(device, entry->recordings[i], entry->check != NULL);
     if (!ul_trap_sprung())
         ul_timeline_submit(device, count, commands, true);
-    UL_TALLY(device, replayed_submissions, 1);
+    UL_ADD_TO_COUNTER(device, replayed_submissions, 1);
     while (count)
         ul_backend_release(UL_CommandBuffer, commands[--count]);
     free((void *)commands);
 }
 
-/* The lost device never judged it, so its errors are the program's. */
+/* The lost device never checked it, so its errors are the program's. */
 static void retry_submission(ul_device *device, ul_entry *entry)
 {
     ul_trap trap;
     ul_trap_open(&trap);
-    ul_hearing *hearing = ul_hearing_resume(entry->hearing);
+    ul_check *check = ul_check_resume(entry->check);
     replay_submission(device, entry);
     if (ul_trap_sprung()) {
         ul_journal_reject(device, entry, ul_trap_message());
-        ul_hearing_forget(hearing);
+        ul_check_detach(check);
     }
-    ul_hearing_close(hearing, ul_trap_take_error());
+    ul_check_end(check, ul_trap_take_error());
     ul_trap_close(&trap);
 }
 
 static void replay_write(ul_device *device, const ul_entry *entry)
 {
     /* If the resource turns out to be invalid, so is this, and neither matters. */
-    bool doubtful = UL_LATE_VERDICTS && entry->use.resource->base.hearing;
-    ul_hearing *hearing = doubtful ? ul_hearing_open(device, UL_VALIDATION_SCOPE, false) : NULL;
+    bool doubtful = ul_quirk.errors_come_late && entry->use.resource->base.check;
+    ul_check *check = doubtful ? ul_check_begin(device, UL_VALIDATION_SCOPE, false) : NULL;
     if (entry->data)
         ul_upload_box(entry->use.resource, &entry->box, &(ul_box_bytes){.blob = entry->data});
-    ul_hearing_close(hearing, NULL);
+    ul_check_end(check, NULL);
 }
 
 static void send_proof(ul_replay *replay, ul_device *device)
@@ -94,17 +94,36 @@ static void send_proof(ul_replay *replay, ul_device *device)
     ul_readback_submit(&replay->proof);
 }
 
+typedef struct position {
+    uint64_t sequence; /* Of the entry that was played last. */
+    uint64_t garbage;  /* Roughly the GPU memory of the twins given up so far. */
+} position;
+
+static bool is_needed_later(ul_object *object, void *context)
+{
+    position *at = context;
+    const ul_resource *resource = ul_resource_or_null(object);
+    ul_type type = object->class->type;
+    /* These are quick to make again, and would keep their resources' memory alive. */
+    if (!resource)
+        return type != UL_BindGroup && type != UL_TextureView && type != UL_RenderBundle;
+    if (ul_resource_is_pinned(resource) && resource->history->last_entry > at->sequence)
+        return true;
+    at->garbage += ul_shape_bytes(ul_cell_shape(resource, 0, 0)) * resource->layers;
+    return false;
+}
+
 static void play_slice(ul_replay *replay, ul_device *device)
 {
     size_t submissions = 0;
-    uint64_t garbage = 0;
-    while (replay->next != &device->journal->entries && garbage < SLICE_GARBAGE &&
+    position at = {0};
+    while (replay->next != &ul_journal_of(device)->entries && at.garbage < SLICE_GARBAGE &&
            submissions < (replay->careful ? 1 : SLICE_SUBMISSIONS)) {
         ul_entry *entry = UL_ENTRY(replay->next);
         replay->next = replay->next->next;
         if (entry->kind == UL_SUBMISSION) {
             replay->latest = entry;
-            if (UL_LATE_VERDICTS && entry->hearing)
+            if (ul_quirk.errors_come_late && entry->check)
                 retry_submission(device, entry);
             else
                 replay_submission(device, entry);
@@ -121,7 +140,8 @@ static void play_slice(ul_replay *replay, ul_device *device)
         }
         if (ul_trap_sprung() || ul_device_is_troubled(device))
             return;
-        garbage += ul_twins_return(device, entry->sequence);
+        at.sequence = entry->sequence;
+        ul_twins_return(device, is_needed_later, &at);
     }
     send_proof(replay, device);
 }
@@ -137,7 +157,7 @@ static void check_proof(ul_replay *replay, ul_device *device)
         ul_device_fail(device, UNLOST_ERROR_RESTORE, "its replay could not be read back: %s",
                        replay->proof.refusal);
     } else if (ul_readback_collect(&replay->proof, ul_sink_to_memory, bytes) && size &&
-               ul_hash(bytes, size) != witness->hash) {
+               ul_hash(bytes, size, 0) != witness->hash) {
         WGPUStringView label = ul_object_label(&witness->use.resource->base);
         ul_device_fail(device, UNLOST_ERROR_DIVERGED,
                        "the replay contradicts what the program has read from the buffer '%.*s', "
@@ -158,7 +178,7 @@ bool ul_replay_advance(ul_replay *replay, ul_device *device)
         check_proof(replay, device);
         if (ul_device_is_troubled(device))
             return false;
-        if (replay->next == &device->journal->entries)
+        if (replay->next == &ul_journal_of(device)->entries)
             return true;
     }
     ul_trap trap;
@@ -175,8 +195,7 @@ bool ul_replay_advance(ul_replay *replay, ul_device *device)
 
 void ul_replay_end(ul_replay *replay, ul_device *device)
 {
-    device->replaying = false;
     ul_readback_end(&replay->proof);
-    ul_twins_return(device, UL_PAST_THE_JOURNAL);
+    ul_twins_return(device, NULL, NULL);
     *replay = (ul_replay){0};
 }

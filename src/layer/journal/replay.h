@@ -2,7 +2,7 @@
 #pragma once
 
 #include "layer/journal/journal.h"
-#include "layer/objects/contents/readback.h"
+#include "layer/resources/readback.h"
 
 typedef struct ul_replay {
     ul_link *next;

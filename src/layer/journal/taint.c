@@ -5,10 +5,10 @@
 
 static void taint_transients(ul_device *device)
 {
-    UL_LIST_EACH (link, &device->pinned) {
-        ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
+    UL_LIST_EACH (link, &ul_journal_of(device)->pinned) {
+        ul_resource *resource = UL_PINNED(link);
         for (size_t i = 0; !ul_resource_is_replayed(resource) && i < resource->cell_count; i++)
-            resource->cells[i].marks |= UL_TAINTED;
+            resource->history->marks[i] |= UL_TAINTED;
     }
 }
 
@@ -29,23 +29,23 @@ static void follow_entry(ul_device *device, ul_entry *entry)
 static bool is_tainted(const ul_resource *resource)
 {
     for (size_t i = 0; i < resource->cell_count; i++)
-        if (ul_resource_is_pinned(resource) ? resource->cells[i].marks & UL_TAINTED
+        if (ul_resource_is_pinned(resource) ? resource->history->marks[i] & UL_TAINTED
                                             : resource->cells[i].record == UL_UNSAVED)
             return true;
     return false;
 }
 
-static void judge(ul_resource *resource)
+static void act_on_taint(ul_resource *resource)
 {
     ul_object *object = &resource->base;
-    bool frame = object->class->type == UL_Texture && ((ul_texture *)resource)->surface;
+    bool frame = object->class->type == UL_Texture && ul_as_texture(resource)->surface;
     bool kept = ul_resource_is_kept(resource);
     if (!is_tainted(resource) && (kept || !frame))
         return;
     if (frame) {
-        ((ul_texture *)resource)->unshown = true;
-    } else if (ul_resource_is_readable(resource)) {
-        resource->spoiled = true;
+        ul_as_texture(resource)->unshown = true;
+    } else if (resource->readable) {
+        resource->bytes_lost = true;
     } else if (kept) {
         WGPUStringView label = ul_object_label(object);
         ul_device_fail(object->device, UNLOST_ERROR_NOT_KEPT,
@@ -57,16 +57,16 @@ static void judge(ul_resource *resource)
 
 void ul_follow_taint(ul_device *device, uint64_t lost_at)
 {
-    if (!device->has_unkept)
-        return;
     ul_journal_pin_all(device);
-    UL_LIST_EACH (link, &device->pinned) {
-        ul_resource *resource = UL_CONTAINER(link, ul_resource, pinned);
+    UL_LIST_EACH (link, &ul_journal_of(device)->pinned) {
+        ul_resource *resource = UL_PINNED(link);
         for (size_t i = 0; i < resource->cell_count; i++)
-            resource->cells[i].marks = resource->cells[i].record == UL_UNSAVED ? UL_TAINTED : 0;
+            resource->history->marks[i] =
+                (resource->history->marks[i] & ~UL_TAINTED) |
+                (resource->cells[i].record == UL_UNSAVED ? UL_TAINTED : 0);
     }
     bool past_the_loss = false;
-    UL_LIST_EACH (link, &device->journal->entries) {
+    UL_LIST_EACH (link, &ul_journal_of(device)->entries) {
         if (!past_the_loss && UL_ENTRY(link)->sequence > lost_at) {
             past_the_loss = true;
             taint_transients(device);
@@ -74,8 +74,8 @@ void ul_follow_taint(ul_device *device, uint64_t lost_at)
         follow_entry(device, UL_ENTRY(link));
     }
     UL_LIST_EACH (link, &device->objects) {
-        ul_resource *resource = ul_as_resource(UL_CONTAINER(link, ul_object, in_device));
+        ul_resource *resource = ul_resource_or_null(UL_CONTAINER(link, ul_object, in_device));
         if (resource && ul_resource_is_alive(resource))
-            judge(resource);
+            act_on_taint(resource);
     }
 }

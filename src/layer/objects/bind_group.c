@@ -1,10 +1,10 @@
 #include "layer/objects/bind_group.h"
 
+#include "layer/device/device.h"
+#include "layer/device/lookup.h"
 #include "layer/objects/buffer.h"
-#include "layer/objects/device.h"
-#include "layer/objects/lookup.h"
 #include "layer/objects/pipelines.h"
-#include "layer/objects/texture.h"
+#include "layer/objects/view.h"
 
 typedef struct collector {
     const ul_object *layout;
@@ -16,9 +16,9 @@ typedef struct collector {
 static bool is_storage(const ul_object *part)
 {
     if (part->class->type == UL_Buffer)
-        return ((const ul_buffer *)part)->usage & WGPUBufferUsage_Storage;
+        return ul_as_buffer(part)->usage & WGPUBufferUsage_Storage;
     return part->class->type == UL_TextureView &&
-           ((ul_texture *)((const ul_view *)part)->range.resource)->info.usage &
+           ul_as_texture(ul_as_view(part)->range.resource)->info.usage &
                WGPUTextureUsage_StorageBinding;
 }
 
@@ -30,7 +30,7 @@ void ul_bind_group_init(ul_object *group)
      */
     UL_ARRAY_EACH (ul_object *, part, &group->kept.parts)
         if ((*part)->class->type == UL_TextureView)
-            group->unmasked |= ul_texture_masks(((ul_view *)*part)->range.resource,
+            group->unmasked |= ul_texture_masks(ul_as_view(*part)->range.resource,
                                                 WGPUTextureUsage_TextureBinding);
 }
 
@@ -46,7 +46,7 @@ static void collect(collector *into, ul_use use, bool storage)
 static void collect_buffers(collector *into, const WGPUBuffer *handles, size_t count)
 {
     for (size_t i = 0; handles && i < count; i++) {
-        const ul_buffer *buffer = (ul_buffer *)handles[i];
+        const ul_buffer *buffer = ul_as_buffer(handles[i]);
         if (buffer)
             collect(into, buffer->read_whole, buffer->usage & WGPUBufferUsage_Storage);
     }
@@ -55,10 +55,10 @@ static void collect_buffers(collector *into, const WGPUBuffer *handles, size_t c
 static void collect_views(collector *into, const WGPUTextureView *handles, size_t count)
 {
     for (size_t i = 0; handles && i < count; i++) {
-        const ul_view *view = (ul_view *)handles[i];
+        const ul_view *view = ul_as_view(handles[i]);
         if (view)
             collect(into, view->range,
-                    ((ul_texture *)view->range.resource)->info.usage &
+                    ul_as_texture(view->range.resource)->info.usage &
                         WGPUTextureUsage_StorageBinding);
     }
 }
@@ -68,7 +68,7 @@ static bool accept(ul_object *group)
     const WGPUBindGroupDescriptor *descriptor = group->recipe;
     collector into = {
         .layout = (ul_object *)descriptor->layout,
-        .uses = ul_arena_take(&group->kept.arena, group->kept.parts.count * sizeof(ul_use))};
+        .uses = ul_arena_take(&group->kept.copier.arena, group->kept.parts.count * sizeof(ul_use))};
     if (!into.uses)
         return false;
     for (size_t i = 0; i < descriptor->entryCount; i++) {
@@ -86,8 +86,9 @@ static bool accept(ul_object *group)
         group->created = false;
         return true;
     }
-    group->uses = into.uses;
-    group->use_count = into.count;
+    ul_bindable *bindable = ul_cast(group, UL_BindGroup);
+    bindable->uses = into.uses;
+    bindable->use_count = into.count;
     return true;
 }
 
@@ -102,7 +103,7 @@ static void *build(ul_object *group, ul_lookup *lookup)
 const ul_class ul_bind_group_class = {
     .name = "bind group",
     .type = UL_BindGroup,
-    .size = sizeof(ul_object),
+    .size = sizeof(ul_bindable),
     .layout = &ul_layout_BindGroupDescriptor,
     .build = build,
     .accept = accept,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "layer/objects/object.h"
+#include "layer/device/object.h"
 
 /* Works out once, at creation, what a command may read and write through the group. */
 extern const ul_class ul_bind_group_class;

@@ -2,7 +2,8 @@
  * mapped pointer outlives the device. */
 #pragma once
 
-#include "layer/objects/resource.h"
+#include "layer/objects/objects.h"
+#include "layer/resources/resource.h"
 
 typedef struct ul_buffer {
     ul_resource resource;
@@ -15,12 +16,14 @@ typedef struct ul_buffer {
     bool first_mapping; /* The one that it was created with. */
     WGPUMapMode map_mode;
     size_t map_offset, map_size;
-    unsigned char *host; /* The mapped range, or all of a mirrored buffer. */
-    struct ul_request *request;
-    WGPUBufferMapState promised_state; /* After the calls in the backlog; 0 if there are none. */
+    unsigned char *host;               /* The mapped range, or all of a mirrored buffer. */
+    ul_link *pending_map;              /* Its place among the requests that are pending. */
+    WGPUBufferMapState promised_state; /* After the calls that await a recovery; 0 if none do. */
 } ul_buffer;
 
-extern const ul_class ul_buffer_class;
+UL_DECLARE_CAST(buffer, Buffer)
+
+extern const ul_resource_class ul_buffer_class;
 
 void ul_buffer_init(ul_buffer *buffer, const WGPUBufferDescriptor *descriptor);
 /* See lookup.h. It is also mapped if the buffer is. A rejected one must be current. */

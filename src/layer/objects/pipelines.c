@@ -1,7 +1,7 @@
 #include "layer/objects/pipelines.h"
 
-#include "layer/objects/device.h"
-#include "layer/objects/lookup.h"
+#include "layer/device/device.h"
+#include "layer/device/lookup.h"
 
 #define BUILDER(name, create)                                                                      \
     static void *name(ul_object *object, ul_lookup *lookup)                                        \

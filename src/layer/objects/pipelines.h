@@ -1,7 +1,7 @@
 /* The objects that are nothing but their recipe: shaders, layouts, pipelines and samplers. */
 #pragma once
 
-#include "layer/objects/object.h"
+#include "layer/device/object.h"
 
 typedef struct ul_shader {
     ul_object base;

@@ -1,11 +1,12 @@
 #include "layer/objects/query_set.h"
 
-#include "layer/objects/connection.h"
+#include "layer/device/connection.h"
+#include "layer/resources/readback.h"
+#include "layer/resources/upload.h"
 
 void ul_query_set_init(ul_query_set *set, const WGPUQuerySetDescriptor *descriptor)
 {
     set->type = descriptor->type;
-    set->resource.holds_timestamps = descriptor->type == WGPUQueryType_Timestamp;
     ul_resource_set_bytes(&set->resource, ul_backend_bytes_per_query(descriptor),
                           descriptor->count);
 }
@@ -36,7 +37,7 @@ void ul_query_set_capture(const ul_query_set *set, WGPUCommandEncoder encoder, u
 static void *build(ul_object *object, ul_lookup *lookup)
 {
     (void)lookup;
-    ul_query_set *set = (ul_query_set *)object;
+    ul_query_set *set = ul_as_query_set(object);
     WGPUQuerySet twin = ul_gpu.DeviceCreateQuerySet(object->device->base.twin, object->recipe);
     if (ul_trap_sprung())
         return twin;
@@ -48,29 +49,37 @@ static void *build(ul_object *object, ul_lookup *lookup)
     return twin;
 }
 
-static bool accept(ul_object *object)
-{
-    object->device->has_timestamps |= ((ul_resource *)object)->holds_timestamps;
-    return ul_resource_accept(object);
-}
-
 static void drop_twin(ul_object *object)
 {
-    ul_query_set *set = (ul_query_set *)object;
+    ul_query_set *set = ul_as_query_set(object);
     ul_backend_release(UL_Buffer, set->shadow);
     ul_backend_release(UL_Buffer, set->landing);
     set->shadow = set->landing = NULL;
 }
 
-const ul_class ul_query_set_class = {
-    .name = "query set",
-    .type = UL_QuerySet,
-    .size = sizeof(ul_query_set),
-    .layout = &ul_layout_QuerySetDescriptor,
-    .build = build,
-    .accept = accept,
-    .fill = ul_resource_fill,
-    .drop_twin = drop_twin,
-    .retire = ul_resource_retire,
-    .dispose = ul_resource_dispose,
+static void download(ul_readback *readback, const ul_resource *set, ul_cell_place place,
+                     size_t item)
+{
+    ul_readback_add_buffer(readback, ul_as_query_set(set)->shadow, place.layer * set->width,
+                           set->width, (ul_address){item, 0});
+}
+
+static void upload(ul_upload *from, ul_resource *set, const ul_box *box)
+{
+    ul_upload_bytes(from, ul_as_query_set(set)->shadow, box->z * set->width, set->width);
+}
+
+const ul_resource_class ul_query_set_class = {
+    .base.name = "query set",
+    .base.type = UL_QuerySet,
+    .base.size = sizeof(ul_query_set),
+    .base.layout = &ul_layout_QuerySetDescriptor,
+    .base.build = build,
+    .base.accept = ul_resource_accept,
+    .base.fill = ul_resource_fill,
+    .base.drop_twin = drop_twin,
+    .base.retire = ul_resource_retire,
+    .base.dispose = ul_resource_dispose,
+    .download = download,
+    .upload = upload,
 };

@@ -2,7 +2,7 @@
  * resolved, as soon as it is made, into a *shadow* buffer that stands for the set's contents. */
 #pragma once
 
-#include "layer/objects/resource.h"
+#include "layer/resources/resource.h"
 
 typedef struct ul_query_set {
     ul_resource resource;
@@ -11,7 +11,9 @@ typedef struct ul_query_set {
     WGPUBuffer landing; /* A resolve must land on a multiple of 256 bytes. */
 } ul_query_set;
 
-extern const ul_class ul_query_set_class;
+UL_DECLARE_CAST(query_set, QuerySet)
+
+extern const ul_resource_class ul_query_set_class;
 
 void ul_query_set_init(ul_query_set *set, const WGPUQuerySetDescriptor *descriptor);
 ul_use ul_query_use(ul_query_set *set, uint32_t first, uint32_t count, uint8_t access);

@@ -1,22 +1,22 @@
 #include "layer/objects/surface.h"
 
-#include "layer/objects/contents/saved.h"
-#include "layer/objects/device.h"
-#include "layer/objects/twin.h"
+#include "layer/device/device.h"
+#include "layer/device/twin.h"
+#include "layer/resources/saved.h"
 
 #define COPY_USAGE (WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst)
 
 static void drop_surface_twin(ul_object *object)
 {
-    ul_surface *surface = (ul_surface *)object;
-    ul_backend_release(UL_Instance, surface->home);
-    surface->home = NULL;
+    ul_surface *surface = ul_as_surface(object);
+    ul_backend_release(UL_Instance, surface->twin_instance);
+    surface->twin_instance = NULL;
     surface->twin_configured = false;
 }
 
 static void dispose_surface(ul_object *object)
 {
-    ul_object_unuse(&((ul_surface *)object)->instance->base);
+    ul_object_unuse(&ul_as_surface(object)->instance->base);
 }
 
 static const ul_class surface_class = {
@@ -35,23 +35,23 @@ ul_surface *ul_surface_new(ul_instance *instance, const WGPUSurfaceDescriptor *d
         return NULL;
     surface->instance = instance;
     ul_object_use(&instance->base);
-    if (surface->base.kept.failed) {
+    if (surface->base.kept.copier.failed) {
         ul_object_unuse(&surface->base);
         return NULL;
     }
-    ul_object_enrol(&surface->base, instance->census);
-    surface->home = ul_instance_borrow(instance);
-    surface->base.twin = ul_gpu.InstanceCreateSurface(surface->home, descriptor);
+    ul_object_count_handle(&surface->base, instance->handle_counts);
+    surface->twin_instance = ul_instance_borrow(instance);
+    surface->base.twin = ul_gpu.InstanceCreateSurface(surface->twin_instance, descriptor);
     return surface;
 }
 
-WGPUSurface ul_surface_twin_on(ul_surface *surface, WGPUInstance home)
+WGPUSurface ul_surface_twin_on(ul_surface *surface, WGPUInstance twin_instance)
 {
-    if (surface->home != home) {
+    if (surface->twin_instance != twin_instance) {
         ul_object_drop_twin(&surface->base);
-        ul_gpu.InstanceAddRef(home);
-        surface->home = home;
-        surface->base.twin = ul_gpu.InstanceCreateSurface(home, surface->base.recipe);
+        ul_gpu.InstanceAddRef(twin_instance);
+        surface->twin_instance = twin_instance;
+        surface->base.twin = ul_gpu.InstanceCreateSurface(twin_instance, surface->base.recipe);
     }
     return surface->base.twin;
 }
@@ -62,18 +62,18 @@ void ul_surface_set_config(ul_surface *surface, ul_device *device,
     if (!surface->device) {
         surface->device = device;
         ul_object_use(&device->base);
-        ul_list_append(&device->surfaces, &surface->in_device);
+        ul_list_append(&ul_objects_of(device)->surfaces, &surface->in_device);
     }
     WGPUSurfaceConfiguration without_device = *config;
     without_device.device = NULL;
     ul_parts_free(&surface->kept_config);
-    surface->kept_config = ul_keeper(device);
-    surface->config =
-        ul_copy_struct(&surface->kept_config, &without_device, &ul_layout_SurfaceConfiguration);
+    surface->kept_config = ul_keeper_for(device);
+    surface->config = ul_copy_struct(&surface->kept_config.copier, &without_device,
+                                     &ul_layout_SurfaceConfiguration);
     surface->twin_configured = false;
     surface->canvas = (WGPUExtent3D){0};
 
-    if (surface->kept_config.failed)
+    if (surface->kept_config.copier.failed)
         ul_device_fail_for_memory(device);
     ul_device_check_chain(device, &surface->base.kept, "surface");
     ul_device_check_chain(device, &surface->kept_config, "surface configuration");
@@ -82,9 +82,9 @@ void ul_surface_set_config(ul_surface *surface, ul_device *device,
 void ul_surface_unconfigure(ul_surface *surface)
 {
     ul_device *device = surface->device;
-    if (UL_FRAMES_EXPIRE && surface->twin_configured)
+    assert(!surface->frame);
+    if (!ul_quirk.cannot_unconfigure && surface->twin_configured)
         ul_gpu.SurfaceUnconfigure(surface->base.twin);
-    /* The backend keeps its swapchain, and so the device, for as long as its surface lives. */
     ul_object_drop_twin(&surface->base);
     ul_parts_free(&surface->kept_config);
     ul_link_remove(&surface->in_device);
@@ -121,7 +121,7 @@ static bool adapt(ul_device *device, WGPUSurfaceConfiguration *config,
         ul_device_fail(device, UNLOST_ERROR_DOES_NOT_FIT,
                        "a surface is larger than the new adapter's maxTextureDimension2D of %u",
                        side);
-    return !device->doom[0];
+    return !ul_device_must_end(device);
 }
 
 bool ul_surface_apply_config(ul_surface *surface, bool restoring)
@@ -130,13 +130,13 @@ bool ul_surface_apply_config(ul_surface *surface, bool restoring)
     if (surface->twin_configured || ul_device_is_troubled(device))
         return surface->twin_configured;
 
-    WGPUSurface twin = ul_surface_twin_on(surface, device->gpu.seat.instance);
+    WGPUSurface twin = ul_surface_twin_on(surface, device->gpu.origin.instance);
     WGPUSurfaceConfiguration config = *surface->config;
     WGPUSurfaceCapabilities offer = {0};
-    bool offered = ul_backend_get_surface_offer(twin, device->gpu.seat.adapter, &offer);
+    bool offered = ul_backend_get_surface_offer(twin, device->gpu.origin.adapter, &offer);
     if (!restoring || (offered && adapt(device, &config, &offer))) {
         /* A checkpoint may have to save a frame that the program holds open for long. */
-        surface->added_usage = !UL_FRAMES_EXPIRE && (offer.usages & COPY_USAGE) == COPY_USAGE
+        surface->added_usage = !ul_quirk.frames_expire && (offer.usages & COPY_USAGE) == COPY_USAGE
                                    ? COPY_USAGE & ~config.usage
                                    : 0;
         config.usage |= surface->added_usage;
@@ -163,7 +163,7 @@ static WGPUSurfaceTexture acquire_twin(ul_surface *surface)
 /* An offscreen texture stands in for a past frame, and for an open one that cannot be had again. */
 static void *build_frame(ul_object *object, ul_lookup *lookup)
 {
-    ul_texture *frame = (ul_texture *)object;
+    ul_texture *frame = ul_as_texture(object);
     WGPUTexture twin =
         frame->surface && !frame->unshown ? acquire_twin(frame->surface).texture : NULL;
     frame->acquired = twin != NULL;
@@ -172,10 +172,11 @@ static void *build_frame(ul_object *object, ul_lookup *lookup)
 
 static void drop_frame_twin(ul_object *object)
 {
-    ul_texture *frame = (ul_texture *)object;
+    ul_texture *frame = ul_as_texture(object);
     /* wgpu aborts on releasing an unpresented frame of a device that it has given up itself.
      * Destroying the texture frees its image; the handle has to be leaked. */
-    if (frame->acquired && object->device->gpu.given_up) {
+    if (ul_quirk.aborts_on_releasing_lost_frame && frame->acquired &&
+        object->device->gpu.given_up) {
         ul_gpu.TextureDestroy(object->twin);
         object->twin = NULL;
         object->device->counters.backend_objects--;
@@ -184,21 +185,16 @@ static void drop_frame_twin(ul_object *object)
     ul_resource_drop_twin(object);
 }
 
-static const ul_class frame_class = {
-    .name = "frame",
-    .type = UL_Texture,
-    .size = sizeof(ul_texture),
-    .layout = &ul_layout_TextureDescriptor,
-    .build = build_frame,
-    .fill = ul_resource_fill,
-    .drop_twin = drop_frame_twin,
-    .retire = ul_resource_retire,
-    .dispose = ul_resource_dispose,
+static const ul_resource_class frame_class = {
+    UL_TEXTURE_CLASS,
+    .base.name = "frame",
+    .base.build = build_frame,
+    .base.drop_twin = drop_frame_twin,
 };
 
 static WGPUExtent3D frame_size(ul_surface *surface, WGPUTexture twin)
 {
-    if (UL_FRAMES_EXPIRE && twin)
+    if (ul_quirk.frames_expire && twin)
         surface->canvas =
             (WGPUExtent3D){ul_gpu.TextureGetWidth(twin), ul_gpu.TextureGetHeight(twin), 1};
     return surface->canvas.width
@@ -222,7 +218,7 @@ static ul_texture *open_frame(ul_surface *surface, WGPUTexture twin)
         .viewFormatCount = config->viewFormatCount,
         .viewFormats = config->viewFormats,
     };
-    ul_texture *frame = ul_object_new(&frame_class, device, &descriptor);
+    ul_texture *frame = ul_object_new(&frame_class.base, device, &descriptor);
     if (!frame) {
         ul_backend_release(UL_Texture, twin);
         ul_device_fail_for_memory(device);
@@ -235,23 +231,20 @@ static ul_texture *open_frame(ul_surface *surface, WGPUTexture twin)
     frame->acquired = twin != NULL;
     frame->unshown = !twin;
     object->created = true;
-    object->twin = twin;
-    device->counters.backend_objects += twin != NULL;
-    if (UL_FRAMES_EXPIRE) {
+    ul_object_set_twin(object, twin);
+    if (ul_quirk.frames_expire)
         frame->resource.retention = UNLOST_RETAIN_TRANSIENT;
-        device->has_unkept = true;
-    }
     ul_list_append(&device->objects, &object->in_device);
     ul_object_use(object);
     surface->frame = frame;
-    if (object->kept.failed || !ul_resource_accept(object))
+    if (object->kept.copier.failed || !ul_resource_accept(object))
         ul_device_fail_for_memory(device);
     return frame;
 }
 
 void ul_surface_acquire(ul_surface *surface, WGPUSurfaceTexture *result)
 {
-    if (!UL_FRAMES_EXPIRE && surface->frame && surface->frame->resource.base.handles) {
+    if (!ul_quirk.frames_expire && surface->frame && surface->frame->resource.base.handles) {
         result->status = WGPUSurfaceGetCurrentTextureStatus_Error;
         ul_raise(WGPUErrorType_Validation,
                  "The surface's last texture has been neither presented nor released");
@@ -276,7 +269,7 @@ WGPUStatus ul_surface_present(ul_surface *surface)
     if (!frame || !ul_object_make_current(&frame->resource.base) ||
         ul_device_is_troubled(surface->device))
         return WGPUStatus_Error;
-    return !UL_FRAMES_EXPIRE && frame->acquired && !frame->unshown
+    return !ul_quirk.frames_expire && frame->acquired && !frame->unshown
                ? ul_gpu.SurfacePresent(surface->base.twin)
                : WGPUStatus_Success;
 }
@@ -287,7 +280,7 @@ ul_texture *ul_surface_detach_frame(ul_surface *surface)
     surface->frame = NULL;
     frame->surface = NULL;
     /* Now, since the backend takes a late release for a discard of the next frame. */
-    if (frame->acquired && !UL_FRAMES_EXPIRE)
+    if (frame->acquired && !ul_quirk.frames_expire)
         ul_object_drop_twin(&frame->resource.base);
     return frame;
 }
@@ -298,7 +291,7 @@ void ul_surface_close_frame(ul_surface *surface)
         return;
     ul_resource *frame = &ul_surface_detach_frame(surface)->resource;
     /* Only the browser knows when it ends: a second request may be for the same frame. */
-    if (!UL_FRAMES_EXPIRE) {
+    if (!ul_quirk.frames_expire) {
         ul_object_drop_twin(&frame->base);
         ul_resource_destroy(frame);
     }

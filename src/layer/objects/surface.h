@@ -1,27 +1,30 @@
 /* Surfaces and their frames. While a surface is configured, its device's lock guards it. */
 #pragma once
 
-#include "layer/objects/instance.h"
+#include "layer/device/instance.h"
 #include "layer/objects/texture.h"
 
 typedef struct ul_surface {
     ul_object base;
     ul_instance *instance;
-    WGPUInstance home; /* The twin's. */
+    WGPUInstance twin_instance; /* The twin's. */
 
     ul_device *device; /* Used, while configured. */
     ul_link in_device;
-    ul_copier kept_config;
+    ul_keeper kept_config;
     const WGPUSurfaceConfiguration *config;
     WGPUTextureUsage added_usage;
     bool twin_configured;
-    WGPUExtent3D canvas; /* With UL_FRAMES_EXPIRE: the last frame's size, since configuring. */
-    ul_texture *frame;   /* Used, from acquire to present. */
+    WGPUExtent3D
+        canvas;        /* With ul_quirk.frames_expire: the last frame's size, since configuring. */
+    ul_texture *frame; /* Used, from acquire to present. */
 } ul_surface;
+
+UL_DECLARE_CAST(surface, Surface)
 
 ul_surface *ul_surface_new(ul_instance *instance, const WGPUSurfaceDescriptor *descriptor);
 /* Makes sure of a twin on this instance. The surface must not be configured on another. */
-WGPUSurface ul_surface_twin_on(ul_surface *surface, WGPUInstance home);
+WGPUSurface ul_surface_twin_on(ul_surface *surface, WGPUInstance twin_instance);
 
 /* The surface must be unconfigured, or on this device. Both need the frame to be closed. */
 void ul_surface_set_config(ul_surface *surface, ul_device *device,

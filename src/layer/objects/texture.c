@@ -1,7 +1,7 @@
 #include "layer/objects/texture.h"
 
-#include "layer/objects/device.h"
-#include "layer/objects/lookup.h"
+#include "layer/device/device.h"
+#include "layer/device/lookup.h"
 #include "layer/support/numbers.h"
 
 static WGPUTextureUsage usage_to_keep(const WGPUTextureDescriptor *descriptor,
@@ -53,21 +53,15 @@ void *ul_texture_build(ul_object *object, ul_lookup *lookup)
 {
     (void)lookup;
     WGPUTextureDescriptor descriptor = *(const WGPUTextureDescriptor *)object->recipe;
-    descriptor.usage |= ((ul_texture *)object)->added_usage;
+    descriptor.usage |= ul_as_texture(object)->added_usage;
     if (object->rejected)
         descriptor.usage = WGPUTextureUsage_None; /* Sure to be rejected again. */
     return ul_gpu.DeviceCreateTexture(object->device->base.twin, &descriptor);
 }
 
-WGPUTexture ul_texture_make_decoy(const ul_texture *texture)
-{
-    const ul_object *object = &texture->resource.base;
-    return ul_gpu.DeviceCreateTexture(object->device->base.twin, object->recipe);
-}
-
 bool ul_texture_box(const WGPUTexelCopyTextureInfo *place, const WGPUExtent3D *size, ul_box *box)
 {
-    const ul_resource *resource = (const ul_resource *)place->texture;
+    const ul_resource *resource = ul_as_resource(place->texture);
     const ul_format *format = &resource->format;
     uint8_t planes = ul_format_planes(format, place->aspect);
     if (!planes || resource->base.rejected || place->mipLevel >= resource->mips)
@@ -86,62 +80,16 @@ bool ul_texture_box(const WGPUTexelCopyTextureInfo *place, const WGPUExtent3D *s
     return ul_shape_bytes(box->shape) != 0;
 }
 
-const ul_class ul_texture_class = {
-    .name = "texture",
-    .type = UL_Texture,
-    .size = sizeof(ul_texture),
-    .layout = &ul_layout_TextureDescriptor,
-    .build = ul_texture_build,
-    .accept = ul_resource_accept,
-    .fill = ul_resource_fill,
-    .drop_twin = ul_resource_drop_twin,
-    .retire = ul_resource_retire,
-    .dispose = ul_resource_dispose,
-};
-
-static uint32_t layers_of(const WGPUTextureViewDescriptor *descriptor, const ul_resource *texture)
+void *ul_texture_make_decoy(ul_object *object, ul_lookup *lookup)
 {
-    if (descriptor->arrayLayerCount != WGPU_ARRAY_LAYER_COUNT_UNDEFINED)
-        return descriptor->arrayLayerCount;
-    if (descriptor->dimension == WGPUTextureViewDimension_2D)
-        return 1;
-    return descriptor->dimension == WGPUTextureViewDimension_Cube
-               ? 6
-               : texture->layers - descriptor->baseArrayLayer;
+    (void)lookup;
+    return ul_gpu.DeviceCreateTexture(object->device->base.twin, object->recipe);
 }
 
-ul_use ul_view_range(ul_resource *texture, const WGPUTextureViewDescriptor *descriptor)
-{
-    return (ul_use){
-        .resource = texture,
-        .first_layer = descriptor->baseArrayLayer,
-        .layers = layers_of(descriptor, texture),
-        .first_mip = (uint8_t)descriptor->baseMipLevel,
-        .mips =
-            (uint8_t)ul_min(descriptor->mipLevelCount, texture->mips - descriptor->baseMipLevel),
-        .planes = ul_format_planes(&texture->format, descriptor->aspect),
-    };
-}
-
-void ul_view_init(ul_view *view, ul_texture *texture)
-{
-    const WGPUTextureViewDescriptor *descriptor =
-        view->base.recipe ? view->base.recipe : &UL_WHOLE_VIEW;
-    ul_copy_handle(&view->base.kept, texture);
-    view->base.unmasked = ul_texture_masks(&texture->resource, descriptor->usage);
-    view->range = ul_view_range(&texture->resource, descriptor);
-}
-
-static void *build_view(ul_object *object, ul_lookup *lookup)
-{
-    WGPUTexture texture = ul_lookup_twin(lookup, ((ul_view *)object)->range.resource);
-    return texture ? ul_gpu.TextureCreateView(texture, object->recipe) : NULL;
-}
-
-const ul_class ul_view_class = {
-    .name = "texture view",
-    .type = UL_TextureView,
-    .size = sizeof(ul_view),
-    .layout = &ul_layout_TextureViewDescriptor,
-    .build = build_view,
+const ul_resource_class ul_texture_class = {
+    UL_TEXTURE_CLASS,
+    .base.name = "texture",
+    .base.build = ul_texture_build,
+    .base.accept = ul_resource_accept,
+    .base.drop_twin = ul_resource_drop_twin,
 };

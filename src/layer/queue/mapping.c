@@ -1,7 +1,7 @@
 #include "layer/queue/mapping.h"
 
-#include "layer/objects/connection.h"
-#include "layer/objects/twin.h"
+#include "layer/device/connection.h"
+#include "layer/device/twin.h"
 #include "layer/queue/requests.h"
 #include "layer/queue/submit.h"
 #include "layer/support/numbers.h"
@@ -18,7 +18,7 @@ bool ul_buffer_map_at_creation(ul_buffer *buffer)
         return rejected;
     buffer->map_state = WGPUBufferMapState_Mapped;
     buffer->first_mapping = true;
-    buffer->resource.base.device->mapped_at_creation++;
+    ul_objects_of(buffer->resource.base.device)->mapped_at_creation++;
     buffer->map_mode = WGPUMapMode_Write;
     buffer->map_size = buffer->size;
     return true;
@@ -39,20 +39,20 @@ static ul_ticket *try_on_decoy(ul_buffer *buffer, WGPUMapMode mode, size_t offse
     if (!ul_object_make_current(&buffer->resource.base))
         return NULL;
     WGPUBuffer decoy = ul_buffer_make_likeness(buffer);
-    ul_ticket *verdict = ul_ticket_for_map(decoy, mode, offset, size);
+    ul_ticket *answer = ul_ticket_for_map(decoy, mode, offset, size);
     ul_gpu.BufferRelease(decoy);
-    if (!verdict)
+    if (!answer)
         ul_device_fail_for_memory(buffer->resource.base.device);
     if (ul_trap_sprung())
-        return verdict;
-    ul_ticket_drop(verdict);
+        return answer;
+    ul_ticket_drop(answer);
     return NULL;
 }
 
 bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t size, ul_event *event)
 {
     ul_device *device = buffer->resource.base.device;
-    ul_ticket *refusal = UL_LATE_VERDICTS || is_plainly_valid(buffer, mode, offset, size)
+    ul_ticket *refusal = ul_quirk.errors_come_late || is_plainly_valid(buffer, mode, offset, size)
                              ? NULL
                              : try_on_decoy(buffer, mode, offset, size);
     if (size == WGPU_WHOLE_MAP_SIZE)
@@ -60,7 +60,7 @@ bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t si
     if (!refusal && !is_plainly_valid(buffer, mode, offset, size))
         ul_device_distrust(device);
     bool troubled = ul_device_is_troubled(device);
-    bool refused = refusal || (UL_LATE_VERDICTS && ul_trap_sprung());
+    bool refused = refusal || (ul_quirk.errors_come_late && ul_trap_sprung());
     const char *reason = refusal ? ul_ticket_message(refusal) : ul_trap_message();
     if (refused && !troubled)
         ul_event_settle(event, (ul_outcome){.status = WGPUMapAsyncStatus_Error, .message = reason});
@@ -81,24 +81,24 @@ static void abort_map(ul_buffer *buffer)
     ul_ticket *aborted = NULL;
     ul_trap trap;
     ul_trap_open(&trap);
-    if (!UL_LATE_VERDICTS && device->base.twin && !ul_device_is_troubled(device)) {
+    if (!ul_quirk.errors_come_late && device->base.twin && !ul_device_is_troubled(device)) {
         WGPUBuffer decoy = ul_make_buffer(device, "", WGPUBufferUsage_MapRead, 0);
         aborted = ul_ticket_for_map(decoy, WGPUMapMode_Read, 0, 0);
         ul_gpu.BufferRelease(decoy);
     }
     ul_trap_close(&trap);
     bool worded = aborted && aborted->answer == UL_REFUSED;
-    ul_request_settle(buffer->request, WGPUMapAsyncStatus_Aborted,
+    ul_request_settle(ul_pending_map(buffer), WGPUMapAsyncStatus_Aborted,
                       worded ? ul_ticket_message(aborted) : "The map was aborted");
     ul_ticket_drop(aborted);
 }
 
 void ul_buffer_drop_mapping(ul_buffer *buffer)
 {
-    if (buffer->request)
+    if (ul_pending_map(buffer))
         abort_map(buffer);
     if (buffer->first_mapping)
-        buffer->resource.base.device->mapped_at_creation--;
+        ul_objects_of(buffer->resource.base.device)->mapped_at_creation--;
     buffer->first_mapping = false;
     buffer->map_state = WGPUBufferMapState_Unmapped;
     if (!ul_buffer_is_mirrored(buffer) || buffer->resource.destroyed) {
@@ -113,7 +113,7 @@ bool ul_buffer_unmap(ul_buffer *buffer)
     if (object->rejected || buffer->map_state == WGPUBufferMapState_Unmapped) {
         if (!ul_object_make_current(object))
             return false;
-        /* The twin is not mapped either, so the backend's verdict fits. */
+        /* The twin is not mapped either, so the backend's error fits. */
         ul_gpu.BufferUnmap(object->twin);
         if (ul_device_is_troubled(object->device))
             return false;

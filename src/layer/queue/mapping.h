@@ -1,10 +1,10 @@
 /* A buffer's map state. The functions that return bool follow the rule of submit.h. */
 #pragma once
 
+#include "layer/base/events.h"
 #include "layer/objects/buffer.h"
-#include "layer/objects/events.h"
 
-/* Gives a new buffer the mapping that it asked for. Needs no lock. False when memory is short. */
+/* Gives a new buffer the mapping that it asked for. False when memory is short. */
 bool ul_buffer_map_at_creation(ul_buffer *buffer);
 /* On true, `event` has been taken over, even if the map was refused. */
 bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t size,

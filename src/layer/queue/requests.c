@@ -1,7 +1,7 @@
 #include "layer/queue/requests.h"
 
+#include "layer/device/twin.h"
 #include "layer/journal/journal.h"
-#include "layer/objects/twin.h"
 #include "layer/support/numbers.h"
 
 #include <stdlib.h>
@@ -21,7 +21,7 @@ void ul_request_settle(ul_request *request, int status, const char *message)
         bool mapped = status == WGPUMapAsyncStatus_Success;
         request->buffer->map_state =
             mapped ? WGPUBufferMapState_Mapped : WGPUBufferMapState_Unmapped;
-        request->buffer->request = NULL;
+        request->buffer->pending_map = NULL;
     }
     ul_event_settle(request->event, (ul_outcome){.status = status, .message = message});
     withdraw(request);
@@ -59,9 +59,9 @@ static void read_back(ul_device *device, ul_request *request)
 
 static void issue(ul_device *device, ul_request *request)
 {
-    if (ul_device_is_troubled(device) || device->restoring)
+    if (ul_device_is_troubled(device) || ul_device_is_restoring(device))
         return;
-    if (request->buffer && request->buffer->resource.spoiled) {
+    if (request->buffer && request->buffer->resource.bytes_lost) {
         ul_request_settle(
             request, WGPUMapAsyncStatus_Aborted,
             "The buffer's bytes came from transient data, and were lost with the device");
@@ -86,9 +86,9 @@ bool ul_request_add(ul_device *device, ul_event *event, ul_buffer *buffer)
     request->serial = buffer ? buffer->resource.last_serial : device->timeline.submitted;
     if (buffer) {
         buffer->map_state = WGPUBufferMapState_Pending;
-        buffer->request = request;
+        buffer->pending_map = &request->link;
     }
-    ul_list_append(&device->requests, &request->link);
+    ul_list_append(&ul_queue_of(device)->requests, &request->link);
     issue(device, request);
     return true;
 }
@@ -96,7 +96,7 @@ bool ul_request_add(ul_device *device, ul_event *event, ul_buffer *buffer)
 uint64_t ul_requests_index_for(const ul_device *device, uint64_t serial)
 {
     uint64_t index = ul_timeline_index_of(&device->timeline, serial);
-    UL_LIST_EACH (link, &device->requests)
+    UL_LIST_EACH (link, &ul_queue_of(device)->requests)
         if (REQUEST(link)->serial <= serial)
             index = ul_max(index, REQUEST(link)->readback.index);
     return index;
@@ -147,16 +147,16 @@ static bool map_is_ready(const ul_device *device, const ul_request *request, uin
 
 void ul_requests_deliver(ul_device *device, uint64_t reached)
 {
-    if (device->restoring)
+    if (ul_device_is_restoring(device))
         return;
-    UL_LIST_EACH (link, &device->requests) {
+    UL_LIST_EACH (link, &ul_queue_of(device)->requests) {
         ul_request *request = REQUEST(link);
         if (request->buffer && !ul_device_is_troubled(device) &&
             map_is_ready(device, request, reached))
             complete_map(device, request);
     }
     /* Work done promises that every earlier map has settled. */
-    UL_LIST_EACH (link, &device->requests) {
+    UL_LIST_EACH (link, &ul_queue_of(device)->requests) {
         ul_request *request = REQUEST(link);
         if (request->buffer || !work_is_done(device, request) || ul_device_is_troubled(device))
             break;
@@ -166,19 +166,19 @@ void ul_requests_deliver(ul_device *device, uint64_t reached)
 
 void ul_requests_suspend(ul_device *device)
 {
-    UL_LIST_EACH (link, &device->requests)
+    UL_LIST_EACH (link, &ul_queue_of(device)->requests)
         withdraw(REQUEST(link));
 }
 
 void ul_requests_reissue(ul_device *device)
 {
-    UL_LIST_EACH (link, &device->requests)
+    UL_LIST_EACH (link, &ul_queue_of(device)->requests)
         issue(device, REQUEST(link));
 }
 
 void ul_requests_cancel(ul_device *device)
 {
-    UL_LIST_EACH (link, &device->requests) {
+    UL_LIST_EACH (link, &ul_queue_of(device)->requests) {
         if (REQUEST(link)->buffer)
             ul_request_settle(REQUEST(link), WGPUMapAsyncStatus_Aborted, UL_DEVICE_IS_LOST);
         else

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "layer/objects/buffer.h"
-#include "layer/objects/contents/readback.h"
+#include "layer/queue/state.h"
+#include "layer/resources/readback.h"
 
 #define UL_DEVICE_IS_LOST "The device is lost"
 
@@ -17,6 +17,12 @@ typedef struct ul_request {
     bool unobstructed; /* No work of the program's lies before the readback. */
     bool overtaken;    /* The buffer was written after the readback. */
 } ul_request;
+
+/* NULL if no map of the buffer is pending. */
+static inline ul_request *ul_pending_map(const ul_buffer *buffer)
+{
+    return buffer->pending_map ? UL_CONTAINER(buffer->pending_map, ul_request, link) : NULL;
+}
 
 /* Takes over `event`, unless memory is short, which fails the device. */
 bool ul_request_add(ul_device *device, ul_event *event, ul_buffer *buffer);

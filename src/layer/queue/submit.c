@@ -1,7 +1,7 @@
 #include "layer/queue/submit.h"
 
 #include "common/clock.h"
-#include "layer/objects/twin.h"
+#include "layer/device/twin.h"
 #include "layer/queue/requests.h"
 #include "layer/support/numbers.h"
 
@@ -52,8 +52,8 @@ static bool check_commands(ul_device *device, const ul_finished *commands)
         return refuse(&commands->base, "is invalid");
     if (!commands->recording)
         return refuse(&commands->base, "has been submitted before");
-    bool bound_too = commands->destructions != device->destructions || device->mapped_at_creation ||
-                     device->maps_bindable_buffers;
+    bool bound_too = commands->destructions != ul_resources_of(device)->destructions ||
+                     ul_objects_of(device)->mapped_at_creation || ul_maps_bindable_buffers(device);
     UL_ARRAY_EACH (ul_step, step, &commands->recording->steps) {
         UL_SOME_USES (use, commands->recording, step, bound_too) {
             const ul_object *object = &use->resource->base;
@@ -63,8 +63,8 @@ static bool check_commands(ul_device *device, const ul_finished *commands)
             }
             if (use->resource->destroyed)
                 return refuse(object, "has been destroyed");
-            if (object->class == &ul_buffer_class &&
-                ((const ul_buffer *)object)->map_state != WGPUBufferMapState_Unmapped)
+            if (object->class == &ul_buffer_class.base &&
+                ul_as_buffer(object)->map_state != WGPUBufferMapState_Unmapped)
                 return refuse(object, "is still mapped");
         }
     }
@@ -119,13 +119,13 @@ static bool is_writable(const ul_buffer *buffer)
 
 bool ul_queue_write_is_sure(const ul_buffer *buffer, uint64_t offset, size_t size)
 {
-    return !buffer->resource.base.hearing && is_writable(buffer) && fits(buffer, offset, size);
+    return !buffer->resource.base.check && is_writable(buffer) && fits(buffer, offset, size);
 }
 
 void ul_queue_throttle(ul_device *device)
 {
     ul_timeline *timeline = &device->timeline;
-    uint64_t window = timeline->window ? timeline->window : FIRST_WINDOW;
+    uint64_t window = ul_queue_of(device)->window ? ul_queue_of(device)->window : FIRST_WINDOW;
     if (!UL_MAY_BLOCK || timeline->submitted - timeline->completed < window)
         return;
     uint64_t start = ul_now();
@@ -140,7 +140,7 @@ void ul_queue_throttle(ul_device *device)
         window = ul_max(window / 2, SMALLEST_WINDOW);
     else if (waited < interval / 16)
         window = ul_min(window * 2, UL_MOST_IN_FLIGHT);
-    timeline->window = window;
+    ul_queue_of(device)->window = window;
 }
 
 bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t size)
@@ -168,12 +168,12 @@ bool ul_queue_write_buffer(ul_device *device, ul_buffer *buffer, uint64_t offset
         WGPUBuffer decoy = ul_buffer_make_likeness(buffer);
         ul_gpu.QueueWriteBuffer(device->gpu.queue, decoy, offset, data, size);
         ul_gpu.BufferRelease(decoy);
-        bool may_pass = !UL_LATE_VERDICTS && (!size || buffer->usage & WGPUBufferUsage_CopyDst);
+        bool may_pass =
+            !ul_quirk.errors_come_late && (!size || buffer->usage & WGPUBufferUsage_CopyDst);
         if (!write_took_effect(&buffer->resource.base, may_pass))
             return false;
-        /* wgpu-native 27 lets a write pass a pending map. */
-        if (buffer->request)
-            buffer->request->overtaken = true;
+        if (ul_quirk.writes_pass_pending_maps && ul_pending_map(buffer))
+            ul_pending_map(buffer)->overtaken = true;
     }
     return ul_queue_store(buffer, offset, data, size);
 }
@@ -187,11 +187,11 @@ static bool lies_within(const ul_box_bytes *bytes, ul_shape shape, uint64_t offs
            (shape.rows - 1) * bytes->row_pitch + shape.row_bytes <= size - offset - images;
 }
 
-/* The rest of WebGPU's rules for a write, for where the backend's verdict would come too late. */
+/* The rest of WebGPU's rules for a write, for where the backend's error would come too late. */
 static bool is_well_formed(const WGPUTexelCopyTextureInfo *place, const WGPUExtent3D *extent,
                            const WGPUTexelCopyBufferLayout *layout, const ul_box *box)
 {
-    const ul_resource *texture = (ul_resource *)place->texture;
+    const ul_resource *texture = ul_as_resource(place->texture);
     const ul_format *format = &texture->format;
     ul_texel_kind kind = format->planes[box->plane].kind;
     ul_shape cell = ul_cell_shape(texture, box->plane, box->mip);
@@ -223,7 +223,7 @@ bool ul_queue_write_texture(ul_device *device, const WGPUTexelCopyTextureInfo *p
                             const void *data, size_t size, const WGPUTexelCopyBufferLayout *layout,
                             const WGPUExtent3D *extent)
 {
-    ul_texture *texture = (ul_texture *)place->texture;
+    ul_texture *texture = ul_as_texture(place->texture);
     ul_object *object = &texture->resource.base;
     if (!check_owner(device, object) || !ul_object_make_current(object))
         return false;
@@ -231,7 +231,7 @@ bool ul_queue_write_texture(ul_device *device, const WGPUTexelCopyTextureInfo *p
     WGPUTexelCopyTextureInfo translated = *place;
     if (!(texture->info.usage & WGPUTextureUsage_CopyDst) && !object->rejected &&
         !texture->resource.destroyed) {
-        translated.texture = ul_texture_make_decoy(texture);
+        translated.texture = ul_texture_make_decoy(object, NULL);
         ul_gpu.QueueWriteTexture(device->gpu.queue, &translated, data, size, layout, extent);
         ul_gpu.TextureRelease(translated.texture);
         return took_effect(device);
@@ -251,11 +251,11 @@ bool ul_queue_write_texture(ul_device *device, const WGPUTexelCopyTextureInfo *p
     bool valid = !texture->resource.destroyed && texture->resource.samples == 1 &&
                  ul_box_is_inside(&texture->resource, &box) &&
                  lies_within(&bytes, box.shape, layout->offset, size) &&
-                 (!UL_LATE_VERDICTS || is_well_formed(place, extent, layout, &box));
+                 (!ul_quirk.errors_come_late || is_well_formed(place, extent, layout, &box));
     if (!write_took_effect(object, valid))
         return false;
-    if (UL_LATE_VERDICTS)
-        ul_hearing_concern(device->docket.of_the_call, NULL, object, regret_write);
+    if (ul_quirk.errors_come_late)
+        ul_check_attach(device->late_errors.of_the_call, NULL, object, regret_write);
     bytes.memory = (const unsigned char *)data + layout->offset;
     ul_journal_add_write(&texture->resource, &box, &bytes);
     return true;

@@ -10,7 +10,7 @@
 bool ul_queue_submit(ul_device *device, size_t count, ul_finished *const *commands, bool again);
 bool ul_queue_write_buffer(ul_device *device, ul_buffer *buffer, uint64_t offset, const void *data,
                            size_t size);
-/* Whether the backend is sure to accept that, so that it needs no hearing. */
+/* Whether the backend is sure to accept that, so that it needs no check. */
 bool ul_queue_write_is_sure(const ul_buffer *buffer, uint64_t offset, size_t size);
 /* As a write, with no regard for usage or map state, as at the end of a mapping. */
 bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t size);

@@ -1,7 +1,5 @@
 #include "layer/recovery/backlog.h"
 
-#include "layer/recovery/hooks.h"
-
 #include <stdlib.h>
 
 /* While this thread makes a deferred call: where it goes if it has to be deferred again. */
@@ -10,15 +8,16 @@ static _Thread_local struct place {
     ul_link *before;
 } place;
 
-ul_deferred *ul_deferred_new(ul_device *device, void (*again)(const ul_deferred *), void *target)
+void *ul_deferred_new(ul_object *target, size_t size, void (*again)(const ul_deferred *))
 {
-    ul_deferred *call = calloc(1, sizeof *call);
+    ul_device *device = target->device;
+    ul_deferred *call = calloc(1, size);
     if (!call) {
         ul_device_fail_for_memory(device);
         return NULL;
     }
     call->again = again;
-    call->kept = ul_keeper(device);
+    call->kept = ul_keeper_for(device);
     call->target = target;
     ul_object_hold(call->target);
     return call;
@@ -26,7 +25,7 @@ ul_deferred *ul_deferred_new(ul_device *device, void (*again)(const ul_deferred 
 
 static uint64_t bytes_of(const ul_deferred *call)
 {
-    return sizeof *call + call->kept.arena.bytes;
+    return sizeof *call + call->kept.copier.arena.bytes;
 }
 
 static void free_deferred(ul_deferred *call)
@@ -37,16 +36,18 @@ static void free_deferred(ul_deferred *call)
     free(call);
 }
 
-bool ul_backlog_add(ul_device *device, ul_deferred *call)
+bool ul_backlog_add(ul_deferred *call)
 {
-    if (call->kept.failed) {
+    ul_device *device = call->kept.device;
+    if (call->kept.copier.failed) {
         ul_device_fail_for_memory(device);
         free_deferred(call);
         return false;
     }
-    ul_list_append(place.device == device ? place.before : &device->backlog, &call->link);
-    device->backlog_bytes += bytes_of(call);
-    if (!UL_MAY_BLOCK && device->backlog_bytes > device->settings.journal_bytes)
+    ul_list_append(place.device == device ? place.before : &ul_recovery_of(device)->backlog,
+                   &call->link);
+    ul_recovery_of(device)->backlog_bytes += bytes_of(call);
+    if (!UL_MAY_BLOCK && ul_recovery_of(device)->backlog_bytes > device->settings.journal_bytes)
         ul_device_fail(device, UNLOST_ERROR_NOT_KEPT,
                        "the calls made while it was away are past its journal's cap");
     return true;
@@ -54,18 +55,18 @@ bool ul_backlog_add(ul_device *device, ul_deferred *call)
 
 bool ul_backlog_run_one(ul_device *device)
 {
-    if (ul_list_is_empty(&device->backlog))
+    if (ul_list_is_empty(&ul_recovery_of(device)->backlog))
         return false;
-    ul_deferred *call = UL_CONTAINER(device->backlog.next, ul_deferred, link);
+    ul_deferred *call = UL_CONTAINER(ul_recovery_of(device)->backlog.next, ul_deferred, link);
     struct place outer = place;
     place = (struct place){device, &call->link};
-    ul_call_out(device);
+    ul_device_unlock(device);
     call->again(call);
-    ul_call_back_in(device);
+    ul_device_lock(device);
     place = outer;
 
     ul_link_remove(&call->link);
-    device->backlog_bytes -= bytes_of(call);
+    ul_recovery_of(device)->backlog_bytes -= bytes_of(call);
     free_deferred(call);
     return true;
 }

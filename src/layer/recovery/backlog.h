@@ -2,23 +2,19 @@
  * its arguments, and made again when the device is back or has ended. */
 #pragma once
 
-#include "layer/objects/device.h"
+#include "layer/recovery/recovery.h"
 
+/* Its arguments follow it; see generated/deferred.h. */
 typedef struct ul_deferred {
     ul_link link;
     void (*again)(const struct ul_deferred *call);
-    ul_copier kept;
+    ul_keeper kept;
     ul_object *target; /* Held. */
-
-    /* Whatever `again` needs. */
-    const void *pointers[4];
-    uint64_t numbers[3];
-    ul_event *event;
 } ul_deferred;
 
-/* Returns a record to fill in and then add, or NULL with the device failed. */
-ul_deferred *ul_deferred_new(ul_device *device, void (*again)(const ul_deferred *), void *target);
+/* Returns a record of `size` bytes to fill in and then add, or NULL with the device failed. */
+void *ul_deferred_new(ul_object *target, size_t size, void (*again)(const ul_deferred *));
 /* False, with the device failed and the record freed, if it could not be filled in. */
-bool ul_backlog_add(ul_device *device, ul_deferred *call);
+bool ul_backlog_add(ul_deferred *call);
 /* Makes the oldest call, with the lock released. False if there is none. */
 bool ul_backlog_run_one(ul_device *device);

@@ -14,41 +14,34 @@ static bool awaits_rebuilder(const ul_recovery *recovery)
 
 static bool is_settled(ul_device *device)
 {
-    ul_phase phase = device->recovery->phase;
-    return phase == UL_ENDED || (phase == UL_RUNNING && !ul_device_is_troubled(device));
+    return device->state == UL_ENDED ||
+           (device->state == UL_RUNNING && !ul_device_is_troubled(device));
 }
 
 bool ul_recovery_admits(ul_device *device)
 {
-    const ul_recovery *recovery = device->recovery;
+    const ul_recovery *recovery = ul_recovery_of(device);
     if (ul_device_is_troubled(device))
         return false;
-    return recovery->phase == UL_RUNNING || recovery->phase == UL_REBUILDING ||
-           (UL_COASTS && device->gpu.coasting) ||
-           (recovery->phase == UL_CATCHING_UP && is_driver(recovery));
-}
-
-static void sleep_until(ul_device *device, uint64_t time)
-{
-    struct timespec until = ul_timespec(time);
-    pthread_cond_timedwait(&device->changed, &device->lock, &until);
+    return device->state == UL_RUNNING || device->state == UL_REBUILDING || (device->gpu.inert) ||
+           (device->state == UL_CATCHING_UP && is_driver(recovery));
 }
 
 /* Returns whether to take another step. */
 static bool sit_out(ul_device *device, ul_wait wait)
 {
-    ul_recovery *recovery = device->recovery;
+    ul_recovery *recovery = ul_recovery_of(device);
     if (wait == UL_WAIT_NOTHING || (wait == UL_WAIT_REBUILDER && device->pumped))
         return false;
     if (wait == UL_WAIT_GPU)
         ul_readback_await(&recovery->replay.proof);
     else if (wait == UL_WAIT_THREADS)
-        pthread_cond_wait(&device->changed, &device->lock);
+        ul_device_sleep(device, ul_now() + UL_SECOND);
     else if (wait == UL_WAIT_TIME)
-        sleep_until(device, recovery->search.next_attempt);
+        ul_device_sleep(device, recovery->search.next_attempt);
     else
-        sleep_until(device, wait == UL_WAIT_REBUILDER ? recovery->rebuild_deadline
-                                                      : ul_now() + UL_MILLISECOND);
+        ul_device_sleep(device, wait == UL_WAIT_REBUILDER ? recovery->rebuild_deadline
+                                                          : ul_now() + UL_MILLISECOND);
     return true;
 }
 
@@ -58,12 +51,12 @@ static bool has_passed(ul_device *device, ul_wait wait)
         return false;
     ul_timeline_poll(device);
     return ul_device_is_troubled(device) ||
-           ul_readback_has_arrived(&device->recovery->replay.proof);
+           ul_readback_has_arrived(&ul_recovery_of(device)->replay.proof);
 }
 
 static void drive(ul_device *device, bool (*go_on)(ul_device *, ul_wait))
 {
-    ul_recovery *recovery = device->recovery;
+    ul_recovery *recovery = ul_recovery_of(device);
     if (recovery->driven || is_settled(device))
         return;
     recovery->driven = true;
@@ -76,10 +69,10 @@ static void drive(ul_device *device, bool (*go_on)(ul_device *, ul_wait))
 
 void ul_recovery_run(ul_device *device)
 {
-    const ul_recovery *recovery = device->recovery;
+    const ul_recovery *recovery = ul_recovery_of(device);
     while (recovery->driven && !is_driver(recovery) && !is_settled(device) &&
            !awaits_rebuilder(recovery))
-        pthread_cond_wait(&device->changed, &device->lock);
+        ul_device_sleep(device, ul_now() + UL_SECOND);
     drive(device, UL_MAY_BLOCK ? sit_out : has_passed);
 }
 

@@ -1,7 +1,8 @@
 #include "layer/recovery/fit.h"
 
+#include "layer/device/twin.h"
+#include "layer/journal/pins.h"
 #include "layer/objects/texture.h"
-#include "layer/objects/twin.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -39,7 +40,7 @@ static demand hardest_demand(const ul_resource *resource, const WGPULimits *limi
     if (resource->base.class->type != UL_Texture)
         return DEMAND(maxBufferSize, resource->width);
     uint64_t side = resource->width > resource->height ? resource->width : resource->height;
-    switch (((const ul_texture *)resource)->info.dimension) {
+    switch (ul_as_texture(resource)->info.dimension) {
     case WGPUTextureDimension_1D:
         return DEMAND(maxTextureDimension1D, side);
     case WGPUTextureDimension_3D:
@@ -56,7 +57,7 @@ bool ul_resources_fit(const ul_device *device, const WGPULimits *limits, char *m
 {
     UL_LIST_EACH (link, &device->objects) {
         ul_object *object = UL_CONTAINER(link, ul_object, in_device);
-        const ul_resource *resource = ul_as_resource(object);
+        const ul_resource *resource = ul_resource_or_null(object);
         if (!resource || !object->created || object->rejected ||
             !(ul_resource_is_alive(resource) || ul_resource_is_pinned(resource)))
             continue;
@@ -79,12 +80,13 @@ void ul_rebuild_recipes(ul_device *device)
     UL_LIST_EACH (link, &device->objects) {
         ul_object *object = UL_CONTAINER(link, ul_object, in_device);
         ul_type type = object->class->type;
-        bool judged = ul_as_resource(object) || type == UL_TextureView || type == UL_CommandBuffer;
-        if (object->users && object->created && !object->rejected && !judged)
+        bool checked =
+            ul_resource_or_null(object) || type == UL_TextureView || type == UL_CommandBuffer;
+        if (object->users && object->created && !object->rejected && !checked)
             ul_object_make_current(object);
     }
-    if (device->doom_status == UNLOST_ERROR_RESTORE)
-        device->doom_status = UNLOST_ERROR_DOES_NOT_FIT;
+    if (device->failure == UNLOST_ERROR_RESTORE)
+        device->failure = UNLOST_ERROR_DOES_NOT_FIT;
     ul_trap_close(&trap);
-    ul_twins_return(device, UL_PAST_THE_JOURNAL);
+    ul_twins_return(device, NULL, NULL);
 }

@@ -2,23 +2,13 @@
 
 #include <stdlib.h>
 
-void ul_call_out(ul_device *device)
-{
-    pthread_mutex_unlock(&device->lock);
-    ul_events_resume();
-}
-
-void ul_call_back_in(ul_device *device)
-{
-    ul_events_defer();
-    pthread_mutex_lock(&device->lock);
-}
+#include "layer/recovery/recovery.h"
 
 uint64_t ul_hook_add(ul_device *device, ul_hook hook)
 {
     static _Atomic uint64_t last_id;
     char *name = strdup(hook.rebuilder.name ? hook.rebuilder.name : "");
-    ul_hook *added = name ? ul_array_push(&device->hooks, sizeof *added) : NULL;
+    ul_hook *added = name ? ul_array_push(&ul_recovery_of(device)->hooks, sizeof *added) : NULL;
     if (!added) {
         free(name);
         return 0;
@@ -32,42 +22,42 @@ uint64_t ul_hook_add(ul_device *device, ul_hook hook)
 static void remove_spent(ul_device *device)
 {
     size_t kept = 0;
-    UL_ARRAY_EACH (ul_hook, hook, &device->hooks) {
-        if (hook->disabled && !hook->hearing)
+    UL_ARRAY_EACH (ul_hook, hook, &ul_recovery_of(device)->hooks) {
+        if (hook->disabled && !hook->notified)
             free((void *)hook->rebuilder.name);
         else
-            UL_ARRAY_AT(ul_hook, &device->hooks, kept++) = *hook;
+            UL_ARRAY_AT(ul_hook, &ul_recovery_of(device)->hooks, kept++) = *hook;
     }
-    device->hooks.count = kept;
+    ul_recovery_of(device)->hooks.count = kept;
 }
 
 void ul_hook_disable(ul_device *device, uint64_t id)
 {
-    UL_ARRAY_EACH (ul_hook, hook, &device->hooks)
+    UL_ARRAY_EACH (ul_hook, hook, &ul_recovery_of(device)->hooks)
         hook->disabled |= hook->id == id;
     remove_spent(device);
 }
 
 void ul_hooks_free(ul_device *device)
 {
-    UL_ARRAY_EACH (ul_hook, hook, &device->hooks)
+    UL_ARRAY_EACH (ul_hook, hook, &ul_recovery_of(device)->hooks)
         free((void *)hook->rebuilder.name);
-    ul_array_free(&device->hooks);
+    ul_array_free(&ul_recovery_of(device)->hooks);
 }
 
 const ul_hook *ul_next_rebuilder(const ul_device *device, uint64_t id)
 {
-    UL_ARRAY_EACH (ul_hook, hook, &device->hooks)
+    UL_ARRAY_EACH (ul_hook, hook, &ul_recovery_of(device)->hooks)
         if (hook->id > id && hook->rebuilder.rebuild && !hook->disabled)
             return hook;
     return NULL;
 }
 
 /* Goes by id and copies, since a callback may add and remove hooks. A destroy silences the rest. */
-static bool next_hearing(const ul_device *device, uint64_t *id, unlost_listener_desc *listener)
+static bool next_notified(const ul_device *device, uint64_t *id, unlost_listener_desc *listener)
 {
-    UL_ARRAY_EACH (ul_hook, hook, &device->hooks) {
-        if (hook->id > *id && hook->hearing && !device->destroyed) {
+    UL_ARRAY_EACH (ul_hook, hook, &ul_recovery_of(device)->hooks) {
+        if (hook->id > *id && hook->notified && !ul_device_is_destroyed(device)) {
             *id = hook->id;
             *listener = hook->listener;
             return true;
@@ -78,21 +68,21 @@ static bool next_hearing(const ul_device *device, uint64_t *id, unlost_listener_
 
 void ul_tell_lost(ul_device *device, unlost_loss_reason reason, const char *cause)
 {
-    UL_ARRAY_EACH (ul_hook, hook, &device->hooks)
-        hook->hearing = !hook->rebuilder.rebuild;
+    UL_ARRAY_EACH (ul_hook, hook, &ul_recovery_of(device)->hooks)
+        hook->notified = !hook->rebuilder.rebuild;
 
     unlost_listener_desc listener;
-    for (uint64_t id = 0; next_hearing(device, &id, &listener);) {
-        ul_call_out(device);
+    for (uint64_t id = 0; next_notified(device, &id, &listener);) {
+        ul_device_unlock(device);
         if (listener.on_lost)
             listener.on_lost((WGPUDevice)device, reason, cause, listener.userdata);
-        ul_call_back_in(device);
+        ul_device_lock(device);
     }
-    for (uint64_t id = 0; !device->doom[0] && next_hearing(device, &id, &listener);) {
+    for (uint64_t id = 0; !ul_device_must_end(device) && next_notified(device, &id, &listener);) {
         unlost_error why = {.message = "the program vetoed the recovery"};
-        ul_call_out(device);
+        ul_device_unlock(device);
         bool vetoed = listener.veto && listener.veto((WGPUDevice)device, &why, listener.userdata);
-        ul_call_back_in(device);
+        ul_device_lock(device);
         if (vetoed)
             ul_device_fail(device, UNLOST_ERROR_VETOED, "%.*s", (int)sizeof why.message,
                            why.message);
@@ -102,28 +92,29 @@ void ul_tell_lost(ul_device *device, unlost_loss_reason reason, const char *caus
 void ul_tell_outcome(ul_device *device, unlost_status status, const char *message)
 {
     unlost_listener_desc listener;
-    for (uint64_t id = 0; next_hearing(device, &id, &listener);) {
-        ul_call_out(device);
+    for (uint64_t id = 0; next_notified(device, &id, &listener);) {
+        ul_device_unlock(device);
         if (status == UNLOST_OK && listener.on_recovered)
             listener.on_recovered((WGPUDevice)device, listener.userdata);
         if (status != UNLOST_OK && listener.on_recovery_failed)
             listener.on_recovery_failed((WGPUDevice)device, status, message, listener.userdata);
-        ul_call_back_in(device);
+        ul_device_lock(device);
     }
-    UL_ARRAY_EACH (ul_hook, hook, &device->hooks)
-        hook->hearing = false;
+    UL_ARRAY_EACH (ul_hook, hook, &ul_recovery_of(device)->hooks)
+        hook->notified = false;
     remove_spent(device);
 }
 
 void ul_ask_to_shrink(ul_device *device, const unlost_capabilities *offered)
 {
     uint64_t id = 0;
-    for (const ul_hook *hook; !device->doom[0] && (hook = ul_next_rebuilder(device, id));) {
+    for (const ul_hook *hook;
+         !ul_device_must_end(device) && (hook = ul_next_rebuilder(device, id));) {
         unlost_rebuilder_desc rebuilder = hook->rebuilder;
         id = hook->id;
-        ul_call_out(device);
+        ul_device_unlock(device);
         if (rebuilder.shrink)
             rebuilder.shrink((WGPUDevice)device, offered, rebuilder.userdata);
-        ul_call_back_in(device);
+        ul_device_lock(device);
     }
 }

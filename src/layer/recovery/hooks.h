@@ -1,20 +1,15 @@
 /* The program's listeners and rebuilders, and calling them in the middle of a recovery. */
 #pragma once
 
-#include "layer/objects/device.h"
+#include "layer/device/device.h"
 
 typedef struct ul_hook {
     uint64_t id;
     unlost_listener_desc listener;
     unlost_rebuilder_desc rebuilder; /* Owns its name. */
     bool disabled;
-    bool hearing; /* Of the present loss. */
+    bool notified; /* Of the present loss. */
 } ul_hook;
-
-/* Bracket a call to the program: the lock is released between them, and anything may have changed.
- */
-void ul_call_out(ul_device *device);
-void ul_call_back_in(ul_device *device);
 
 /* Returns the id, or 0 when memory is short. */
 uint64_t ul_hook_add(ul_device *device, ul_hook hook);
@@ -23,7 +18,8 @@ void ul_hooks_free(ul_device *device);
 /* The first enabled rebuilder that was registered after `id`. Valid until the lock is released. */
 const ul_hook *ul_next_rebuilder(const ul_device *device, uint64_t id);
 
-/* A veto fails the device. */
+/* These release the lock while they call the program, so anything may have changed afterwards.
+ * A veto fails the device. */
 void ul_tell_lost(ul_device *device, unlost_loss_reason reason, const char *cause);
 void ul_tell_outcome(ul_device *device, unlost_status status, const char *message);
 void ul_ask_to_shrink(ul_device *device, const unlost_capabilities *offered);

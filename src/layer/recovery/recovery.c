@@ -2,13 +2,13 @@
 
 #include "common/clock.h"
 #include "common/notice.h"
-#include "layer/journal/checkpoint.h"
+#include "layer/checkpoint/checkpoint.h"
+#include "layer/checkpoint/scheduler.h"
+#include "layer/device/connection.h"
+#include "layer/device/twin.h"
 #include "layer/journal/prune.h"
 #include "layer/journal/taint.h"
-#include "layer/journal/upkeep.h"
-#include "layer/objects/connection.h"
 #include "layer/objects/surface.h"
-#include "layer/objects/twin.h"
 #include "layer/queue/requests.h"
 #include "layer/recovery/backlog.h"
 #include "layer/recovery/fit.h"
@@ -20,29 +20,32 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-ul_recovery *ul_recovery_new(const ul_device *device)
+void ul_recovery_init(ul_device *device)
 {
-    ul_recovery *recovery = calloc(1, sizeof *recovery);
-    if (recovery)
-        recovery->origin = (ul_origin){device->gpu.identity, device->capabilities.limits};
-    return recovery;
+    ul_journal_init(device);
+    ul_list_init(&ul_queue_of(device)->requests);
+    ul_list_init(&ul_recovery_of(device)->backlog);
 }
 
-void ul_recovery_free(ul_recovery *recovery)
+void ul_recovery_dispose(ul_device *device)
 {
-    if (recovery)
-        ul_array_free(&recovery->losses.recent);
-    free(recovery);
+    ul_hooks_free(device);
+    ul_array_free(&ul_recovery_of(device)->losses.recent);
+    ul_resources_dispose(device);
+}
+
+void ul_recovery_note_origin(ul_device *device)
+{
+    ul_recovery_of(device)->origin = (ul_origin){device->gpu.identity, device->capabilities.limits};
 }
 
 static void stop_work(ul_device *device)
 {
-    ul_search_end(&device->recovery->search);
-    ul_replay_end(&device->recovery->replay, device);
+    ul_search_end(&ul_recovery_of(device)->search);
+    ul_replay_end(&ul_recovery_of(device)->replay, device);
     ul_checkpoint_abandon(device);
-    device->restoring = true;
     ul_requests_suspend(device);
-    ul_docket_adjourn(device);
+    ul_late_errors_suspend(device);
 }
 
 /* Some drivers refuse a new device while anything of the old one lives. */
@@ -50,8 +53,9 @@ static void release_backend(ul_device *device)
 {
     UL_LIST_EACH (link, &device->objects)
         ul_object_drop_twin(UL_CONTAINER(link, ul_object, in_device));
-    UL_LIST_EACH (link, &device->surfaces)
+    UL_LIST_EACH (link, &ul_objects_of(device)->surfaces)
         ul_object_drop_twin(&UL_CONTAINER(link, ul_surface, in_device)->base);
+    ul_resources_disconnect(device);
     ul_connection_close(device);
 }
 
@@ -59,30 +63,30 @@ void ul_recovery_shut_down(ul_device *device)
 {
     stop_work(device);
     release_backend(device);
-    ul_journal_give_up(device, true);
+    ul_stop_keeping(device, true);
     ul_requests_cancel(device);
-    ul_docket_dismiss(device);
-    ul_docket_advance(device);
-    device->recovery->phase = UL_ENDED;
+    ul_late_errors_drop_suspended(device);
+    ul_late_errors_advance(device);
+    device->state = UL_ENDED;
 }
 
 static void end_device(ul_device *device)
 {
-    ul_recovery *recovery = device->recovery;
-    recovery->ending = true;
+    ul_recovery *recovery = ul_recovery_of(device);
+    device->state = UL_ENDING;
     char message[UL_REASON_SIZE + sizeof recovery->search.lowered + 64] =
         "The device was destroyed";
-    if (!device->destroyed) {
+    if (!ul_device_is_destroyed(device)) {
         bool lowered = recovery->on_weaker_adapter;
-        (void)snprintf(message, sizeof message, "the device is lost for good: %s%s%s", device->doom,
-                       lowered ? "; the new adapter has only " : "",
+        (void)snprintf(message, sizeof message, "the device is lost for good: %s%s%s",
+                       device->failure_reason, lowered ? "; the new adapter has only " : "",
                        lowered ? recovery->search.lowered : "");
         ul_notice("%s", message);
-        UL_TALLY(device, failures, 1);
+        UL_ADD_TO_COUNTER(device, failures, 1);
     }
-    WGPUDeviceLostReason reason =
-        device->destroyed ? WGPUDeviceLostReason_Destroyed : WGPUDeviceLostReason_Unknown;
-    ul_tell_outcome(device, device->doom_status, message);
+    WGPUDeviceLostReason reason = ul_device_is_destroyed(device) ? WGPUDeviceLostReason_Destroyed
+                                                                 : WGPUDeviceLostReason_Unknown;
+    ul_tell_outcome(device, device->failure, message);
     ul_event_settle(device->lost_event,
                     (ul_outcome){.status = (int)reason, .handle = device, .message = message});
     device->lost_event = NULL;
@@ -93,9 +97,9 @@ static void end_device(ul_device *device)
 
 static const ul_entry *latest_submission(const ul_device *device)
 {
-    const ul_link *entries = &device->journal->entries;
-    if (device->replaying)
-        return device->recovery->replay.latest;
+    const ul_link *entries = &ul_journal_of(device)->entries;
+    if (ul_recovery_of(device)->replay.next)
+        return ul_recovery_of(device)->replay.latest;
     for (ul_link *link = entries->previous; link != entries; link = link->previous)
         if (UL_ENTRY(link)->kind == UL_SUBMISSION)
             return UL_ENTRY(link);
@@ -104,14 +108,14 @@ static const ul_entry *latest_submission(const ul_device *device)
 
 static void note_loss(ul_device *device)
 {
-    ul_recovery *recovery = device->recovery;
+    ul_recovery *recovery = ul_recovery_of(device);
     const char *cause = ul_device_loss(device);
     bool injected = recovery->requested || ul_injector_losses() != device->gpu.injected_losses;
-    UL_TALLY(device, losses, 1);
+    UL_ADD_TO_COUNTER(device, losses, 1);
     const ul_entry *latest = latest_submission(device);
-    if (latest && (device->replaying || !recovery->losses.suspect[0]))
+    if (latest && (recovery->replay.next || !recovery->losses.suspect[0]))
         ul_suspect(&recovery->losses, ul_entry_name(latest));
-    device->journal->pace.interrupted |= device->journal->checkpoint != NULL;
+    ul_checkpoints_of(device)->interrupted |= ul_checkpoints_of(device)->in_flight != NULL;
     recovery->requested = recovery->on_weaker_adapter = false;
 
     if (!recovery->cause) {
@@ -119,19 +123,19 @@ static void note_loss(ul_device *device)
         recovery->began = ul_now();
         ul_tell_lost(device, injected ? UNLOST_LOSS_INJECTED : UNLOST_LOSS_UNKNOWN, cause);
     }
-    ul_judge_loss(device, &recovery->losses, cause, injected);
-    if (device->unprotected[0])
+    ul_count_loss(device, &recovery->losses, cause, injected);
+    if (!ul_device_is_protected(device))
         ul_device_fail(device, UNLOST_ERROR_NOT_KEPT, "it was lost (%s) after %s", cause,
-                       device->unprotected);
+                       device->unprotected_reason);
 }
 
 static void leave_lost_device(ul_device *device)
 {
     release_backend(device);
-    if (UL_LISTS_ADAPTERS)
-        ul_adapter_move(device->adapter, (ul_seat){0});
+    if (ul_quirk.lists_adapters)
+        ul_adapter_move(device->adapter, (ul_backend_adapter){0});
     /* A program that does not wait has moved on by the time its frame could be drawn again. */
-    UL_LIST_EACH (link, &device->surfaces) {
+    UL_LIST_EACH (link, &ul_objects_of(device)->surfaces) {
         ul_texture *frame = UL_CONTAINER(link, ul_surface, in_device)->frame;
         if (frame)
             frame->unshown |= device->pumped;
@@ -140,99 +144,98 @@ static void leave_lost_device(ul_device *device)
 
 /* A browser may withhold the GPU for minutes. Calls go to the lost device meanwhile, and so into
  * the journal, which unlike the backlog can be pruned. */
-static void coast(ul_device *device)
+static void make_inert(ul_device *device)
 {
     ul_gpu.DeviceDestroy(device->base.twin);
-    device->gpu.coasting = true;
+    device->gpu.inert = true;
 }
 
 static void start_over(ul_device *device)
 {
-    ul_recovery *recovery = device->recovery;
+    ul_recovery *recovery = ul_recovery_of(device);
     note_loss(device);
-    if (device->doom[0])
+    if (ul_device_must_end(device))
         return;
     ul_identity previous = device->gpu.identity;
     stop_work(device);
-    if (UL_COASTS && device->base.twin)
-        coast(device);
+    if (ul_quirk.lost_device_takes_calls && device->base.twin)
+        make_inert(device);
     else
         leave_lost_device(device);
     ul_search_begin(&recovery->search, &previous,
                     ul_max(device->settings.first_delay_ms, recovery->requested_delay_ms));
     recovery->requested_delay_ms = 0;
-    recovery->phase = UL_SEARCHING;
+    device->state = UL_SEARCHING;
 }
 
 static void begin_restoring(ul_device *device)
 {
-    ul_recovery *recovery = device->recovery;
-    ul_adapter_move(device->adapter, device->gpu.seat);
+    ul_recovery *recovery = ul_recovery_of(device);
+    ul_adapter_move(device->adapter, device->gpu.origin);
     recovery->on_weaker_adapter = recovery->search.lowered[0] != '\0';
     device->capabilities.fallback = recovery->search.on_fallback;
-    recovery->phase = UL_REPLAYING;
 
     ul_journal_prune_for_replay(device);
-    recovery->lost_at = device->journal->sequence;
+    device->state = UL_REPLAYING;
+    recovery->lost_at = ul_journal_of(device)->sequence;
     ul_follow_taint(device, recovery->lost_at);
-    if (device->unprotected[0])
-        ul_device_fail(device, UNLOST_ERROR_NOT_KEPT, "%s", device->unprotected);
+    if (!ul_device_is_protected(device))
+        ul_device_fail(device, UNLOST_ERROR_NOT_KEPT, "%s", device->unprotected_reason);
     /* If a replay was itself lost, this one finds out which submission is to blame. */
     ul_replay_begin(&recovery->replay, device, recovery->losses.in_a_row > 1);
 
     ul_trap trap;
     ul_trap_open(&trap);
-    UL_LIST_EACH (link, &device->surfaces)
+    UL_LIST_EACH (link, &ul_objects_of(device)->surfaces)
         ul_surface_apply_config(UL_CONTAINER(link, ul_surface, in_device), true);
     ul_trap_close(&trap);
     ul_reload_sources(device);
 }
 
-/* The replay has resumed the hearings of all that it used. */
-static void resume_other_hearings(ul_device *device)
+/* The replay has resumed the checks of all that it used. */
+static void resume_other_checks(ul_device *device)
 {
     ul_trap trap;
     ul_trap_open(&trap);
     UL_LIST_EACH (link, &device->objects) {
         ul_object *object = UL_CONTAINER(link, ul_object, in_device);
-        if (object->hearing && object->users)
+        if (object->check && object->users)
             ul_object_make_current(object);
     }
     ul_trap_close(&trap);
-    ul_twins_return(device, UL_PAST_THE_JOURNAL);
-    ul_docket_dismiss(device);
-    ul_docket_advance(device);
+    ul_twins_return(device, NULL, NULL);
+    ul_late_errors_drop_suspended(device);
+    ul_late_errors_advance(device);
 }
 
 static void end_replay(ul_device *device)
 {
-    ul_recovery *recovery = device->recovery;
+    ul_recovery *recovery = ul_recovery_of(device);
     ul_replay_end(&recovery->replay, device);
+    device->state = UL_CATCHING_UP;
     device->timeline.completed = device->timeline.submitted;
-    if (UL_LATE_VERDICTS)
-        resume_other_hearings(device);
+    if (ul_quirk.errors_come_late)
+        resume_other_checks(device);
     if (recovery->on_weaker_adapter)
         ul_rebuild_recipes(device);
-    recovery->phase = UL_CATCHING_UP;
 }
 
-/* The backlog ran before any transient data was refilled, so what it computed is judged too. A
+/* The backlog ran before any transient data was refilled, so what it computed is checked too. A
  * submission that the replay found invalid has not overwritten what it was taken to. */
 static void end_catching_up(ul_device *device)
 {
-    ul_recovery *recovery = device->recovery;
-    if (UL_LATE_VERDICTS || device->journal->sequence != recovery->lost_at)
+    ul_recovery *recovery = ul_recovery_of(device);
+    if (ul_quirk.errors_come_late || ul_journal_of(device)->sequence != recovery->lost_at)
         ul_follow_taint(device, recovery->lost_at);
-    device->restoring = false;
+    device->state = UL_REBUILDING;
     ul_requests_reissue(device);
     recovery->last_rebuilder = 0;
     recovery->rebuild_deadline = ul_now() + device->settings.deadline_ms * UL_MILLISECOND;
-    recovery->phase = UL_REBUILDING;
 }
 
 void ul_recovery_finish_rebuild(ul_device *device, uint64_t token, const char *failure)
 {
-    ul_recovery *recovery = device->recovery;
+    ul_recovery *recovery = ul_recovery_of(device);
     if (!token || token != recovery->awaited_token)
         return;
     recovery->awaited_token = 0;
@@ -245,7 +248,7 @@ void ul_recovery_finish_rebuild(ul_device *device, uint64_t token, const char *f
 
 static void run_rebuilder(ul_device *device, const ul_hook *hook)
 {
-    ul_recovery *recovery = device->recovery;
+    ul_recovery *recovery = ul_recovery_of(device);
     unlost_rebuilder_desc rebuilder = hook->rebuilder;
     unlost_capabilities capabilities = device->capabilities;
     unlost_error error = {.message = "no reason was given"};
@@ -255,9 +258,9 @@ static void run_rebuilder(ul_device *device, const ul_hook *hook)
     recovery->awaited_token = rebuild.token;
     recovery->rebuilder_returned = false;
 
-    ul_call_out(device);
+    ul_device_unlock(device);
     unlost_status status = rebuilder.rebuild(&rebuild, rebuilder.userdata);
-    ul_call_back_in(device);
+    ul_device_lock(device);
     recovery->rebuilder_returned = true;
     pthread_cond_broadcast(&device->changed);
     if (status != UNLOST_PENDING)
@@ -267,7 +270,7 @@ static void run_rebuilder(ul_device *device, const ul_hook *hook)
 
 static void announce(const ul_device *device, uint64_t elapsed)
 {
-    const ul_recovery *recovery = device->recovery;
+    const ul_recovery *recovery = ul_recovery_of(device);
     const char *name = device->gpu.identity.name;
     bool moved = !ul_identity_equals(&device->gpu.identity, &recovery->search.previous);
     bool lowered = recovery->on_weaker_adapter;
@@ -281,22 +284,22 @@ static void announce(const ul_device *device, uint64_t elapsed)
 
 static void finish(ul_device *device)
 {
-    ul_recovery *recovery = device->recovery;
+    ul_recovery *recovery = ul_recovery_of(device);
     uint64_t elapsed = ul_now() - recovery->began;
     announce(device, elapsed);
-    UL_TALLY(device, recoveries, 1);
-    UL_TALLY(device, recovery_us, elapsed / 1000);
+    UL_ADD_TO_COUNTER(device, recoveries, 1);
+    UL_ADD_TO_COUNTER(device, recovery_us, elapsed / 1000);
     device->counters.last_recovery_us = elapsed / 1000;
     recovery->cause = NULL;
     recovery->losses.suspect[0] = '\0';
     recovery->on_weaker_adapter = false;
-    recovery->phase = UL_RUNNING;
+    device->state = UL_RUNNING;
     ul_tell_outcome(device, UNLOST_OK, NULL);
 }
 
 static ul_wait rebuild(ul_device *device)
 {
-    ul_recovery *recovery = device->recovery;
+    ul_recovery *recovery = ul_recovery_of(device);
     if (recovery->last_rebuilder && ul_now() >= recovery->rebuild_deadline) {
         ul_device_fail(device, UNLOST_ERROR_REBUILDER,
                        "the rebuilder '%s' outlasted the deadline of %" PRIu64 " ms",
@@ -313,21 +316,21 @@ static ul_wait rebuild(ul_device *device)
     return UL_WAIT_NOTHING;
 }
 
-/* Does one piece of the present phase. UL_WAIT_NOTHING here means that there is more to do. */
+/* Does one piece of the present state. UL_WAIT_NOTHING here means that there is more to do. */
 static ul_wait advance(ul_device *device)
 {
-    ul_recovery *recovery = device->recovery;
-    switch (recovery->phase) {
+    ul_recovery *recovery = ul_recovery_of(device);
+    switch (device->state) {
     case UL_DRAINING:
         if (device->outside)
             return UL_WAIT_THREADS;
-        if (device->doom[0])
+        if (ul_device_must_end(device))
             end_device(device);
         else
             start_over(device);
         return UL_WAIT_NOTHING;
     case UL_SEARCHING: {
-        if (device->gpu.coasting && ul_backlog_run_one(device))
+        if (device->gpu.inert && ul_backlog_run_one(device))
             return UL_WAIT_NOTHING;
         ul_search_result result = ul_search_advance(&recovery->search, device, &recovery->origin);
         if (result == UL_SEARCH_CHOSEN)
@@ -341,8 +344,8 @@ static ul_wait advance(ul_device *device)
     case UL_REPLAYING:
         if (ul_replay_advance(&recovery->replay, device))
             end_replay(device);
-        return recovery->phase == UL_REPLAYING && !ul_device_is_troubled(device) ? UL_WAIT_GPU
-                                                                                 : UL_WAIT_NOTHING;
+        return device->state == UL_REPLAYING && !ul_device_is_troubled(device) ? UL_WAIT_GPU
+                                                                               : UL_WAIT_NOTHING;
     case UL_CATCHING_UP:
         if (!ul_backlog_run_one(device))
             end_catching_up(device);
@@ -354,13 +357,14 @@ static ul_wait advance(ul_device *device)
 
 ul_wait ul_recovery_step(ul_device *device)
 {
-    ul_recovery *recovery = device->recovery;
+    ul_recovery *recovery = ul_recovery_of(device);
     ul_wait wait = UL_WAIT_NOTHING;
-    while (wait == UL_WAIT_NOTHING && recovery->phase != UL_ENDED) {
+    while (wait == UL_WAIT_NOTHING && device->state != UL_ENDED) {
         /* A new loss waits for the rebuilder under way to settle. */
-        if (ul_device_is_troubled(device) && (device->doom[0] || !recovery->awaited_token))
-            recovery->phase = UL_DRAINING;
-        if (recovery->phase == UL_RUNNING)
+        if (ul_device_is_troubled(device) &&
+            (ul_device_must_end(device) || !recovery->awaited_token))
+            device->state = UL_DRAINING;
+        if (device->state == UL_RUNNING)
             break;
         wait = advance(device);
     }

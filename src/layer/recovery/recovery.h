@@ -3,26 +3,21 @@
 #pragma once
 
 #include "layer/journal/replay.h"
+#include "layer/queue/state.h"
+#include "layer/recovery/loss_limits.h"
 #include "layer/recovery/search.h"
-#include "layer/recovery/verdict.h"
-
-typedef enum ul_phase {
-    UL_RUNNING,
-    UL_DRAINING, /* Until no thread is inside the old device. */
-    UL_SEARCHING,
-    UL_REPLAYING,
-    UL_CATCHING_UP, /* With the backlog. */
-    UL_REBUILDING,
-    UL_ENDED
-} ul_phase;
 
 typedef struct ul_recovery {
-    ul_phase phase;
-    bool ending; /* The end is being reported, or has been. */
-    bool driven; /* A thread is running the steps. */
+    ul_queue queue;
+    ul_array hooks;
+    ul_link backlog;
+    uint64_t backlog_bytes, backlog_submissions;
+
+    uint64_t turns_to_skip; /* See validate.h. */
+    bool driven;            /* A thread is running the steps. */
     pthread_t driver;
     ul_origin origin;
-    ul_tally_of_losses losses;
+    ul_recent_losses losses;
 
     /* From a loss to the report of its end, further losses included: */
     const char *cause; /* NULL outside that time. */
@@ -42,6 +37,11 @@ typedef struct ul_recovery {
     uint64_t requested_delay_ms;
 } ul_recovery;
 
+static inline ul_recovery *ul_recovery_of(const ul_device *device)
+{
+    return (ul_recovery *)device;
+}
+
 typedef enum ul_wait {
     UL_WAIT_NOTHING,  /* The device is running, or has ended. */
     UL_WAIT_THREADS,  /* `device->outside` must fall to zero. */
@@ -51,9 +51,11 @@ typedef enum ul_wait {
     UL_WAIT_REBUILDER /* Until it finishes, or `rebuild_deadline`. */
 } ul_wait;
 
+/* Sets up and ends the data of this folder and those below it, down to the device's own. */
+void ul_recovery_init(ul_device *device);
+void ul_recovery_dispose(ul_device *device);
 /* For a device that has just got its first connection. */
-ul_recovery *ul_recovery_new(const ul_device *device);
-void ul_recovery_free(ul_recovery *recovery);
+void ul_recovery_note_origin(ul_device *device);
 /* It may release the lock, to call the program. */
 ul_wait ul_recovery_step(ul_device *device);
 void ul_recovery_finish_rebuild(ul_device *device, uint64_t token, const char *failure);

@@ -1,9 +1,9 @@
 #include "layer/recovery/reload.h"
 
-#include "layer/objects/contents/source.h"
-#include "layer/objects/contents/upload.h"
-#include "layer/objects/twin.h"
+#include "layer/device/twin.h"
 #include "layer/recovery/hooks.h"
+#include "layer/resources/source.h"
+#include "layer/resources/upload.h"
 
 static void fail(ul_resource *resource, const char *fault, ul_cell_place place)
 {
@@ -71,9 +71,9 @@ static void reload_resource(ul_resource *resource)
         return;
 
     source->owners++;
-    ul_call_out(device);
+    ul_device_unlock(device);
     unlost_status status = source->reload(&(unlost_reload){resource}, source->userdata);
-    ul_call_back_in(device);
+    ul_device_lock(device);
     ul_source_drop(source);
 
     const ul_cell *missing = first_awaited(resource);
@@ -87,7 +87,7 @@ void ul_reload_sources(ul_device *device)
     /* Each is held in turn, so that it stays in the list whatever its source releases. */
     ul_object *held = NULL;
     for (ul_link *link = device->objects.next; link != &device->objects; link = link->next) {
-        ul_resource *resource = ul_as_resource(UL_CONTAINER(link, ul_object, in_device));
+        ul_resource *resource = ul_resource_or_null(UL_CONTAINER(link, ul_object, in_device));
         if (!resource || !resource->source)
             continue;
         ul_object_hold(&resource->base);

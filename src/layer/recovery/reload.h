@@ -1,7 +1,7 @@
 /* Asks each source for the contents that were left to it. */
 #pragma once
 
-#include "layer/objects/resource.h"
+#include "layer/resources/resource.h"
 
 #include <unlost/unlost.h>
 

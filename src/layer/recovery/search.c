@@ -1,8 +1,8 @@
 #include "layer/recovery/search.h"
 
 #include "common/clock.h"
+#include "layer/device/connection.h"
 #include "layer/journal/prune.h"
-#include "layer/objects/connection.h"
 #include "layer/recovery/fit.h"
 #include "layer/recovery/hooks.h"
 #include "layer/support/numbers.h"
@@ -57,9 +57,10 @@ static rank rank_of(const ul_search *search, const ul_origin *origin, WGPUAdapte
 
 static WGPUAdapter take_best(ul_search *search, const ul_device *device, const ul_origin *origin)
 {
-    rank best = search->last_resort                                               ? UNWANTED
-                : !UL_LISTS_ADAPTERS || is_second_half(search, &device->settings) ? SOFTWARE
-                                                                                  : OTHER_HARDWARE;
+    rank best = search->last_resort ? UNWANTED
+                : !ul_quirk.lists_adapters || is_second_half(search, &device->settings)
+                    ? SOFTWARE
+                    : OTHER_HARDWARE;
     WGPUAdapter *chosen = NULL;
     for (size_t i = 0; i < search->candidates.count; i++) {
         WGPUAdapter *candidate = &search->candidates.adapters[i];
@@ -112,7 +113,7 @@ static void ask(ul_search *search, ul_device *device, const ul_origin *origin, W
     }
     ul_gpu.InstanceAddRef(search->instance);
     search->request =
-        ul_connection_request(device, (ul_seat){search->instance, adapter}, descriptor);
+        ul_connection_request(device, (ul_backend_adapter){search->instance, adapter}, descriptor);
     if (!search->request)
         ul_device_fail_for_memory(device);
 }
@@ -136,19 +137,20 @@ static bool take_answer(ul_search *search, ul_device *device)
 static void begin_attempt(ul_search *search, ul_device *device)
 {
     search->instance = ul_instance_borrow(device->instance);
-    if ((UL_LISTS_ADAPTERS && search->attempts) || ul_backend_holds_commands(search->instance)) {
+    if ((ul_quirk.instances_go_stale && search->attempts) ||
+        ul_backend_holds_commands(search->instance)) {
         ul_gpu.InstanceRelease(search->instance);
         ul_instance_renew(device->instance);
         search->instance = ul_instance_borrow(device->instance);
     }
     search->candidates = ul_list_adapters(search->instance);
     search->refused = false;
-    if (!UL_LISTS_ADAPTERS) {
+    if (!ul_quirk.lists_adapters) {
         WGPURequestAdapterOptions options = device->adapter->options;
         options.forceFallbackAdapter |= search->last_resort;
         search->listing = ul_ticket_for_adapter(search->instance, &options);
     }
-    if (!search->candidates.adapters || (!UL_LISTS_ADAPTERS && !search->listing))
+    if (!search->candidates.adapters || (!ul_quirk.lists_adapters && !search->listing))
         ul_device_fail_for_memory(device);
 }
 
@@ -173,7 +175,7 @@ static void end_attempt(ul_search *search, ul_device *device)
         ul_search_end(search);
     } else if (settings->fallback && !search->last_resort) {
         search->last_resort = true;
-        if (!UL_LISTS_ADAPTERS)
+        if (!ul_quirk.lists_adapters)
             ul_search_end(search);
     } else {
         ul_device_fail(device, search->misfit ? UNLOST_ERROR_DOES_NOT_FIT : UNLOST_ERROR_NO_DEVICE,
@@ -186,7 +188,7 @@ static void end_attempt(ul_search *search, ul_device *device)
 
 ul_search_result ul_search_advance(ul_search *search, ul_device *device, const ul_origin *origin)
 {
-    while (!device->doom[0]) {
+    while (!ul_device_must_end(device)) {
         if (search->request) {
             if (search->request->answer == UL_UNANSWERED)
                 return UL_SEARCH_ASKING;
@@ -199,7 +201,7 @@ ul_search_result ul_search_advance(ul_search *search, ul_device *device, const u
                 return UL_SEARCH_ASKING;
             take_listing(search);
         } else if (search->chosen) {
-            if (device->gpu.coasting)
+            if (device->gpu.inert)
                 return UL_SEARCH_CHOSEN;
             WGPUAdapter adapter = search->chosen;
             search->chosen = NULL;

@@ -1,7 +1,7 @@
 /* The search for a new backend device: which adapters to ask, in what order, and how often. */
 #pragma once
 
-#include "layer/objects/device.h"
+#include "layer/device/device.h"
 
 /* What the program started with, and would like back. */
 typedef struct ul_origin {
@@ -18,7 +18,7 @@ typedef struct ul_search {
     /* The attempt under way: */
     WGPUInstance instance;
     ul_adapter_list candidates;
-    ul_ticket *listing; /* For the one candidate, without UL_LISTS_ADAPTERS. */
+    ul_ticket *listing; /* For the one candidate, without ul_quirk.lists_adapters. */
     WGPUAdapter chosen;
     ul_ticket *request;
     bool misfit;  /* The refusal is for a limit. */
@@ -34,7 +34,7 @@ typedef enum ul_search_result {
     UL_SEARCH_CHOSEN, /* An adapter will be asked, once the lost connection is closed. */
     UL_SEARCH_PAUSED, /* Until `next_attempt`. */
     UL_SEARCH_ASKING, /* Until the backend answers. */
-    UL_SEARCH_FAILED  /* The device is doomed. */
+    UL_SEARCH_FAILED  /* The device must end. */
 } ul_search_result;
 
 void ul_search_begin(ul_search *search, const ul_identity *previous, uint64_t delay_ms);

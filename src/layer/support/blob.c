@@ -26,7 +26,6 @@ static bool disk_result(ul_store *store, bool succeeded)
 
 void ul_store_close(ul_store *store)
 {
-    ul_stock_close(&store->stock);
     ul_pages_close(&store->pages);
     ul_spill_close(&store->spill);
 }
@@ -39,10 +38,9 @@ static ul_blob *make(ul_store *store, uint64_t size, bool lasting)
                       ? ul_pages_take(&store->pages, size, address_space)
                       : NULL;
     uint64_t inline_size = on_disk || paged ? 0 : size;
-    ul_blob *blob =
-        inline_size <= PTRDIFF_MAX
-            ? ul_stock_take_zeroed(lasting ? &store->stock : NULL, sizeof *blob + inline_size)
-            : NULL;
+    ul_blob *blob = inline_size <= PTRDIFF_MAX ? ul_stock_take_zeroed(lasting ? store->stock : NULL,
+                                                                      sizeof *blob + inline_size)
+                                               : NULL;
     if (!blob) {
         if (paged)
             ul_pages_give_back(&store->pages, paged, size);

@@ -8,7 +8,7 @@
 /* Each device has its own. Another thread may only read and write its blobs. */
 typedef struct ul_store {
     uint64_t memory_budget;
-    ul_stock stock;
+    ul_stock *stock;
     ul_pages pages;
     ul_spill spill;
     uint64_t spilled_bytes;

@@ -4,7 +4,5 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* One to one, so only zero maps to zero. */
-uint64_t ul_scramble(uint64_t value);
-
-uint64_t ul_hash(const void *data, size_t size);
+/* Pass the result as `seed` to go on with further bytes. */
+uint64_t ul_hash(const void *data, size_t size, uint64_t seed);

@@ -23,24 +23,25 @@ size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance,
 {
     if (!instance)
         return 0;
-    WGPUInstance home = ul_instance_borrow((ul_instance *)instance);
-    ul_adapter_list list = ul_list_chosen_adapters(home, options);
+    WGPUInstance twin_instance = ul_instance_borrow(ul_as_instance(instance));
+    ul_adapter_list list = ul_list_chosen_adapters(twin_instance, options);
     size_t count = adapters ? 0 : list.count;
     for (size_t i = 0; adapters && i < list.count; i++) {
-        ul_adapter *adapter = ul_adapter_new((ul_instance *)instance, home, list.adapters[i]);
+        ul_adapter *adapter =
+            ul_adapter_new(ul_as_instance(instance), twin_instance, list.adapters[i]);
         list.adapters[i] = NULL;
         if (adapter)
             adapters[count++] = (WGPUAdapter)adapter;
     }
     ul_adapter_list_free(&list);
-    ul_gpu.InstanceRelease(home);
+    ul_gpu.InstanceRelease(twin_instance);
     return count;
 }
 
 /* The backend's counts would include twins that the program knows nothing of. */
 void wgpuGenerateReport(WGPUInstance instance, WGPUGlobalReport *report)
 {
-    ul_instance *self = (ul_instance *)instance;
+    ul_instance *self = ul_as_instance(instance);
     WGPUInstance twin = ul_instance_borrow(self);
     ul_gpu.GenerateReport(twin, report);
     ul_gpu.InstanceRelease(twin);
@@ -67,10 +68,11 @@ void wgpuGenerateReport(WGPUInstance instance, WGPUGlobalReport *report)
     };
     for (int type = 0; type < UL_TYPE_COUNT; type++)
         if (registries[type])
-            registries[type]->numAllocated = registries[type]->numKeptFromUser = self->census[type];
+            registries[type]->numAllocated = registries[type]->numKeptFromUser =
+                self->handle_counts[type];
     /* A device has one queue, however many handles to it there are. */
     hub->queues.numAllocated = hub->queues.numKeptFromUser =
-        ul_max(self->census[UL_Device], self->census[UL_Queue] != 0);
+        ul_max(self->handle_counts[UL_Device], self->handle_counts[UL_Queue] != 0);
 }
 
 static pthread_mutex_t log_lock = PTHREAD_MUTEX_INITIALIZER;

@@ -3,7 +3,7 @@
 #include "common/notice.h"
 #include "layer/api/call.h"
 #include "layer/api/queue.h"
-#include "layer/journal/upkeep.h"
+#include "layer/checkpoint/scheduler.h"
 #include "layer/recovery/hooks.h"
 
 #include <stdlib.h>
@@ -20,21 +20,19 @@ static void pump_device(ul_device *device)
 {
     ul_object_hold(&device->base);
     ul_call call = ul_call_begin(device);
-    ul_docket_advance(device);
+    ul_late_errors_advance(device);
     ul_call_end(&call);
     ul_poll((WGPUDevice)device, false, NULL);
 
     call = ul_call_begin(device);
-    device->between_frames = true;
     call.patience = UL_PUMPS_IT;
     call.scopes = UL_NO_SCOPE;
     while (ul_call_attempt(&call))
-        ul_journal_upkeep(device);
-    device->between_frames = false;
+        ul_upkeep_between_frames(device);
 
-    if (device->recovery->phase == UL_ENDED)
+    if (device->state == UL_ENDED)
         ul_host_remove_device(device);
-    else if (device->recovery->phase != UL_RUNNING)
+    else if (device->state != UL_RUNNING)
         ul_backend_wake_in(PUMP_WHILE_LOST_MS);
     ul_call_end(&call);
     ul_object_let_go(&device->base);
@@ -99,6 +97,6 @@ void ul_host_remove_device(ul_device *device)
     if (!slot)
         return;
     *slot = NULL;
-    if (device->doom[0] && !device->destroyed)
-        ul_page_dispatch("unlost:failed", device->doom);
+    if (ul_device_must_end(device) && !ul_device_is_destroyed(device))
+        ul_page_dispatch("unlost:failed", device->failure_reason);
 }

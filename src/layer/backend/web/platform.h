@@ -1,5 +1,4 @@
-/* The browser's WebGPU, through bindings that are linked with --wrap. backend.h explains the names.
- */
+/* The browser's WebGPU, through bindings that are linked with --wrap. */
 #pragma once
 
 #include "generated/wrapped.h"
@@ -9,15 +8,19 @@
 #include "generated/functions.h"
 #include "generated/real.h"
 
+#include "layer/backend/quirks.h"
+
 #include <stdint.h>
 
-#define UL_MAY_BLOCK 0
-#define UL_LATE_VERDICTS 1
-#define UL_COASTS 1
-#define UL_FRAMES_EXPIRE 1
-#define UL_LISTS_ADAPTERS 0
-#define UL_HAS_CALLBACK_MODES 1
-#define UL_BUNDLES_MISS_STENCIL 0
+static const ul_quirks ul_quirk = {
+    .errors_come_late = true,
+    .requests_are_answered_late = true,
+    .has_callback_modes = true,
+    .loss_reason_is_reliable = true,
+    .lost_device_takes_calls = true,
+    .frames_expire = true,
+};
+
 #define UL_MAPPABLE_PRIMARY_BUFFERS 0 /* No feature. */
 
 /* Nothing is logged here, but the kinds of event are the same everywhere. */

@@ -1,0 +1,209 @@
+#include "layer/base/events.h"
+
+#include "common/notice.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static _Thread_local struct {
+    unsigned depth;
+    ul_event *first, *last;
+} posted;
+
+static const char NO_MEMORY[] =
+    "out of memory"; /* Stands in for a message that could not be kept. */
+
+static _Atomic uint64_t last_future;
+static pthread_mutex_t unfired_lock = PTHREAD_MUTEX_INITIALIZER;
+static ul_link unfired = {&unfired, &unfired};
+static ul_link parked = {&parked, &parked}; /* Used only where there is one thread. */
+
+static bool waits_to_be_asked(ul_callback callback)
+{
+    return ul_quirk.has_callback_modes && callback.function &&
+           (callback.mode == WGPUCallbackMode_WaitAnyOnly ||
+            callback.mode == WGPUCallbackMode_AllowProcessEvents);
+}
+
+static void fire_compilation(ul_callback to, ul_outcome outcome, WGPUStringView text)
+{
+    WGPUCompilationMessage message = {.message = text, .type = WGPUCompilationMessageType_Error};
+    WGPUCompilationInfo info = {.messageCount = text.length != 0, .messages = &message};
+    ((WGPUCompilationInfoCallback)to.function)(outcome.status, &info, to.userdata1, to.userdata2);
+}
+
+static void fire(ul_callback to, ul_outcome outcome)
+{
+    WGPUStringView text = {outcome.message, outcome.message ? strlen(outcome.message) : 0};
+    WGPUDevice device = outcome.handle;
+    int status = outcome.status;
+    if (!to.function && to.kind == UL_EVENT_ERROR) {
+        /* As wgpu-native does: going on would hide the error from a program that relies on this. */
+        ul_notice("a WebGPU error that the program has no callback for: %.*s", UL_PRINT_TEXT(text));
+        if (ul_quirk.aborts_on_unhandled_error)
+            abort();
+    }
+    if (!to.function)
+        return;
+
+#define CALL(type, ...) ((type)to.function)(__VA_ARGS__ to.userdata1, to.userdata2)
+    switch (to.kind) {
+    case UL_EVENT_ADAPTER:
+        CALL(WGPURequestAdapterCallback, status, outcome.handle, text, );
+        break;
+    case UL_EVENT_DEVICE:
+        CALL(WGPURequestDeviceCallback, status, device, text, );
+        break;
+    case UL_EVENT_COMPUTE_PIPELINE:
+        CALL(WGPUCreateComputePipelineAsyncCallback, status, outcome.handle, text, );
+        break;
+    case UL_EVENT_RENDER_PIPELINE:
+        CALL(WGPUCreateRenderPipelineAsyncCallback, status, outcome.handle, text, );
+        break;
+    case UL_EVENT_COMPILATION:
+        fire_compilation(to, outcome, text);
+        break;
+    case UL_EVENT_MAP:
+        CALL(WGPUBufferMapCallback, status, text, );
+        break;
+    case UL_EVENT_WORK_DONE:
+        CALL(WGPUQueueWorkDoneCallback, status, UL_WORK_DONE_MESSAGE(text));
+        break;
+    case UL_EVENT_SCOPE:
+        CALL(WGPUPopErrorScopeCallback, status, outcome.error, text, );
+        break;
+    case UL_EVENT_ERROR:
+        CALL(WGPUUncapturedErrorCallback, &device, outcome.error, text, );
+        break;
+    case UL_EVENT_LOST:
+        CALL(WGPUDeviceLostCallback, &device, status, text, );
+        break;
+    case UL_EVENT_RELEASE:
+        ((void (*)(void *))to.function)(to.userdata1);
+        break;
+    case UL_EVENT_LOG:
+        ((WGPULogCallback)to.function)(status, text, to.userdata1);
+        break;
+    }
+#undef CALL
+}
+
+WGPUFuture ul_callback_fire(ul_callback callback, ul_outcome outcome)
+{
+    ul_event *event = waits_to_be_asked(callback) ? ul_event_promise(callback) : NULL;
+    if (event) {
+        WGPUFuture future = {event->future};
+        ul_event_settle(event, outcome);
+        return future;
+    }
+    fire(callback, outcome);
+    return (WGPUFuture){++last_future};
+}
+
+ul_event *ul_event_new(ul_callback callback)
+{
+    ul_event *event = calloc(1, sizeof *event);
+    if (event)
+        event->callback = callback;
+    return event;
+}
+
+ul_event *ul_event_promise(ul_callback callback)
+{
+    ul_event *event = ul_event_new(callback);
+    if (!event)
+        return NULL;
+    event->future = ++last_future;
+    pthread_mutex_lock(&unfired_lock);
+    ul_list_append(&unfired, &event->unfired);
+    pthread_mutex_unlock(&unfired_lock);
+    return event;
+}
+
+bool ul_future_is_pending(uint64_t future)
+{
+    bool pending = false;
+    pthread_mutex_lock(&unfired_lock);
+    UL_LIST_EACH (link, &unfired)
+        pending |= UL_CONTAINER(link, ul_event, unfired)->future == future;
+    pthread_mutex_unlock(&unfired_lock);
+    return pending;
+}
+
+void ul_event_free(ul_event *event)
+{
+    if (!event)
+        return;
+    if (event->future) {
+        pthread_mutex_lock(&unfired_lock);
+        ul_link_remove(&event->unfired);
+        pthread_mutex_unlock(&unfired_lock);
+    }
+    if (event->outcome.message != NO_MEMORY)
+        free((void *)event->outcome.message);
+    free(event);
+}
+
+void ul_event_set(ul_event *event, ul_outcome outcome)
+{
+    event->outcome = outcome;
+    if (!outcome.message)
+        return;
+    const char *copy = strdup(outcome.message);
+    event->outcome.message = copy ? copy : *outcome.message ? NO_MEMORY : NULL;
+}
+
+void ul_event_post(ul_event *event)
+{
+    ul_events_defer();
+    event->next = NULL;
+    *(posted.first ? &posted.last->next : &posted.first) = event;
+    posted.last = event;
+    ul_events_resume();
+}
+
+void ul_event_settle(ul_event *event, ul_outcome outcome)
+{
+    ul_event_set(event, outcome);
+    ul_event_post(event);
+}
+
+void ul_events_defer(void)
+{
+    posted.depth++;
+}
+
+void ul_events_resume(void)
+{
+    if (--posted.depth)
+        return;
+    /* Taken whole, so that calls made by a callback fire only their own events. */
+    ul_event *event = posted.first;
+    posted.first = NULL;
+    while (event) {
+        ul_event *next = event->next;
+        if (waits_to_be_asked(event->callback)) {
+            ul_list_append(&parked, &event->parked);
+        } else {
+            fire(event->callback, event->outcome);
+            ul_event_free(event);
+        }
+        event = next;
+    }
+}
+
+void ul_events_collect(uint64_t future)
+{
+    ul_events_defer();
+    UL_LIST_EACH (link, &parked) {
+        ul_event *event = UL_CONTAINER(link, ul_event, parked);
+        if (future ? event->future != future
+                   : event->callback.mode != WGPUCallbackMode_AllowProcessEvents)
+            continue;
+        ul_link_remove(link);
+        event->callback.mode = WGPUCallbackMode_AllowSpontaneous;
+        ul_event_post(event);
+    }
+    ul_events_resume();
+}

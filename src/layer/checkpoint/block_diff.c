@@ -1,0 +1,305 @@
+#include "layer/checkpoint/block_diff.h"
+
+#include "block_diff.wgsl.h"
+#include "layer/device/connection.h"
+#include "layer/resources/saved.h"
+#include "layer/support/numbers.h"
+
+#include <stdlib.h>
+
+enum {
+    SMALLEST_BUFFER = 1 << 20,
+    WINDOW_BLOCKS = 1024, /* Bound at once. */
+    WINDOW_BYTES = WINDOW_BLOCKS * UL_BLOCK_BYTES,
+    THREADS = 64,
+    SUMS = 4
+};
+
+/* Sent to the GPU with the saved hash, and read back with the present one. */
+typedef struct row {
+    uint32_t hash[SUMS];
+    uint32_t changed;
+    uint32_t padding[3];
+} row;
+
+struct ul_diff {
+    ul_resource *buffer;
+    size_t blocks, table_bytes;
+    row *rows;
+    uint64_t data_bytes;
+    ul_blob *data; /* The changed blocks, in order. */
+};
+
+/* `words` is NULL for zeros. */
+static void hash_words(const uint32_t *words, uint32_t count, uint32_t hash[SUMS])
+{
+    static const uint32_t strides[SUMS] = {0x6A09E667U, 0xBB67AE85U, 0x3C6EF373U, 0xA54FF539U};
+    static const uint32_t factors[SUMS] = {0x510E527FU, 0x9B05688DU, 0x1F83D9ABU, 0x5BE0CD19U};
+    uint32_t sums[SUMS] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t word = words ? words[i] : 0;
+        for (int sum = 0; sum < SUMS; sum++) {
+            uint32_t x = word + (i + 1) * strides[sum];
+            x = (x ^ x >> 16) * factors[sum];
+            x = (x ^ x >> 15) * 0x9E3779B9U;
+            sums[sum] += x ^ x >> 16;
+        }
+    }
+    memcpy(hash, sums, sizeof sums);
+}
+
+bool ul_diff_suits(const ul_resource *resource)
+{
+    const WGPULimits *limits = &resource->base.device->capabilities.limits;
+    return resource->base.class->type == UL_Buffer &&
+           ul_as_buffer(resource)->usage & WGPUBufferUsage_Storage &&
+           resource->width >= SMALLEST_BUFFER && resource->width % 4 == 0 &&
+           limits->maxStorageBufferBindingSize >= WINDOW_BYTES &&
+           limits->maxStorageBuffersPerShaderStage >= 4 &&
+           limits->maxComputeInvocationsPerWorkgroup >= THREADS;
+}
+
+static size_t block_count(uint64_t bytes)
+{
+    return ul_divide_up(bytes, UL_BLOCK_BYTES);
+}
+
+static uint32_t block_bytes(uint64_t bytes, size_t block)
+{
+    return (uint32_t)ul_min(bytes - block * UL_BLOCK_BYTES, UL_BLOCK_BYTES);
+}
+
+static size_t expected_changes(const ul_resource *buffer)
+{
+    if (buffer->blocks)
+        return buffer->blocks->expected_changes;
+    /* What the host filled is likely to be weights; what it did not, to be state. */
+    return block_count(buffer->width) / (buffer->cells[0].saved ? 64 : 1);
+}
+
+uint64_t ul_diff_room(const ul_resource *resource)
+{
+    if (!ul_diff_suits(resource) || !resource->cell_count)
+        return 0;
+    uint64_t room = (2 * (uint64_t)expected_changes(resource) + 1) * UL_BLOCK_BYTES;
+    bool pays = 2 * room <= resource->width &&
+                room <= resource->base.device->capabilities.limits.maxStorageBufferBindingSize;
+    return pays ? room : 0;
+}
+
+void ul_diff_expect(ul_resource *buffer, size_t changes)
+{
+    if (!buffer->blocks)
+        buffer->blocks = calloc(1, sizeof *buffer->blocks +
+                                       block_count(buffer->width) * sizeof(struct ul_block));
+    if (buffer->blocks)
+        buffer->blocks->expected_changes = changes;
+}
+
+size_t ul_diff_count_changes(const ul_blob *before, const ul_blob *after)
+{
+    void *scratch[2] = {NULL, NULL};
+    size_t changes = 0;
+    for (size_t i = 0; i < block_count(after->size); i++) {
+        uint32_t size = block_bytes(after->size, i);
+        const char *now = ul_blob_view(after, i * UL_BLOCK_BYTES, size, &scratch[0]);
+        const char *was =
+            before ? ul_blob_view(before, i * UL_BLOCK_BYTES, size, &scratch[1]) : NULL;
+        bool same = now && (before ? was && memcmp(now, was, size) == 0
+                                   : !*now && memcmp(now, now + 1, size - 1) == 0);
+        changes += !same;
+    }
+    free(scratch[0]);
+    free(scratch[1]);
+    return changes;
+}
+
+bool ul_diff_hash_saved(ul_resource *buffer, uint64_t bytes)
+{
+    ul_diff_expect(buffer, expected_changes(buffer));
+    const ul_blob *saved = buffer->cells[0].saved;
+    void *scratch = NULL;
+    size_t i = 0;
+    for (; buffer->blocks && i < block_count(bytes); i++) {
+        struct ul_block *block = &buffer->blocks->blocks[i];
+        uint32_t size = block_bytes(buffer->width, i);
+        if (!block->known && !saved && i > 0 && size == UL_BLOCK_BYTES) {
+            *block = block[-1];
+        } else if (!block->known) {
+            const void *words =
+                saved ? ul_blob_view(saved, i * UL_BLOCK_BYTES, size, &scratch) : NULL;
+            if (saved && !words)
+                break;
+            hash_words(words, size / 4, block->hash);
+            block->known = true;
+        }
+    }
+    free(scratch);
+    return i == block_count(bytes);
+}
+
+static ul_diff *plan(ul_resource *buffer)
+{
+    size_t blocks = block_count(buffer->width);
+    ul_diff *diff = ul_diff_hash_saved(buffer, buffer->width) ? calloc(1, sizeof *diff) : NULL;
+    if (!diff)
+        return NULL;
+    *diff = (ul_diff){
+        .buffer = buffer,
+        .blocks = blocks,
+        .table_bytes = blocks * sizeof(row),
+        .rows = calloc(blocks, sizeof(row)),
+        .data_bytes = ul_diff_room(buffer),
+    };
+    if (!diff->rows) {
+        free(diff);
+        return NULL;
+    }
+    for (size_t i = 0; i < blocks; i++)
+        memcpy(diff->rows[i].hash, buffer->blocks->blocks[i].hash, sizeof diff->rows[i].hash);
+    return diff;
+}
+
+static WGPUComputePipeline diff_pipeline(ul_device *device, bool packing)
+{
+    ul_tool_key key = {.kind = UL_TOOL_BLOCK_DIFF, .variant = packing};
+    WGPUComputePipeline pipeline = ul_tool_find(device, key);
+    if (pipeline)
+        return pipeline;
+    WGPUComputePipelineDescriptor descriptor = {
+        .label = UL_TEXT("unlost diff"),
+        .compute = {.module = ul_compile(device, block_diff_wgsl),
+                    .entryPoint = UL_TEXT(packing ? "pack" : "compare")},
+    };
+    pipeline = ul_trap_sprung()
+                   ? NULL
+                   : ul_gpu.DeviceCreateComputePipeline(device->base.twin, &descriptor);
+    ul_gpu.ShaderModuleRelease(descriptor.compute.module);
+    return ul_tool_add(device, key, UL_ComputePipeline, pipeline);
+}
+
+/* Compares if `packed` is NULL, and otherwise packs. */
+static void encode(const ul_diff *diff, ul_readback *readback, WGPUBuffer rows, WGPUBuffer packed)
+{
+    WGPUComputePipeline pipeline = diff_pipeline(readback->device, packed != NULL);
+    if (!pipeline)
+        return;
+    WGPUBuffer shares =
+        ul_make_buffer(readback->device, "unlost sums", WGPUBufferUsage_Storage,
+                       ul_min(diff->blocks, WINDOW_BLOCKS) * THREADS * sizeof(uint32_t[SUMS]));
+    WGPUBindGroupLayout layout = ul_gpu.ComputePipelineGetBindGroupLayout(pipeline, 0);
+    WGPUComputePassEncoder pass = ul_gpu.CommandEncoderBeginComputePass(readback->encoder, NULL);
+    ul_gpu.ComputePassEncoderSetPipeline(pass, pipeline);
+    for (uint64_t first = 0; first < diff->blocks; first += WINDOW_BLOCKS) {
+        uint64_t blocks = ul_min(diff->blocks - first, WINDOW_BLOCKS);
+        uint64_t offset = first * UL_BLOCK_BYTES;
+        WGPUBindGroupEntry entries[] = {
+            {.binding = 0,
+             .buffer = diff->buffer->base.twin,
+             .offset = offset,
+             .size = ul_min(diff->buffer->width - offset, WINDOW_BYTES)},
+            {.binding = 1, .buffer = rows, .size = (first + blocks) * sizeof(row)},
+            {.binding = 2, .buffer = shares, .size = WGPU_WHOLE_SIZE},
+            {.binding = 3, .buffer = packed, .size = diff->data_bytes},
+        };
+        WGPUBindGroupDescriptor descriptor = {
+            .layout = layout, .entryCount = packed ? 4 : 3, .entries = entries};
+        WGPUBindGroup group =
+            ul_gpu.DeviceCreateBindGroup(readback->device->base.twin, &descriptor);
+        ul_gpu.ComputePassEncoderSetBindGroup(pass, 0, group, 0, NULL);
+        ul_gpu.ComputePassEncoderDispatchWorkgroups(pass, (uint32_t)blocks, 1, 1);
+        ul_gpu.BindGroupRelease(group);
+    }
+    ul_gpu.ComputePassEncoderEnd(pass);
+    ul_gpu.ComputePassEncoderRelease(pass);
+    ul_gpu.BindGroupLayoutRelease(layout);
+    ul_gpu.BufferRelease(shares);
+}
+
+ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item)
+{
+    ul_device *device = readback->device;
+    ul_diff *diff = plan(buffer);
+    if (!diff) {
+        ul_raise_out_of_memory();
+        return NULL;
+    }
+    WGPUBufferUsage usage =
+        WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
+    WGPUBuffer rows = ul_make_buffer(device, "unlost hashes", usage, diff->table_bytes);
+    WGPUBuffer packed = ul_make_buffer(device, "unlost changes", usage, diff->data_bytes);
+    ul_gpu.QueueWriteBuffer(device->gpu.queue, rows, 0, diff->rows, diff->table_bytes);
+    encode(diff, readback, rows, NULL);
+    encode(diff, readback, rows, packed);
+    ul_readback_add_buffer(readback, rows, 0, diff->table_bytes, (ul_address){item, 0});
+    ul_readback_add_buffer(readback, packed, 0, diff->data_bytes,
+                           (ul_address){item, diff->table_bytes});
+    ul_gpu.BufferRelease(rows);
+    ul_gpu.BufferRelease(packed);
+    return diff;
+}
+
+bool ul_diff_make_room(ul_diff *diff)
+{
+    diff->data = ul_blob_new(&ul_resources_of(diff->buffer->base.device)->store, diff->data_bytes);
+    return diff->data != NULL;
+}
+
+bool ul_diff_receive(ul_diff *diff, uint64_t offset, const void *bytes, size_t size)
+{
+    if (offset < diff->table_bytes)
+        return ul_sink_to_memory(diff->rows, (ul_address){.offset = offset}, bytes, size);
+    return ul_blob_write(diff->data, offset - diff->table_bytes, bytes, size);
+}
+
+bool ul_diff_is_whole(ul_diff *diff)
+{
+    size_t changed = 0;
+    for (size_t i = 0; i < diff->blocks; i++)
+        changed += diff->rows[i].changed;
+    bool whole = changed * UL_BLOCK_BYTES <= diff->data_bytes;
+    diff->buffer->blocks->expected_changes = whole ? changed : 2 * changed;
+    return whole;
+}
+
+static bool patch_saved(ul_diff *diff)
+{
+    ul_resource *buffer = diff->buffer;
+    ul_cell *cell = &buffer->cells[0];
+    uint64_t packed = 0;
+    for (size_t i = 0; i < diff->blocks; i++) {
+        if (!diff->rows[i].changed)
+            continue;
+        if (!cell->saved)
+            ul_saved_replace(
+                buffer, cell,
+                ul_blob_new(&ul_resources_of(buffer->base.device)->store, buffer->width));
+        if (!cell->saved || !ul_blob_copy(cell->saved, i * UL_BLOCK_BYTES, diff->data, packed,
+                                          block_bytes(buffer->width, i)))
+            return false;
+        packed += UL_BLOCK_BYTES;
+    }
+    return true;
+}
+
+bool ul_diff_commit(ul_diff *diff)
+{
+    if (!patch_saved(diff))
+        return false;
+    diff->buffer->cells[0].record = UL_SAVED;
+    for (size_t i = 0; i < diff->blocks; i++) {
+        struct ul_block *block = &diff->buffer->blocks->blocks[i];
+        memcpy(block->hash, diff->rows[i].hash, sizeof block->hash);
+        block->known = true;
+    }
+    return true;
+}
+
+void ul_diff_free(ul_diff *diff)
+{
+    if (!diff)
+        return;
+    ul_blob_free(diff->data);
+    free(diff->rows);
+    free(diff);
+}

@@ -1,0 +1,35 @@
+/* What the checkpoints of one device share. */
+#pragma once
+
+#include "layer/journal/journal.h"
+
+/* See preparation.h. Zero before it has begun. */
+typedef struct ul_preparation {
+    bool begun;
+    bool hashing;
+    uint64_t from; /* A work time. */
+    uint64_t stage;
+    uint64_t staging_bytes;
+} ul_preparation;
+
+typedef struct ul_checkpoints {
+    ul_journal journal;
+    struct ul_checkpoint *in_flight;
+    ul_preparation preparation;
+    uint64_t tended; /* The journal's sequence at the last upkeep. */
+    bool stopped;    /* Nothing is kept any more. */
+
+    uint64_t generation;      /* Of the connection that the last one was taken on. */
+    uint64_t cost, last_cost; /* Of the program's own thread. */
+    uint64_t bytes;           /* That the last one read back. */
+    uint64_t not_before;      /* A work time. */
+    uint64_t put_off_since;   /* A serial, plus one; 0 if not put off. */
+    uint64_t retry_after;     /* A sequence. */
+    bool interrupted;         /* By a loss. */
+    char failure[256];
+} ul_checkpoints;
+
+static inline ul_checkpoints *ul_checkpoints_of(const ul_device *device)
+{
+    return (ul_checkpoints *)device;
+}

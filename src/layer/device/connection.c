@@ -1,0 +1,166 @@
+#include "layer/device/connection.h"
+
+#include "common/notice.h"
+
+typedef struct tool {
+    ul_tool_key key;
+    ul_type type;
+    void *twin;
+} tool;
+
+static void on_lost(const WGPUDevice *twin, WGPUDeviceLostReason reason, WGPUStringView message,
+                    void *device, void *unused)
+{
+    (void)twin, (void)message, (void)unused;
+    /* We never destroy a live device, so any other reason is about one that we have dropped. */
+    if (!ul_quirk.loss_reason_is_reliable || reason == WGPUDeviceLostReason_Unknown)
+        ul_device_mark_lost(device, "reported by the backend");
+}
+
+static void on_error(const WGPUDevice *twin, WGPUErrorType type, WGPUStringView message,
+                     void *userdata, void *unused)
+{
+    (void)twin, (void)unused;
+    ul_device *device = userdata;
+    if (ul_quirk.errors_come_late) {
+        /* The program's calls have checks, so this is about a replay. */
+        if (!device->gpu.inert)
+            ul_device_fail(device, UNLOST_ERROR_RESTORE, "work that was accepted has failed: %.*s",
+                           UL_PRINT_TEXT(message));
+        return;
+    }
+    if (ul_error_is_about_memory(type, message))
+        device->gpu.short_of_memory = true;
+    device->gpu.doubted = true;
+    ul_trap_catch(type, message);
+}
+
+ul_ticket *ul_connection_request(ul_device *device, ul_backend_adapter real,
+                                 WGPUDeviceDescriptor descriptor)
+{
+    descriptor.deviceLostCallbackInfo = (WGPUDeviceLostCallbackInfo){
+        .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_lost, .userdata1 = device};
+    descriptor.uncapturedErrorCallbackInfo =
+        (WGPUUncapturedErrorCallbackInfo){.callback = on_error, .userdata1 = device};
+    device->gpu.origin = real;
+    device->gpu.identity = ul_identify(real.adapter);
+    device->gpu.injected_losses = ul_injector_losses();
+
+    ul_guard_arm();
+    ul_ticket *ticket = ul_ticket_for_device(real.adapter, &descriptor);
+    device->gpu.watch = ul_guard_disarm();
+    return ticket;
+}
+
+static bool note_features(ul_device *device)
+{
+    WGPUSupportedFeatures supported = {0};
+    ul_gpu.DeviceGetFeatures(device->base.twin, &supported);
+    device->features.count = 0;
+    for (size_t i = 0; i < supported.featureCount; i++) {
+        WGPUFeatureName *feature = ul_array_push(&device->features, sizeof *feature);
+        if (!feature)
+            break;
+        *feature = supported.features[i];
+    }
+    bool whole = device->features.count == supported.featureCount;
+    ul_gpu.SupportedFeaturesFreeMembers(supported);
+    return whole;
+}
+
+unlost_capabilities ul_next_capabilities(const ul_device *device, const ul_identity *adapter,
+                                         const WGPULimits *limits)
+{
+    unlost_capabilities capabilities = {
+        .generation = device->capabilities.generation + 1,
+        .adapter_type = adapter->type,
+        .backend = adapter->backend,
+        .limits = *limits,
+    };
+    _Static_assert(sizeof capabilities.adapter == sizeof adapter->name, "the name is copied whole");
+    memcpy(capabilities.adapter, adapter->name, sizeof adapter->name);
+    return capabilities;
+}
+
+bool ul_connection_open(ul_device *device, ul_ticket *granted)
+{
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (device->gpu.identity.backend == WGPUBackendType_Vulkan && !device->gpu.watch &&
+        !atomic_flag_test_and_set(&warned))
+        ul_notice("the Vulkan guard did not load from %s, so a driver's loss will end this program",
+                  ul_vulkan_layer_folder());
+
+    device->base.twin = ul_ticket_take_result(granted);
+    device->gpu.queue = ul_gpu.DeviceGetQueue(device->base.twin);
+    WGPULimits limits = {0};
+    ul_gpu.DeviceGetLimits(device->base.twin, &limits);
+    device->capabilities = ul_next_capabilities(device, &device->gpu.identity, &limits);
+    ul_timeline_restart(&device->timeline);
+    return note_features(device);
+}
+
+void ul_connection_close(ul_device *device)
+{
+    ul_connection *gpu = &device->gpu;
+    UL_ARRAY_EACH (tool, made, &gpu->tools)
+        ul_backend_release(made->type, made->twin);
+    ul_array_free(&gpu->tools);
+    ul_ticket_drop(gpu->progress.ticket);
+    ul_backend_release(UL_Queue, gpu->queue);
+    ul_object_drop_twin(&device->base);
+    ul_backend_adapter_release(&gpu->origin);
+    ul_guard_release(gpu->watch);
+    *gpu = (ul_connection){0};
+}
+
+void *ul_tool_find(const ul_device *device, ul_tool_key key)
+{
+    UL_ARRAY_EACH (tool, made, &device->gpu.tools)
+        if (memcmp(&made->key, &key, sizeof key) == 0)
+            return made->twin;
+    return NULL;
+}
+
+void *ul_tool_add(ul_device *device, ul_tool_key key, ul_type type, void *twin)
+{
+    tool *slot = ul_trap_sprung() ? NULL : ul_array_push(&device->gpu.tools, sizeof *slot);
+    if (!slot) {
+        ul_raise_out_of_memory();
+        ul_backend_release(type, twin);
+        return NULL;
+    }
+    *slot = (tool){key, type, twin};
+    return twin;
+}
+
+WGPUShaderModule ul_compile(ul_device *device, const char *wgsl)
+{
+    WGPUShaderSourceWGSL source = {.chain.sType = WGPUSType_ShaderSourceWGSL,
+                                   .code = UL_TEXT(wgsl)};
+    return ul_gpu.DeviceCreateShaderModule(
+        device->base.twin,
+        &(WGPUShaderModuleDescriptor){.nextInChain = &source.chain, .label = UL_TEXT("unlost")});
+}
+
+WGPUBuffer ul_make_buffer(ul_device *device, const char *label, WGPUBufferUsage usage,
+                          uint64_t size)
+{
+    return ul_gpu.DeviceCreateBuffer(
+        device->base.twin,
+        &(WGPUBufferDescriptor){.label = UL_TEXT(label), .usage = usage, .size = size});
+}
+
+WGPUTexture ul_make_texture(ul_device *device, WGPUTextureFormat format, WGPUTextureUsage usage,
+                            uint32_t width, uint32_t height)
+{
+    WGPUTextureDescriptor descriptor = {
+        .label = UL_TEXT("unlost carrier"),
+        .usage = usage,
+        .dimension = WGPUTextureDimension_2D,
+        .size = {width, height, 1},
+        .format = format,
+        .mipLevelCount = 1,
+        .sampleCount = 1,
+    };
+    return ul_gpu.DeviceCreateTexture(device->base.twin, &descriptor);
+}

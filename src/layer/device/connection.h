@@ -1,0 +1,38 @@
+/* Getting a backend device for one of ours, and giving it back. */
+#pragma once
+
+#include "layer/device/device.h"
+
+/* Asks `real`, which it takes over, for a guarded device. `descriptor`'s callbacks are replaced. */
+ul_ticket *ul_connection_request(ul_device *device, ul_backend_adapter real,
+                                 WGPUDeviceDescriptor descriptor);
+unlost_capabilities ul_next_capabilities(const ul_device *device, const ul_identity *adapter,
+                                         const WGPULimits *limits);
+/* Takes the device from a granted ticket. False when memory is short. */
+bool ul_connection_open(ul_device *device, ul_ticket *granted);
+/* Every twin made on the connection must be gone. Harmless if there is none. */
+void ul_connection_close(ul_device *device);
+
+/* The layer's own pipelines and buffers, made on first use and released with the connection. */
+typedef enum ul_tool_kind {
+    UL_TOOL_NONCE,
+    UL_TOOL_BLOCK_DIFF,
+    UL_TOOL_SAVE_SHADER,
+    UL_TOOL_RESTORE_SHADER,
+    UL_TOOL_CORRECT_SHADER
+} ul_tool_kind;
+
+typedef struct ul_tool_key {
+    ul_tool_kind kind;
+    uint32_t format, samples, variant;
+} ul_tool_key;
+
+void *ul_tool_find(const ul_device *device, ul_tool_key key);
+/* Takes over `twin`, and returns it. If the trap has sprung or memory is short, returns NULL. */
+void *ul_tool_add(ul_device *device, ul_tool_key key, ul_type type, void *twin);
+
+WGPUShaderModule ul_compile(ul_device *device, const char *wgsl);
+WGPUBuffer ul_make_buffer(ul_device *device, const char *label, WGPUBufferUsage usage,
+                          uint64_t size);
+WGPUTexture ul_make_texture(ul_device *device, WGPUTextureFormat format, WGPUTextureUsage usage,
+                            uint32_t width, uint32_t height);

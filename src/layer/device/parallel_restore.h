@@ -1,0 +1,8 @@
+/* After a loss, commands may name many pipelines and much data that have yet to come back. Neither
+ * needs the other, so the pipelines are compiled on other threads while the data is uploaded. */
+#pragma once
+
+#include "layer/device/object.h"
+
+/* Makes some of the twins that `parts` need. What fails is left for the caller to meet again. */
+void ul_restore_in_parallel(ul_device *device, ul_object *const *parts, size_t count);

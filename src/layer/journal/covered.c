@@ -1,0 +1,34 @@
+#include "layer/journal/covered.h"
+
+void ul_journal_cover(ul_device *device, uint64_t sequence)
+{
+    ul_journal_of(device)->next_covered = ul_journal_of(device)->entries.next;
+    ul_journal_of(device)->covered = sequence;
+    UL_LIST_EACH (link, &ul_journal_of(device)->pinned)
+        UL_PINNED(link)->history->mentioned = false;
+}
+
+/* A large write is left to the next pruning, which does not copy one that is overwritten. */
+static bool is_done_with(const ul_entry *entry)
+{
+    ul_resource *resource = entry->use.resource;
+    if (entry->kind != UL_HOST_WRITE || entry->sequence <= resource->history->saved_through)
+        return true;
+    if (entry->bytes <= UL_SMALL_ENTRY && ul_resource_is_alive(resource) && ul_entry_fold(entry))
+        return true;
+    resource->history->mentioned = true;
+    return false;
+}
+
+bool ul_journal_drop_covered(ul_device *device, size_t most)
+{
+    ul_journal *journal = ul_journal_of(device);
+    for (; journal->next_covered && most; most--) {
+        ul_link *link = journal->next_covered;
+        bool covered = link != &journal->entries && UL_ENTRY(link)->sequence <= journal->covered;
+        journal->next_covered = covered ? link->next : NULL;
+        if (covered && is_done_with(UL_ENTRY(link)))
+            ul_journal_discard(device, UL_ENTRY(link));
+    }
+    return !journal->next_covered;
+}

@@ -1,0 +1,65 @@
+#include "layer/journal/pins.h"
+
+#include "layer/journal/journal.h"
+
+bool ul_resource_may_be_mentioned(const ul_resource *resource)
+{
+    bool referred_to = resource->base.users > 1 || resource->base.holders > 1;
+    return ul_resource_is_pinned(resource) ||
+           (ul_journal_of(resource->base.device)->reads_unpinned && referred_to);
+}
+
+bool ul_resource_pin(ul_resource *resource)
+{
+    ul_history *history = resource->history;
+    if (ul_link_is_listed(&history->pinned))
+        return false;
+    history->resource = resource;
+    ul_object_hold(&resource->base);
+    ul_list_append(&ul_journal_of(resource->base.device)->pinned, &history->pinned);
+    return true;
+}
+
+void ul_resource_unpin(ul_resource *resource)
+{
+    assert(!resource->history->being_saved);
+    ul_link_remove(&resource->history->pinned);
+    if (!ul_resource_is_alive(resource))
+        ul_saved_clear(resource);
+    ul_object_let_go(&resource->base);
+}
+
+static void pin_uses(const ul_recording *recording)
+{
+    UL_ARRAY_EACH (ul_step, step, &recording->steps)
+        if (!step->dropped)
+            UL_EACH_USE (use, recording, step)
+                ul_resource_pin(use->resource);
+}
+
+void ul_journal_pin_all(ul_device *device)
+{
+    if (!ul_journal_of(device)->reads_unpinned)
+        return;
+    UL_LIST_EACH (link, &ul_journal_of(device)->entries)
+        for (size_t i = 0; i < UL_ENTRY(link)->count; i++)
+            if (UL_ENTRY(link)->recordings[i])
+                pin_uses(UL_ENTRY(link)->recordings[i]);
+    ul_journal_of(device)->reads_unpinned = false;
+}
+
+static size_t history_size(size_t cell_count)
+{
+    return sizeof(ul_history) + cell_count;
+}
+
+static bool outlives(ul_resource *resource)
+{
+    if (!ul_resource_may_be_mentioned(resource))
+        return false;
+    ul_resource_pin(resource);
+    return true;
+}
+
+const ul_history_hooks ul_journal_hooks = {
+    .size = history_size, .replays = ul_resource_is_pinned, .outlives = outlives};

@@ -1,9 +1,0 @@
-/* Changes to what is kept. */
-#pragma once
-
-#include "layer/objects/contents/source.h"
-#include "layer/objects/resource.h"
-
-/* Takes over `source`, which may be NULL. */
-void ul_retain(ul_resource *resource, unlost_retention retention, ul_source *source);
-void ul_retain_by_default(ul_device *device, bool keep);

@@ -1,8 +1,0 @@
-/* After a loss, commands may name many pipelines and much data that have yet to come back. Neither
- * needs the other, so the pipelines are compiled on other threads while the data is uploaded. */
-#pragma once
-
-#include "layer/objects/object.h"
-
-/* Makes some of the twins that `parts` need. What fails is left for the caller to meet again. */
-void ul_head_start(ul_device *device, ul_object *const *parts, size_t count);

@@ -1,0 +1,194 @@
+#include "layer/resources/saved.h"
+
+#include "layer/resources/resources.h"
+#include "layer/resources/source.h"
+#include "layer/support/hash.h"
+#include "layer/support/numbers.h"
+
+#include <stdlib.h>
+
+ul_box_bytes ul_packed_bytes(const ul_blob *blob, const void *memory, ul_shape shape)
+{
+    return (ul_box_bytes){blob, memory, shape.row_bytes, shape.row_bytes * shape.rows};
+}
+
+static bool hash_images(const ul_box_bytes *bytes, uint32_t first, ul_shape shape, uint64_t *hash)
+{
+    void *scratch = NULL;
+    const void *row = bytes;
+    *hash = 0;
+    for (uint64_t i = 0; row && i < (uint64_t)shape.rows * shape.depth; i++) {
+        uint64_t offset =
+            (first + i / shape.rows) * bytes->image_pitch + i % shape.rows * bytes->row_pitch;
+        row = bytes->blob ? ul_blob_view(bytes->blob, offset, shape.row_bytes, &scratch)
+                          : bytes->memory + offset;
+        if (row)
+            *hash = ul_hash(row, shape.row_bytes, *hash);
+    }
+    bool read = row != NULL;
+    free(scratch);
+    return read;
+}
+
+bool ul_box_bytes_hash(const ul_box_bytes *bytes, ul_shape shape, uint64_t *hash)
+{
+    return hash_images(bytes, 0, shape, hash);
+}
+
+static bool copy_image(ul_blob *to, uint64_t offset, uint64_t pitch, const ul_box_bytes *bytes,
+                       uint32_t image, ul_shape shape)
+{
+    bool contiguous = pitch == shape.row_bytes && bytes->row_pitch == shape.row_bytes;
+    uint64_t run = contiguous ? shape.row_bytes * shape.rows : shape.row_bytes;
+    for (uint32_t row = 0; row < (contiguous ? 1 : shape.rows); row++) {
+        uint64_t from = image * bytes->image_pitch + row * bytes->row_pitch;
+        uint64_t at = offset + row * pitch;
+        if (!(bytes->blob ? ul_blob_copy(to, at, bytes->blob, from, run)
+                          : ul_blob_write(to, at, bytes->memory + from, run)))
+            return false;
+    }
+    return true;
+}
+
+ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_box_bytes *bytes)
+{
+    ul_blob *blob = ul_blob_new_brief(&ul_resources_of(device)->store, ul_shape_bytes(shape));
+    bool packed = blob != NULL;
+    for (uint32_t image = 0; packed && image < shape.depth; image++)
+        packed = copy_image(blob, image * shape.row_bytes * shape.rows, shape.row_bytes, bytes,
+                            image, shape);
+    if (packed)
+        return blob;
+    ul_blob_free(blob);
+    ul_unprotect_for_storage(device);
+    return NULL;
+}
+
+static void forget_hashes(ul_resource *resource, uint64_t offset, uint64_t size)
+{
+    if (!resource->blocks)
+        return;
+    for (uint64_t i = offset / UL_BLOCK_BYTES; i < ul_divide_up(offset + size, UL_BLOCK_BYTES); i++)
+        resource->blocks->blocks[i].known = false;
+}
+
+bool ul_saved_can_take(ul_resource *resource, const ul_box *box)
+{
+    if (!resource->source)
+        return true;
+    ul_use use = ul_box_use(resource, box, UL_WRITES);
+    UL_EACH_CELL (cell, &use)
+        if (cell->record == UL_SOURCED && !(use.access & UL_OVERWRITES))
+            return false;
+    return true;
+}
+
+static bool leave_to_source(ul_resource *resource, ul_cell *cell, const ul_box_bytes *bytes,
+                            uint32_t first_image)
+{
+    ul_cell_place place = ul_cell_place_of(resource, cell);
+    if (!resource->source || place.plane ||
+        !hash_images(bytes, first_image, ul_cell_shape(resource, 0, place.mip), &cell->hash))
+        return false;
+    ul_saved_replace(resource, cell, NULL);
+    cell->record = UL_SOURCED;
+    return true;
+}
+
+/* Writes the box's images from `first` on: one, or all those of a 3D texture. */
+static bool write_cell(ul_resource *resource, ul_cell *cell, const ul_box *box,
+                       const ul_box_bytes *bytes, uint32_t first)
+{
+    ul_shape shape = ul_cell_shape(resource, box->plane, box->mip);
+    bool volume = resource->depth > 1;
+    if (!cell->saved)
+        ul_saved_replace(
+            resource, cell,
+            ul_blob_new(&ul_resources_of(resource->base.device)->store, ul_shape_bytes(shape)));
+    for (uint32_t image = 0; image < (volume ? box->shape.depth : 1); image++) {
+        uint64_t row = (volume ? (uint64_t)(box->z + image) * shape.rows : 0) + box->y;
+        if (!cell->saved || !copy_image(cell->saved, row * shape.row_bytes + box->x,
+                                        shape.row_bytes, bytes, first + image, box->shape))
+            return false;
+    }
+    return true;
+}
+
+void ul_saved_write(ul_resource *resource, const ul_box *box, const ul_box_bytes *bytes)
+{
+    ul_use use = ul_box_use(resource, box, UL_WRITES);
+    bool whole = use.access & UL_OVERWRITES;
+    bool kept = ul_resource_is_kept(resource) && (bytes->blob || bytes->memory);
+    forget_hashes(resource, box->x, box->shape.row_bytes);
+
+    uint32_t image = 0;
+    UL_EACH_CELL (cell, &use) {
+        if (!kept || (!whole && cell->record == UL_UNSAVED)) {
+            ul_saved_forget(resource, cell);
+        } else if (!whole || !leave_to_source(resource, cell, bytes, image)) {
+            if (!write_cell(resource, cell, box, bytes, image))
+                ul_unprotect_for_storage(resource->base.device);
+            cell->record = whole ? UL_SAVED_AS_WRITTEN : UL_SAVED;
+        }
+        image++;
+    }
+}
+
+void ul_saved_replace(ul_resource *resource, ul_cell *cell, ul_blob *blob)
+{
+    ul_device *device = resource->base.device;
+    uint64_t growth =
+        (blob ? blob->size : 0) - (cell->saved ? cell->saved->size : 0); /* May wrap. */
+    resource->saved_bytes += growth;
+    device->counters.saved_bytes += growth;
+    if (resource->orphaned)
+        ul_resources_of(device)->orphaned_bytes += growth;
+    ul_blob_free(cell->saved);
+    cell->saved = blob;
+    cell->record = UL_SAVED;
+    forget_hashes(resource, 0, resource->width);
+}
+
+void ul_saved_forget(ul_resource *resource, ul_cell *cell)
+{
+    ul_saved_replace(resource, cell, NULL);
+    cell->record = UL_UNSAVED;
+}
+
+void ul_saved_conform(ul_resource *resource)
+{
+    bool kept = ul_resource_is_kept(resource);
+    for (size_t i = 0; i < resource->cell_count; i++) {
+        ul_cell *cell = &resource->cells[i];
+        bool droppable = cell->saved && resource->base.twin;
+        if ((droppable && !kept) || (cell->record == UL_SOURCED && !resource->source)) {
+            ul_saved_forget(resource, cell);
+        } else if (droppable && cell->record == UL_SAVED_AS_WRITTEN) {
+            ul_cell_place place = ul_cell_place_of(resource, cell);
+            ul_box_bytes bytes =
+                ul_packed_bytes(cell->saved, NULL, ul_cell_shape(resource, place.plane, place.mip));
+            leave_to_source(resource, cell, &bytes, 0);
+        }
+    }
+}
+
+void ul_saved_clear(ul_resource *resource)
+{
+    free(resource->blocks);
+    resource->blocks = NULL;
+    ul_source_drop(resource->source);
+    resource->source = NULL;
+    for (size_t i = 0; i < resource->cell_count; i++)
+        ul_saved_replace(resource, &resource->cells[i], NULL);
+}
+
+void ul_saved_abandon(ul_resource *resource)
+{
+    if (!resource->history ||
+        !ul_resources_of(resource->base.device)->history->outlives(resource)) {
+        ul_saved_clear(resource);
+    } else if (!resource->orphaned) {
+        resource->orphaned = true;
+        ul_resources_of(resource->base.device)->orphaned_bytes += resource->saved_bytes;
+    }
+}

@@ -1,0 +1,45 @@
+/* The host's record of a resource's contents, as of the start of the journal. */
+#pragma once
+
+#include "layer/resources/resource.h"
+
+/* Bytes to be written into a box: from a blob, tightly packed, or from the program's memory. With
+ * neither, they were not kept. */
+typedef struct ul_box_bytes {
+    const ul_blob *blob;
+    const unsigned char *memory;
+    uint64_t row_pitch, image_pitch;
+} ul_box_bytes;
+
+/* A hash of each block of a large buffer's saved contents. Changing a block forgets it. */
+enum {
+    UL_BLOCK_BYTES = 64 * 1024
+};
+
+typedef struct ul_block_record {
+    size_t expected_changes;
+    struct ul_block {
+        uint32_t hash[4];
+        bool known;
+    } blocks[];
+} ul_block_record;
+
+ul_box_bytes ul_packed_bytes(const ul_blob *blob, const void *memory, ul_shape shape);
+/* False if they cannot be read. */
+bool ul_box_bytes_hash(const ul_box_bytes *bytes, ul_shape shape, uint64_t *hash);
+
+/* Part of a cell cannot be changed when only its source has the rest. */
+bool ul_saved_can_take(ul_resource *resource, const ul_box *box);
+/* These two leave the device unprotected when they fail. */
+void ul_saved_write(ul_resource *resource, const ul_box *box, const ul_box_bytes *bytes);
+ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_box_bytes *bytes);
+
+/* Takes over `blob`, which may be NULL. */
+void ul_saved_replace(ul_resource *resource, ul_cell *cell, ul_blob *blob);
+void ul_saved_forget(ul_resource *resource, ul_cell *cell);
+/* Frees the bytes that the resource's retention does not call for, once a twin has them. */
+void ul_saved_conform(ul_resource *resource);
+/* Also lets its source go. */
+void ul_saved_clear(ul_resource *resource);
+/* For a resource that is no longer alive: clears it, unless the journal needs it. */
+void ul_saved_abandon(ul_resource *resource);

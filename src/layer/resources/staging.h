@@ -1,0 +1,25 @@
+/* A pool of buffers to read back through, since host-visible memory is slow to allocate. */
+#pragma once
+
+#include "layer/resources/resources.h"
+
+/* The size that large readbacks are cut to. While the backend allocates, every other call that
+ * needs memory waits, and this takes about as long as its smallest allocation. */
+enum {
+    UL_STAGING_CHUNK = 4 << 20
+};
+
+typedef struct ul_staging {
+    WGPUBuffer buffer;
+    uint64_t size;
+    uint64_t returned_at;
+} ul_staging;
+
+ul_staging ul_staging_take(ul_device *device, uint64_t size);
+/* The buffer must be valid and unmapped. */
+void ul_staging_give_back(ul_device *device, ul_staging staging);
+/* Fills the pool up to so many chunks. False if that fails, which is no error. */
+bool ul_staging_reserve(ul_device *device, size_t chunks);
+/* Releases some of what has lain idle for longer than `patience`. */
+void ul_staging_trim(ul_device *device, uint64_t patience);
+void ul_staging_clear(ul_device *device);
