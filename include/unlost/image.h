@@ -3,6 +3,7 @@
 #ifndef UNLOST_IMAGE_H
 #define UNLOST_IMAGE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <unlost/error.h>
@@ -36,6 +37,22 @@ UNLOST_EXPORT unlost_status unlost_read(const char *location, const unlost_read_
 UNLOST_EXPORT unlost_status unlost_read_file(const char *path, const unlost_read_desc *desc,
                                              unlost_bytes *bytes, unlost_error *error);
 
+/* Gets the bytes so far, and all that there will be (0: unknown). Returns false to stop. */
+typedef bool unlost_read_progress(uint64_t done, uint64_t total, void *userdata);
+
+/**
+ * As unlost_read, but during a download it calls `progress`, at least once a second.
+ *
+ * Ownership: as unlost_read.
+ * Threads: any. It blocks.
+ * Errors: those of unlost_read; UNLOST_ERROR_VETOED if `progress` stops it.
+ */
+UNLOST_EXPORT unlost_status unlost_read_with_progress(const char *location,
+                                                      const unlost_read_desc *desc,
+                                                      unlost_read_progress *progress,
+                                                      void *userdata, unlost_bytes *bytes,
+                                                      unlost_error *error);
+
 enum {
     UNLOST_MAX_IMAGE_SIDE = 16384
 };
@@ -48,8 +65,9 @@ typedef struct unlost_image {
 
 /**
  * Decodes a PNG, a JPEG or a still WebP, told apart by content. Values are taken as stored: gamma,
- * colour profiles and orientation are ignored. `name` is for errors. An image with a side over
- * `max_side` (0: UNLOST_MAX_IMAGE_SIDE, which is also the most) is refused from its header.
+ * colour profiles and orientation are ignored, and a JPEG's CMYK becomes RGB by the plain formula.
+ * `name` is for errors. An image with a side over `max_side` (0: UNLOST_MAX_IMAGE_SIDE, which is
+ * also the most) is refused from its header.
  *
  * Ownership: borrows `bytes`. The caller frees `image` with unlost_image_free.
  * Threads: any.

@@ -35,7 +35,8 @@ static unlost_bytes as_png(const unlost_image *image)
     return file;
 }
 
-static unlost_bytes as_jpeg(const unlost_image *image)
+static unlost_bytes encode_jpeg(const unlost_image *image, J_COLOR_SPACE given,
+                                J_COLOR_SPACE stored, bool adobe)
 {
     struct jpeg_error_mgr errors;
     struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
@@ -45,8 +46,10 @@ static unlost_bytes as_jpeg(const unlost_image *image)
     jpeg.image_width = image->width;
     jpeg.image_height = image->height;
     jpeg.input_components = 4;
-    jpeg.in_color_space = JCS_EXT_RGBA;
+    jpeg.in_color_space = given;
     jpeg_set_defaults(&jpeg);
+    jpeg_set_colorspace(&jpeg, stored);
+    jpeg.write_Adobe_marker = adobe;
     jpeg_set_quality(&jpeg, 98, TRUE);
     jpeg_start_compress(&jpeg, TRUE);
     for (size_t y = 0; y < image->height; y++)
@@ -54,6 +57,11 @@ static unlost_bytes as_jpeg(const unlost_image *image)
     jpeg_finish_compress(&jpeg);
     jpeg_destroy_compress(&jpeg);
     return file;
+}
+
+static unlost_bytes as_jpeg(const unlost_image *image)
+{
+    return encode_jpeg(image, JCS_EXT_RGBA, JCS_YCbCr, false);
 }
 
 static unlost_bytes as_webp(const unlost_image *image)
@@ -126,6 +134,25 @@ TEST(a_truncated_or_damaged_image_is_an_error_and_never_a_partial_picture)
         free(file.data);
     }
     unlost_image_free(&source);
+}
+
+/* No cyan, half magenta, all yellow and a fifth black. Adobe's files hold the complements. */
+TEST(a_cmyk_jpeg_becomes_rgb)
+{
+    for (int variant = 0; variant < 3; variant++) {
+        const bool adobe = variant > 0;
+        const unlost_image inks = {
+            1, 1, adobe ? (uint8_t[]){255, 127, 0, 204} : (uint8_t[]){0, 128, 255, 51}};
+        const unlost_bytes file =
+            encode_jpeg(&inks, JCS_CMYK, variant == 2 ? JCS_YCCK : JCS_CMYK, adobe);
+        unlost_image image;
+        unlost_error error;
+        assert_ok(unlost_image_decode(file.data, file.size, "print", 0, &image, &error), error);
+        for (int c = 0; c < 4; c++)
+            assert_true(abs(image.pixels[c] - (int[]){204, 102, 0, 255}[c]) <= 2);
+        unlost_image_free(&image);
+        free(file.data);
+    }
 }
 
 TEST(grey_palette_and_deep_pngs_become_rgba_with_their_values_as_stored)
@@ -226,7 +253,7 @@ TEST(downloads_keep_to_their_limits_and_to_http)
     char other_scheme[96];
     snprintf(other_scheme, sizeof other_scheme, "ftp%s", origin.url + strlen("http"));
     assert_refused(other_scheme, NULL, UNLOST_ERROR_UNSUPPORTED, "only http");
-    snprintf(head, sizeof head, "302 Found\r\nLocation: file://%s", __FILE__);
+    snprintf(head, sizeof head, "302 Found\r\nLocation: file:///absent");
     assert_refused(front.url, NULL, UNLOST_ERROR_IO, "\"file\"");
     snprintf(head, sizeof head, "302 Found\r\nLocation: %s", front.url);
     assert_refused(front.url, NULL, UNLOST_ERROR_IO, "(5) redirects");
@@ -248,6 +275,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_format_decodes_to_its_pixels_and_is_refused_past_the_limit),
         cmocka_unit_test(a_truncated_or_damaged_image_is_an_error_and_never_a_partial_picture),
+        cmocka_unit_test(a_cmyk_jpeg_becomes_rgb),
         cmocka_unit_test(grey_palette_and_deep_pngs_become_rgba_with_their_values_as_stored),
         cmocka_unit_test(files_are_read_by_path_or_url_and_the_rest_is_refused_by_name),
         cmocka_unit_test(downloads_keep_to_their_limits_and_to_http),

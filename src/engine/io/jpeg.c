@@ -49,6 +49,17 @@ static void on_progress(j_common_ptr jpeg)
         give_up(jpeg, "it has more than 500 scans");
 }
 
+/* With no colour profile, as browsers do. Adobe's files, which are nearly all, store 255 - ink. */
+static void convert_inks(uint8_t *row, size_t width, bool inverted)
+{
+    const unsigned flip = inverted ? 0 : 0xff;
+    for (uint8_t *pixel = row; pixel < row + width * 4; pixel += 4) {
+        for (int c = 0; c < 3; c++)
+            pixel[c] = (uint8_t)(((pixel[c] ^ flip) * (pixel[3] ^ flip) + 127) / 255);
+        pixel[3] = 0xff;
+    }
+}
+
 static void read_pixels(reader *self)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
@@ -60,12 +71,16 @@ static void read_pixels(reader *self)
     jpeg_read_header(jpeg, TRUE);
     if (!ul_decoding_allocate(self->job, jpeg->image_width, jpeg->image_height))
         return;
-    jpeg->out_color_space = JCS_EXT_RGBA;
+    const bool inks = jpeg->out_color_space == JCS_CMYK;
+    if (!inks)
+        jpeg->out_color_space = JCS_EXT_RGBA;
     jpeg_start_decompress(jpeg);
     while (jpeg->output_scanline < jpeg->output_height) {
         JSAMPROW row =
             self->job->image->pixels + (size_t)jpeg->output_scanline * jpeg->output_width * 4;
         jpeg_read_scanlines(jpeg, &row, 1);
+        if (inks)
+            convert_inks(row, jpeg->output_width, jpeg->saw_Adobe_marker);
     }
 }
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <unlost/engine.h>
 
+#include "common/array.h"
 #include "engine/io/location.h"
 
 enum {
@@ -115,9 +116,11 @@ static unlost_status read_file_url(const char *url, const unlost_read_desc *desc
 }
 
 typedef struct download {
-    unlost_bytes *bytes;
-    size_t capacity, limit;
+    ul_array body; /* Bytes, with a zero after them. */
+    size_t limit;
     bool too_large;
+    unlost_read_progress *progress;
+    void *userdata;
 } download;
 
 /* The limit is applied here too, since a server need not say the size, and may compress. */
@@ -125,22 +128,29 @@ static size_t append(char *data, size_t one, size_t size, void *userdata)
 {
     (void)one;
     download *into = userdata;
-    unlost_bytes *bytes = into->bytes;
-    into->too_large = size > into->limit - bytes->size;
-    if (into->too_large)
+    ul_array *body = &into->body;
+    into->too_large = size > into->limit - body->count;
+    if (into->too_large || !ul_array_reserve(body, body->count + size + 1, 1))
         return 0;
-    if (bytes->size + size >= into->capacity) {
-        const size_t capacity = 2 * (bytes->size + size) + 1;
-        uint8_t *grown = realloc(bytes->data, capacity);
-        if (!grown)
-            return 0;
-        bytes->data = grown;
-        into->capacity = capacity;
-    }
-    memcpy(bytes->data + bytes->size, data, size);
-    bytes->size += size;
-    bytes->data[bytes->size] = 0;
+    memcpy((char *)body->items + body->count, data, size);
+    body->count += size;
+    UL_ARRAY_AT(char, body, body->count) = 0;
     return size;
+}
+
+static int report(void *userdata, curl_off_t total, curl_off_t done, curl_off_t upload_total,
+                  curl_off_t upload_done)
+{
+    (void)upload_total, (void)upload_done;
+    const download *into = userdata;
+    return !into->progress((uint64_t)done, (uint64_t)total, into->userdata);
+}
+
+static void set_progress(CURL *curl, download *into)
+{
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, report);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, into);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)!into->progress);
 }
 
 static void set_url(CURL *curl, const char *url)
@@ -173,11 +183,11 @@ static void set_manners(CURL *curl)
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "unlost/" UL_VERSION);
 }
 
-static unlost_status read_http(const char *url, const unlost_read_desc *desc, unlost_bytes *bytes,
-                               unlost_error *error)
+static unlost_status read_http(const char *url, const unlost_read_desc *desc, download into,
+                               unlost_bytes *bytes, unlost_error *error)
 {
-    download into = {.bytes = bytes, .capacity = 1, .limit = max_bytes(desc)};
     bytes->data = calloc(1, 1);
+    into.body = (ul_array){.items = bytes->data, .capacity = 1};
     CURL *curl = bytes->data ? curl_easy_init() : NULL;
     if (!curl)
         return unlost_fail(error, UNLOST_ERROR_OUT_OF_MEMORY, "%s: out of memory", url);
@@ -185,6 +195,7 @@ static unlost_status read_http(const char *url, const unlost_read_desc *desc, un
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &into);
+    set_progress(curl, &into);
     set_url(curl, url);
     set_redirects(curl, url);
     set_limits(curl, desc);
@@ -193,9 +204,12 @@ static unlost_status read_http(const char *url, const unlost_read_desc *desc, un
     long response = 0;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response);
     curl_easy_cleanup(curl);
+    *bytes = (unlost_bytes){into.body.items, into.body.count};
 
     if (into.too_large || code == CURLE_FILESIZE_EXCEEDED)
         return refuse_size(url, into.limit, error);
+    if (code == CURLE_ABORTED_BY_CALLBACK)
+        return unlost_fail(error, UNLOST_ERROR_VETOED, "%s: the download was stopped", url);
     if (code == CURLE_HTTP_RETURNED_ERROR || (code == CURLE_OK && response != 200))
         return unlost_fail(error, UNLOST_ERROR_IO, "%s: the server answered %ld", url, response);
     if (code != CURLE_OK)
@@ -204,16 +218,24 @@ static unlost_status read_http(const char *url, const unlost_read_desc *desc, un
     return UNLOST_OK;
 }
 
-unlost_status unlost_read(const char *location, const unlost_read_desc *desc, unlost_bytes *bytes,
-                          unlost_error *error)
+unlost_status unlost_read_with_progress(const char *location, const unlost_read_desc *desc,
+                                        unlost_read_progress *progress, void *userdata,
+                                        unlost_bytes *bytes, unlost_error *error)
 {
+    const download into = {.limit = max_bytes(desc), .progress = progress, .userdata = userdata};
     *bytes = (unlost_bytes){0};
     if (!location || !ul_is_url(location))
         return unlost_read_file(location, desc, bytes, error);
     if (starts_with(location, "file:"))
         return read_file_url(location, desc, bytes, error);
     if (starts_with(location, "http:") || starts_with(location, "https:"))
-        return empty_on_failure(read_http(location, desc, bytes, error), bytes);
+        return empty_on_failure(read_http(location, desc, into, bytes, error), bytes);
     return unlost_fail(error, UNLOST_ERROR_UNSUPPORTED,
                        "%s: only http, https and file URLs can be read", location);
+}
+
+unlost_status unlost_read(const char *location, const unlost_read_desc *desc, unlost_bytes *bytes,
+                          unlost_error *error)
+{
+    return unlost_read_with_progress(location, desc, NULL, NULL, bytes, error);
 }
