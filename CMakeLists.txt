@@ -26,6 +26,7 @@ add_subdirectory(src/common)
 add_subdirectory(src/vulkan)
 add_subdirectory(src/layer)
 if(UNLOST_BUILD_RENDERERS)
+  enable_language(CXX) # For Draco, which has no C interface.
   add_subdirectory(src/engine)
   add_subdirectory(src/sprite)
   add_subdirectory(src/text)

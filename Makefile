@@ -9,7 +9,7 @@ ENV := $(CURDIR)/.env
 PYPI := $(CURDIR)/.env-pypi
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 IN_ENV := PATH="$(ENV)/bin:$$PATH"
-C_FILES = $(shell find bench src include examples tests -name '*.[ch]')
+C_FILES = $(shell find bench src include examples tests -name '*.[ch]' -o -name '*.cpp')
 WEB_C_FILES = $(shell find src examples tests -path '*/web/*.c')
 
 WEB_BUILD ?= build-web
@@ -42,7 +42,7 @@ test: build
 lint: build
 	@$(IN_ENV) clang-format --dry-run --Werror $(C_FILES)
 	@$(IN_ENV) ruff check . && $(IN_ENV) ruff format --check . && $(IN_ENV) mypy
-	@echo $(filter-out $(WEB_C_FILES),$(filter %.c,$(C_FILES))) | $(IN_ENV) xargs -n1 -P"$$(nproc)" \
+	@echo $(filter-out $(WEB_C_FILES),$(filter %.c %.cpp,$(C_FILES))) | $(IN_ENV) xargs -n1 -P"$$(nproc)" \
 	    clang-tidy --quiet -p "$(BUILD)" --extra-arg=-idirafter"$(ENV)/include"
 
 format: .env/.ready

@@ -5,6 +5,7 @@
 #include "scene/environment/environment.h"
 #include "scene/model/model.h"
 #include "scene/render/renderer.h"
+#include "scene/shadow/shadow.h"
 #include "scene/support/host.h"
 
 static void update(const unlost_frame *frame, void *userdata)
@@ -32,6 +33,27 @@ static bool input(const unlost_input *event, void *userdata)
     return scene->desc.input && scene->desc.input(event, scene->desc.userdata);
 }
 
+/* All else comes back by itself. Textures shrink in the engine, and tell their materials. */
+static void shrink(WGPUDevice device, const unlost_capabilities *offered, void *userdata)
+{
+    (void)device;
+    const unlost_scene *scene = userdata;
+    ul_renderer_shrink(scene->renderer, offered->limits.maxTextureDimension2D);
+    for (uint32_t i = 0; i < scene->shadow_count; i++)
+        ul_shadow_resize(scene->shadows[i], offered->limits.maxTextureDimension2D, NULL);
+}
+
+/* The adapter that was taken may be stronger than the last, or than one that was offered. */
+static unlost_status fit_shadows(const unlost_rebuild *rebuild, void *userdata)
+{
+    const unlost_scene *scene = userdata;
+    const uint32_t max_side = rebuild->capabilities->limits.maxTextureDimension2D;
+    for (uint32_t i = 0; i < scene->shadow_count; i++)
+        if (!ul_shadow_resize(scene->shadows[i], max_side, rebuild->error))
+            return rebuild->error->status;
+    return UNLOST_OK;
+}
+
 unlost_scene *unlost_scene_create(unlost_surface *surface, const unlost_scene_desc *desc,
                                   unlost_error *error)
 {
@@ -55,7 +77,12 @@ unlost_scene *unlost_scene_create(unlost_surface *surface, const unlost_scene_de
                                          .userdata = scene};
     scene->renderer =
         ul_renderer_create(info.engine, info.format, scene->desc.no_msaa ? 1 : 4, error);
-    if (!scene->renderer ||
+    const unlost_rebuilder_desc rebuilder = {
+        .name = "scene", .rebuild = fit_shadows, .shrink = shrink, .userdata = scene};
+    if (scene->renderer)
+        scene->rebuilder =
+            unlost_kind_add_rebuilder(info.engine, UNLOST_KIND_SCENE, &rebuilder, error);
+    if (!scene->rebuilder.id ||
         !(scene->context = unlost_context_create(info.engine, &context, error))) {
         unlost_scene_destroy(scene);
         return NULL;
@@ -68,6 +95,7 @@ void unlost_scene_destroy(unlost_scene *scene)
     if (!scene)
         return;
     unlost_context_destroy(scene->context);
+    unlost_disable_recovery(scene->engine, scene->rebuilder);
     while (scene->models)
         unlost_model_destroy(scene->models);
     while (scene->root.first_child)

@@ -62,5 +62,8 @@ const char *test_gltf_write(test_gltf *gltf, const char *name);
 void test_gltf_add_skin(test_gltf *gltf);
 /* EXT_lights_image_based, one pixel a face, with an even irradiance of pi times (0.5, 0.25, 0). */
 void test_gltf_add_image_light(test_gltf *gltf, const uint32_t faces[6]);
-/* Uses every part of the format that is read. */
+/* Each replaces the square's vertices and indices. meshopt's version 0 is EXT's, and 1 is KHR's. */
+void test_gltf_pack_with_meshopt(test_gltf *gltf, int version);
+void test_gltf_pack_with_draco(test_gltf *gltf);
+/* Uses every part of the format that is read, but for compression. */
 test_gltf test_gltf_everything(void);

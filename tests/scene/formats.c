@@ -17,7 +17,8 @@ static union {
     ul_sky sky;
 } result;
 
-static unlost_status fetch(const char *location, void **data, size_t *size, unlost_error *failure)
+static unlost_status fetch(TEST_UNUSED const ul_reader *from, const char *location, void **data,
+                           size_t *size, unlost_error *failure)
 {
     unlost_bytes bytes = {0};
     const unlost_status status = unlost_read_file(location, NULL, &bytes, failure);
@@ -36,7 +37,7 @@ static bool parse(ul_parser *parser, const char *name)
                          .budget = UL_PARSE_BUDGET,
                          .fetch = fetch,
                          .file = file.data};
-    return ul_parse(&reader, parser, (ul_bytes){file.data, file.size}, &result);
+    return ul_parse(&reader, parser, (unlost_bytes){file.data, file.size}, &result);
 }
 
 static void assert_refused(ul_parser *parser, const char *name, const char *cause)
@@ -82,13 +83,19 @@ TEST(inconsistent_models_are_refused_with_the_place_and_the_cause)
 {
     static const char *const cases[][3] = {
         {"asset/version", "'1.0'", "glTF 1.0 is not supported"},
-        {"extensionsRequired", "['KHR_draco_mesh_compression']", "KHR_draco_mesh_compression"},
+        {"extensionsRequired", "['KHR_texture_basisu']", "KHR_texture_basisu"},
         {"extensionsRequired", "['A\\u001b[2J']", "extension A?[2J,"},
         {"scene", "1", "\"scene\" is out of range"},
         {"buffers/0/byteLength", "9999", "buffers[0]: the data is cut short"},
         {"buffers/0/uri", "'gone.bin'", "gone.bin"},
         {"buffers/0/uri", "'data:;base64,@@'", "not base64"},
         {"buffers/0/uri", "'/a.bin'", "neither relative nor data"},
+        {"buffers/0/uri", "'\\\\host\\\\a.bin'", "neither relative nor data"},
+        {"buffers/0/uri", "'C:\\\\a.bin'", "neither relative nor data"},
+        {"nodes/4/extensions/EXT_mesh_gpu_instancing/attributes/ROTATION", "8",
+         "nodes[4]: \"ROTATION\" has 2 elements, but there are 4 instances"},
+        {"materials/1/extensions/KHR_materials_sheen/sheenColorFactor", "1",
+         "materials[1]: \"sheenColorFactor\" is not an array"},
         {"images/0/uri", "'file:///a.png'", "images[0]: the URI"},
         {"images/0/uri", "'a%00.png'", "zero byte"},
         {"bufferViews/0/byteOffset", "9999", "bufferViews[0]: the view is cut short"},
@@ -102,7 +109,7 @@ TEST(inconsistent_models_are_refused_with_the_place_and_the_cause)
         {"accessors/3", "{'componentType':5125,'type':'SCALAR','count':2e9}", "limit of 2048 MiB"},
         {"accessors/10/count", "1", "sparse index 1 is out of range"},
         {PRIMITIVE "/attributes/NORMAL", "2", "needs 3 components"},
-        {PRIMITIVE "/material", "1", "\"material\" is out of range"},
+        {PRIMITIVE "/material", "2", "\"material\" is out of range"},
         {"meshes/0/weights", "[1,2]", "meshes[0]: \"weights\" is not an array of 1"},
         {"materials/0/alphaMode", "'CLEAR'", "materials[0]: \"alphaMode\" cannot be"},
         {"samplers/0/wrapS", "7", "samplers[0]"},
@@ -121,8 +128,51 @@ TEST(inconsistent_models_are_refused_with_the_place_and_the_cause)
     }
 }
 
-static unlost_status say_location(const char *location, TEST_UNUSED void **data,
-                                  TEST_UNUSED size_t *size, unlost_error *failure)
+#define MESHOPT(view) "bufferViews/" #view "/extensions/EXT_meshopt_compression/"
+#define DRACO PRIMITIVE "/extensions/KHR_draco_mesh_compression/"
+
+TEST(faulty_compression_is_refused_with_the_place_and_the_cause)
+{
+    static const char *const cases[][3] = {
+        {MESHOPT(0) "byteLength", "20", "bufferViews[0]: its meshopt data is truncated"},
+        {MESHOPT(0) "byteStride", "260", "cannot hold 4 elements of 260 bytes"},
+        {MESHOPT(0) "filter", "'QUATERNION'", "filter QUATERNION cannot hold"},
+        {MESHOPT(0) "count", "2e9", "limit of 2048 MiB"},
+        {MESHOPT(0) "buffer", "1", "buffers[1] has no \"uri\""},
+        {MESHOPT(3) "count", "5", "bufferViews[3]: meshopt's mode TRIANGLES"},
+        {"bufferViews/0/byteLength", "40", "primitives[0]: its Draco data cannot be decoded"},
+        {DRACO "attributes/NORMAL", "7", "no attribute 7 for \"NORMAL\""},
+        {DRACO "attributes/NORMAL", "1", "\"NORMAL\" needs 3 components"},
+        {DRACO "bufferView", "1", "\"bufferView\" is out of range"}};
+    for (size_t i = 0; i < TEST_COUNT(cases); i++) {
+        test_gltf gltf = test_gltf_square();
+        if (strstr(cases[i][0], "meshopt"))
+            test_gltf_pack_with_meshopt(&gltf, 0);
+        else
+            test_gltf_pack_with_draco(&gltf);
+        test_gltf_set(&gltf, cases[i][0], "%s", cases[i][1]);
+        assert_refused(ul_parse_gltf, test_gltf_write(&gltf, "wrong.gltf"), cases[i][2]);
+    }
+}
+
+TEST(too_many_instances_or_unknown_extensions_are_refused)
+{
+    test_gltf gltf = test_gltf_square();
+    test_gltf_set(&gltf, "accessors/4", "{'componentType':5126,'type':'VEC3','count':4000001}");
+    test_gltf_set(&gltf, "nodes/0/extensions",
+                  "{'EXT_mesh_gpu_instancing':{'attributes':{'SCALE':4}}}");
+    assert_refused(ul_parse_gltf, test_gltf_write(&gltf, "many.gltf"), "limit of 4000000");
+
+    gltf = test_gltf_square();
+    test_gltf_set(&gltf, "extensionsUsed", "[]");
+    for (int i = 0; i <= UL_MAX_IGNORED; i++)
+        test_gltf_set(&gltf, "extensionsUsed/99", "'ACME_%d'", i);
+    assert_refused(ul_parse_gltf, test_gltf_write(&gltf, "many.gltf"), "limit of 64");
+}
+
+static unlost_status say_location(TEST_UNUSED const ul_reader *from, const char *location,
+                                  TEST_UNUSED void **data, TEST_UNUSED size_t *size,
+                                  unlost_error *failure)
 {
     return unlost_fail(failure, UNLOST_ERROR_IO, "<%s>", location);
 }
@@ -139,8 +189,8 @@ TEST(a_reference_stays_beside_its_model)
     for (size_t i = 0; i < TEST_COUNT(cases); i++) {
         ul_reader own = {
             .location = cases[i][0], .error = &error, .budget = 4096, .fetch = say_location};
-        assert_false(ul_parse(&own, ul_parse_gltf,
-                              (ul_bytes){(const uint8_t *)model, strlen(model)}, &(ul_gltf){0}));
+        assert_false(ul_parse(&own, ul_parse_gltf, (unlost_bytes){(uint8_t *)model, strlen(model)},
+                              &(ul_gltf){0}));
         assert_contains(error.message, cases[i][1]);
         ul_reader_close(&own);
     }
@@ -180,8 +230,9 @@ TEST(every_finite_half_makes_the_round_trip)
 
 /* ---- Fuzzing ---- */
 
-static const char *const seeds[] = {"seed.gltf", "seed.glb", "seed.hdr",
-                                    "seed.env",  "seed.dds", "seed10.dds"};
+static const char *const seeds[] = {"seed.gltf",    "seed.glb",      "seed.hdr",
+                                    "seed.env",     "seed.dds",      "seed10.dds",
+                                    "meshopt0.glb", "meshopt1.gltf", "draco.glb"};
 
 static void write_seeds(void)
 {
@@ -189,7 +240,13 @@ static void write_seeds(void)
         test_gltf gltf = test_gltf_everything();
         test_gltf_write(&gltf, seeds[i]);
         test_write_dds(seeds[4 + i], i, 4 << i, (uint64_t[6]){1, 2, 3});
+        gltf = test_gltf_square();
+        test_gltf_pack_with_meshopt(&gltf, i);
+        test_gltf_write(&gltf, seeds[6 + i]);
     }
+    test_gltf packed = test_gltf_square();
+    test_gltf_pack_with_draco(&packed);
+    test_gltf_write(&packed, seeds[8]);
     test_write_hdr(seeds[2]);
     test_write_env(seeds[3], 1, (uint32_t[6]){0});
 
@@ -235,7 +292,10 @@ static void mutate(uint8_t *bytes, size_t size, uint32_t seed)
     test_fill(dice, sizeof dice, seed);
     for (uint32_t i = 0; i <= seed % 3; i++) {
         size_t at = dice[i][0] % (dice[i][1] % 8 ? size : 148);
-        const bool digit = dice[i][1] / 8 % 4;
+        const bool in_tail = dice[i][1] % 8 > 5; /* Where a .glb has its compressed data. */
+        const bool digit = !in_tail && dice[i][1] / 8 % 4;
+        if (in_tail)
+            at = size - 1 - at % 128;
         for (size_t skipped = 0; digit && skipped < 99 && !isdigit(bytes[at]); skipped++)
             at = (at + 1) % size;
         bytes[at] = digit && isdigit(bytes[at]) ? '0' + dice[i][2] % 10 : (uint8_t)dice[i][2];
@@ -268,6 +328,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(interleaved_normalised_and_sparse_accessors_are_unpacked),
         cmocka_unit_test(inconsistent_models_are_refused_with_the_place_and_the_cause),
+        cmocka_unit_test(faulty_compression_is_refused_with_the_place_and_the_cause),
+        cmocka_unit_test(too_many_instances_or_unknown_extensions_are_refused),
         cmocka_unit_test(a_reference_stays_beside_its_model),
         cmocka_unit_test(a_byte_order_mark_is_passed_over_and_utf_16_is_named),
         cmocka_unit_test(radiance_files_may_be_flat_repeated_flipped_and_exposed),

@@ -20,9 +20,10 @@ static void touch(const void *data, size_t size)
         (void)(bytes[0] + bytes[size - 1]);
 }
 
-static unlost_status fetch(const char *location, void **data, size_t *size, unlost_error *error)
+static unlost_status fetch(const ul_reader *from, const char *location, void **data, size_t *size,
+                           unlost_error *error)
 {
-    (void)error;
+    (void)from, (void)error;
     REQUIRE(strncmp(location, "./", 2) == 0);
     *size = 512;
     *data = calloc(1, *size);
@@ -70,6 +71,8 @@ static void check_nodes(const ul_gltf *gltf)
         if (node->mesh == UL_NONE)
             continue;
         const ul_gltf_mesh *mesh = &gltf->meshes[node->mesh];
+        touch(node->instances, node->instance_count * sizeof *node->instances);
+        REQUIRE(!node->instances || (node->instance_count && node->skin == UL_NONE));
         touch(node->weights, mesh->target_count * sizeof(float));
         REQUIRE(node->skin == UL_NONE || mesh->joint_count <= gltf->skins[node->skin].joint_count);
     }
@@ -95,10 +98,10 @@ static void check_gltf(const ul_gltf *gltf)
     for (uint32_t i = 0; i < gltf->mesh_count; i++)
         check_mesh(gltf, &gltf->meshes[i]);
     check_nodes(gltf);
-    for (uint32_t i = 0; i < gltf->material_count * UNLOST_MAP_SLOTS; i++) {
-        const uint32_t index = gltf->materials[i / UNLOST_MAP_SLOTS].textures[i % UNLOST_MAP_SLOTS];
+    for (uint32_t i = 0; i < gltf->material_count * UL_ALL_MAPS; i++) {
+        const uint32_t index = gltf->materials[i / UL_ALL_MAPS].textures[i % UL_ALL_MAPS];
         if (index != UL_NONE) {
-            const ul_bytes image = gltf->images[gltf->textures[index].image];
+            const unlost_bytes image = gltf->images[gltf->textures[index].image];
             REQUIRE(image.data);
             touch(image.data, image.size);
         }
@@ -106,6 +109,9 @@ static void check_gltf(const ul_gltf *gltf)
     for (uint32_t i = 0; i < gltf->animation_count; i++)
         for (uint32_t c = 0; c < gltf->animations[i].channel_count; c++)
             check_channel(gltf, &gltf->animations[i].channels[c]);
+    for (uint32_t i = 0; i < gltf->ignored_count; i++)
+        for (const char *c = gltf->ignored[i]; *c; c++)
+            REQUIRE(*c >= ' ' && *c <= '~');
     if (gltf->image_light)
         check_sky(&gltf->image_light->sky);
 }
@@ -118,8 +124,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             .location = "input", .error = &error, .budget = 4 << 20, .fetch = fetch};
         ul_gltf gltf = {0};
         ul_sky sky = {0};
-        if (!ul_parse(&reader, is_model ? ul_parse_gltf : ul_parse_sky, (ul_bytes){data, size},
-                      is_model ? (void *)&gltf : &sky))
+        if (!ul_parse(&reader, is_model ? ul_parse_gltf : ul_parse_sky,
+                      (unlost_bytes){(uint8_t *)data, size}, is_model ? (void *)&gltf : &sky))
             REQUIRE(error.status != UNLOST_OK && strncmp(error.message, "input: ", 7) == 0);
         else if (is_model)
             check_gltf(&gltf);

@@ -1,3 +1,4 @@
+#include <meshoptimizer.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +36,15 @@ static size_t count_of(const test_gltf *gltf, const char *list)
     return json_array_size(json_object_get(gltf->root, list));
 }
 
+static size_t append(test_gltf *gltf, const void *data, size_t size)
+{
+    const size_t offset = gltf->size;
+    memcpy(gltf->bytes + offset, data, size);
+    gltf->size += (size + 3) / 4 * 4;
+    test_gltf_set(gltf, "buffers/0/byteLength", "%zu", gltf->size);
+    return offset;
+}
+
 void test_gltf_add(test_gltf *gltf, const char *shape, int type, size_t count, const void *data,
                    size_t size)
 {
@@ -43,9 +53,7 @@ void test_gltf_add(test_gltf *gltf, const char *shape, int type, size_t count, c
                   count_of(gltf, "bufferViews"), type, shape, count);
     test_gltf_set(gltf, "bufferViews/99", "{'buffer':0,'byteOffset':%zu,'byteLength':%zu}",
                   gltf->size, size);
-    memcpy(gltf->bytes + gltf->size, data, size);
-    gltf->size += (size + 3) / 4 * 4;
-    test_gltf_set(gltf, "buffers/0/byteLength", "%zu", gltf->size);
+    append(gltf, data, size);
 }
 
 test_gltf test_gltf_square(void)
@@ -140,6 +148,59 @@ void test_gltf_add_image_light(test_gltf *gltf, const uint32_t faces[6])
     test_gltf_set(gltf, "extensionsRequired", "['EXT_lights_image_based']");
 }
 
+static void set_meshopt_view(test_gltf *gltf, int version, int view, const char *members,
+                             const uint8_t *packed, size_t size)
+{
+    char path[32];
+    snprintf(path, sizeof path, "bufferViews/%d", view);
+    test_gltf_set(gltf, path,
+                  "{'buffer':1,'byteLength':48,'extensions':{'%s_meshopt_compression':"
+                  "{'buffer':0,'byteOffset':%zu,'byteLength':%zu,%s}}}",
+                  version ? "KHR" : "EXT", append(gltf, packed, size), size, members);
+}
+
+void test_gltf_pack_with_meshopt(test_gltf *gltf, int version)
+{
+    uint8_t packed[1024];
+    float positions[4][3];
+    uint32_t filtered[4][3];
+    memcpy(positions, gltf->bytes, sizeof positions);
+    meshopt_encodeFilterExp(filtered, 4, 12, 15, (const float *)positions,
+                            meshopt_EncodeExpSeparate);
+    size_t size =
+        meshopt_encodeVertexBufferLevel(packed, sizeof packed, filtered, 4, 12, 2, version);
+    set_meshopt_view(gltf, version, 0,
+                     "'mode':'ATTRIBUTES','filter':'EXPONENTIAL','count':4,'byteStride':12", packed,
+                     size);
+
+    const uint32_t indices[] = {0, 1, 2, 2, 1, 3};
+    size = version ? meshopt_encodeIndexSequence(packed, sizeof packed, indices, 6)
+                   : meshopt_encodeIndexBuffer(packed, sizeof packed, indices, 6);
+    set_meshopt_view(gltf, version, 3,
+                     version ? "'mode':'INDICES','count':6,'byteStride':2"
+                             : "'mode':'TRIANGLES','count':6,'byteStride':2",
+                     packed, size);
+    test_gltf_set(gltf, "accessors/3/componentType", "%d", GL_UNSIGNED_SHORT);
+    test_gltf_set(
+        gltf, "buffers/1", "{'byteLength':48%s}",
+        version ? ",'uri':'absent.bin','extensions':{'KHR_meshopt_compression':{'fallback':true}}"
+                : "");
+}
+
+void test_gltf_pack_with_draco(test_gltf *gltf)
+{
+    const unlost_bytes packed = test_read(TEST_DRACO_SQUARE);
+    gltf->size = 0;
+    append(gltf, packed.data, packed.size);
+    test_gltf_set(gltf, "bufferViews", "[{'buffer':0,'byteLength':%zu}]", packed.size);
+    free(packed.data);
+    for (size_t i = 0; i < 4; i++)
+        json_object_del(json_array_get(json_object_get(gltf->root, "accessors"), i), "bufferView");
+    test_gltf_set(gltf, "meshes/0/primitives/0/extensions",
+                  "{'KHR_draco_mesh_compression':{'bufferView':0,"
+                  "'attributes':{'POSITION':0,'TEXCOORD_0':1,'NORMAL':2}}}");
+}
+
 test_gltf test_gltf_everything(void)
 {
     test_gltf gltf = test_gltf_square();
@@ -172,7 +233,22 @@ test_gltf test_gltf_everything(void)
     test_gltf_set(&gltf, "nodes/3",
                   "{'matrix':[1,0,0,0,0,1,0,0,0,0,1,0,0,0,3,1],"
                   "'extensions':{'KHR_lights_punctual':{'light':0}}}");
-    test_gltf_set(&gltf, "scenes/0/nodes", "[0,1,3]");
+    test_gltf_set(
+        &gltf, "materials/1",
+        "{'pbrMetallicRoughness':{'metallicFactor':0,'roughnessFactor':0.4},'extensions':{"
+        "'KHR_materials_ior':{'ior':1.3},'KHR_materials_emissive_strength':{},"
+        "'KHR_materials_specular':{'specularColorTexture':{'index':0}},"
+        "'KHR_materials_sheen':{'sheenColorFactor':[1,0,0],'sheenRoughnessFactor':0.6},"
+        "'KHR_materials_clearcoat':{'clearcoatFactor':1,'clearcoatNormalTexture':{'index':0}},"
+        "'KHR_materials_transmission':{'transmissionFactor':0.8},"
+        "'KHR_materials_volume':{'thicknessFactor':1},'KHR_materials_anisotropy':{}}}");
+    test_gltf_set(
+        &gltf, "meshes/1",
+        "{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':2},'indices':3,'material':1}]}");
+    test_gltf_set(&gltf, "nodes/4",
+                  "{'mesh':1,'translation':[0,0,1],'scale':[0.5,0.5,0.5],'extensions':"
+                  "{'EXT_mesh_gpu_instancing':{'attributes':{'TRANSLATION':10,'ROTATION':5}}}}");
+    test_gltf_set(&gltf, "scenes/0/nodes", "[0,1,3,4]");
     test_gltf_add_image_light(&gltf, (uint32_t[]){0xff0000ff, 0x00ff00ff, 0x0000ffff, 0xffff00ff,
                                                   0xff00ff80, 0x00ffffff});
     return gltf;

@@ -1,5 +1,6 @@
-/* Losses in the driver. The renderer has no code for them, so all of this is the layer's work. */
+/* Losses in the driver. But for a weaker adapter, the renderer has no code for them. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "recovery.wgsl.h"
 #include "scene/wall.h"
@@ -285,10 +286,79 @@ TEST(a_target_painted_once_comes_back)
     assert_survives_both_ways();
 }
 
+TEST(on_a_weaker_adapter_shadow_maps_are_halved_until_they_fit)
+{
+    for (unlost_shadow_type type = UNLOST_SHADOW_PCF; type <= UNLOST_SHADOW_CSM; type++) {
+        const unlost_shadow_desc desc = {
+            .type = type, .map_size = 600, .cascades = 2, .static_cache = true};
+        const test_wall wall = test_wall_in(scene, desc, UNLOST_SHADING_PBR);
+        unlost_node_set_flags(wall.caster, UNLOST_NODE_STATIC);
+        unlost_node_set_flags(wall.wall, UNLOST_NODE_CASTS_NO_SHADOW);
+        int calls = 0;
+        unlost_shadow_add_receiver(wall.shadow, test_count_call, &calls, NULL);
+        unlost_image before = test_stage_frame(&stage);
+        assert_int_equal(unlost_checkpoint(stage.device, NULL), UNLOST_OK);
+
+        test_faults("max_texture=256");
+        test_stage_lose(&stage);
+        test_draw();
+        assert_true(test_lit(0, 0) < 0.05 && test_lit(0, 1) > 0.95);
+        assert_int_equal(unlost_shadow_get_info(wall.shadow).desc.map_size, 150);
+        assert_int_equal(calls, 2);
+
+        test_no_faults();
+        test_stage_lose(&stage);
+        unlost_image after = test_stage_frame(&stage);
+        assert_int_equal(unlost_shadow_get_info(wall.shadow).desc.map_size, 600);
+        test_assert_same_image(&before, &after);
+        unlost_image_free(&before);
+        unlost_image_free(&after);
+        unlost_node_destroy(wall.sun);
+        unlost_node_destroy(wall.caster);
+        unlost_node_destroy(wall.wall);
+    }
+}
+
+/* Four quarters, in a core map and in a layer's. */
+TEST(on_a_weaker_adapter_a_models_maps_shrink)
+{
+    enum {
+        SIDE = 512
+    };
+    static uint8_t pixels[SIDE][SIDE][4];
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++)
+            memcpy(pixels[y][x],
+                   (uint8_t[]){x < SIDE / 2 ? 255 : 0, y < SIDE / 2 ? 255 : 0, 0, 255}, 4);
+    assert_int_equal(
+        unlost_image_write_png(&(unlost_image){SIDE, SIDE, (uint8_t *)pixels}, "large.png", NULL),
+        UNLOST_OK);
+    test_gltf gltf = test_gltf_square();
+    test_gltf_texture(&gltf, "large.png", "{}");
+    test_gltf_set(
+        &gltf, "materials/0",
+        "{'emissiveFactor':[0,1,0],'emissiveTexture':{'index':0},'extensions':{"
+        "'KHR_materials_clearcoat':{'clearcoatFactor':1,'clearcoatTexture':{'index':0}}}}");
+    test_show(&gltf);
+    for (int back = 0; back < 2; back++) {
+        assert_int_equal(unlost_engine_render(stage.engine, NULL), UNLOST_OK);
+        test_faults("%s", back ? "" : "max_texture=256");
+        test_stage_lose(&stage);
+        assert_int_equal(unlost_get_capabilities(stage.device).limits.maxTextureDimension2D == 256,
+                         !back);
+        test_draw();
+        assert_color(test_at(-0.5, 0.5), 1, 0, 0.96, 0);
+        assert_color(test_at(0.5, 0.5), 0, 0, 1, 0);
+        assert_color(test_at(0.5, -0.5), 0, 0, 0, 0);
+    }
+}
+
 #define LOSS_TEST(name) cmocka_unit_test_setup_teardown(name, open_protected, close_protected)
 
 int main(void)
 {
+    /* Setting the faults starts the injector's count again, so its next loss passes for real. */
+    setenv("UNLOST_LOSSES_PER_MINUTE", "100", 1);
     const struct CMUnitTest tests[] = {
         LOSS_TEST(an_animated_model_with_an_image_based_light_goes_on_from_where_it_was),
         LOSS_TEST(a_lit_scene_with_an_esm_caster_and_a_shadow_only_receiver_runs_on),
@@ -298,6 +368,8 @@ int main(void)
         LOSS_TEST(a_borrowed_cascade_texture_its_callbacks_and_the_switch_outlive_a_loss),
         LOSS_TEST(a_mesh_and_its_draw_that_a_shader_wrote_come_back),
         LOSS_TEST(a_target_painted_once_comes_back),
+        LOSS_TEST(on_a_weaker_adapter_a_models_maps_shrink),
+        LOSS_TEST(on_a_weaker_adapter_shadow_maps_are_halved_until_they_fit),
     };
     return RUN_SCENE_TESTS(tests);
 }

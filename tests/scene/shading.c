@@ -1,31 +1,10 @@
 /* Pixels, against values worked out from the glTF specification and its extensions. */
-#include <math.h>
-
+#include "scene/reference.h"
 #include "scene/set.h"
 
 #define ATTRIBUTES "meshes/0/primitives/0/attributes"
 #define UNLIT "'extensions':{'KHR_materials_unlit':{}}"
 #define NEAREST "{'magFilter':9728,'minFilter':9728}"
-
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-/* Appendix B's BRDF times the cosine, seen from +Z. `n` and `l` are of unit length. */
-static double appendix_b(double color, double metallic, double roughness, const double n[3],
-                         const double l[3])
-{
-    const double length = sqrt(2 + 2 * l[2]);
-    const double h[] = {l[0] / length, l[1] / length, (l[2] + 1) / length};
-    const double a2 = pow(roughness, 4), nl = dot(n, l), nv = n[2], nh = dot(n, h);
-    const double d = a2 / (M_PI * pow(nh * nh * (a2 - 1) + 1, 2));
-    const double g =
-        2 * nl * nv / (nv * sqrt(a2 + (1 - a2) * nl * nl) + nl * sqrt(a2 + (1 - a2) * nv * nv));
-    const double specular = d * g / (4 * nv * nl), w = pow(1 - h[2], 5), f = 0.04 + 0.96 * w;
-    const double dielectric = (1 - f) * color / M_PI + f * specular;
-    return nl * ((1 - metallic) * dielectric + metallic * (color + (1 - color) * w) * specular);
-}
 
 static const double ahead[] = {0, 0, 1};
 

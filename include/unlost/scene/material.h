@@ -66,15 +66,79 @@ UNLOST_EXPORT unlost_material *unlost_material_create(unlost_engine *engine,
                                                       unlost_error *error);
 
 /**
- * Replaces all of a material's settings, for every node that uses it.
+ * Replaces all of a material's settings but its layers, for every node that uses it.
  *
  * Ownership: as unlost_material_create.
  * Threads: the engine's, callbacks included.
- * Errors: UNLOST_ERROR_INVALID_ARGUMENT; nothing has then changed.
+ * Errors: as unlost_material_set_layers.
  */
 UNLOST_EXPORT unlost_status unlost_material_update(unlost_material *material,
                                                    const unlost_material_desc *desc,
                                                    unlost_error *error);
+
+/* The next four are as glTF's KHR_materials extensions have them. A map multiplies its number.
+ * Make the colour maps with `srgb`. */
+
+typedef struct unlost_specular {
+    float strength;          /* 1. */
+    float color[3];          /* Zeros: white. */
+    unlost_material_map map; /* In alpha. */
+    unlost_material_map color_map;
+    /* The specular-glossiness model: the colour map's alpha multiplies 1 - roughness. */
+    bool glossiness;
+} unlost_specular;
+
+typedef struct unlost_sheen {
+    float color[3];
+    float roughness;
+    unlost_material_map color_map;
+    unlost_material_map roughness_map; /* In alpha. */
+} unlost_sheen;
+
+typedef struct unlost_clearcoat {
+    float strength, roughness;
+    float normal_scale;                /* 1. */
+    unlost_material_map map;           /* In red. */
+    unlost_material_map roughness_map; /* In green. */
+    unlost_material_map normal_map;
+} unlost_clearcoat;
+
+typedef struct unlost_transmission {
+    float strength;
+    float thickness; /* In the mesh's space. 0: a thin wall, which neither bends nor absorbs. */
+    /* White light has this colour after that distance in the scene's space. 0: none is absorbed. */
+    float attenuation_color[3], attenuation_distance;
+    unlost_material_map map;           /* In red. */
+    unlost_material_map thickness_map; /* In green. */
+} unlost_transmission;
+
+/* A layer that is left at zeros is off, and costs nothing. Only UNLOST_SHADING_PBR has layers. */
+typedef struct unlost_material_layers {
+    float ior; /* The index of refraction, from 1 to INFINITY: 1.5. */
+    unlost_specular specular;
+    unlost_sheen sheen;
+    unlost_clearcoat clearcoat;
+    unlost_transmission transmission;
+    bool literal; /* Every zero here means zero, not the default. */
+} unlost_material_layers;
+
+enum {
+    /* In one material. A layer's map is not counted if another map has the same texture, or if the
+     * layer is off. */
+    UNLOST_MAX_MAPS = 9
+};
+
+/**
+ * Replaces a material's layers, for every node that uses it. NULL removes them.
+ *
+ * Ownership: it takes references to the textures.
+ * Threads: the engine's, callbacks included.
+ * Errors: UNLOST_ERROR_INVALID_ARGUMENT, UNLOST_ERROR_OVER_LIMIT past UNLOST_MAX_MAPS,
+ *   UNLOST_ERROR_OUT_OF_MEMORY; nothing has then changed.
+ */
+UNLOST_EXPORT unlost_status unlost_material_set_layers(unlost_material *material,
+                                                       const unlost_material_layers *layers,
+                                                       unlost_error *error);
 
 /**
  * Add and drop a reference. Both accept NULL; unlost_material_acquire returns its argument.

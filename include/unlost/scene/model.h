@@ -10,17 +10,28 @@ extern "C" {
 
 typedef struct unlost_model unlost_model;
 
+typedef struct unlost_model_desc {
+    /* Optional. Called often, with the share that is done: -1 while the files are being read. It
+     * may draw the scene, where the model does not show yet. Returning false stops the loading. */
+    bool (*progress)(float share, void *userdata);
+    void *userdata;
+} unlost_model_desc;
+
 /**
- * Adds the default scene of a .gltf or .glb, from a path or URL. An image-based light that it names
+ * Add the default scene of a .gltf or .glb, from a path or URL. An image-based light that it names
  * becomes the scene's environment. Its first animation plays, in a loop.
  *
  * Ownership: the result is the scene's.
  * Threads: the engine's. It blocks.
  * Errors: those of unlost_read; UNLOST_ERROR_BAD_DATA; UNLOST_ERROR_UNSUPPORTED, as for an unknown
- *   required extension. The result is then NULL, and the scene as it was.
+ *   required extension; UNLOST_ERROR_VETOED from `progress`. The result is then NULL, and the scene
+ *   as it was.
  */
 UNLOST_EXPORT unlost_model *unlost_model_load(unlost_scene *scene, const char *location,
                                               unlost_error *error);
+UNLOST_EXPORT unlost_model *unlost_model_load_with(unlost_scene *scene, const char *location,
+                                                   const unlost_model_desc *desc,
+                                                   unlost_error *error);
 
 /**
  * Removes a model, with all nodes beneath it and, if still in use, its environment. Accepts NULL.
@@ -58,6 +69,17 @@ UNLOST_EXPORT unlost_model_info unlost_model_get_info(const unlost_model *model)
 UNLOST_EXPORT unlost_animation_info unlost_model_get_animation(const unlost_model *model,
                                                                uint32_t animation);
 UNLOST_EXPORT unlost_node *unlost_model_find_node(const unlost_model *model, const char *name);
+
+/**
+ * Lists what the file uses and the scene does not, each once and with NULL after the last: an
+ * extension by its name, anything else in a few words. Show it to the user, since the picture may
+ * differ from the author's.
+ *
+ * Ownership: the result is borrowed from `model`.
+ * Threads: the engine's, callbacks included.
+ * Errors: none.
+ */
+UNLOST_EXPORT const char *const *unlost_model_get_ignored(const unlost_model *model);
 
 typedef struct unlost_playback {
     double time;  /* In seconds. The model takes this pose at once. */

@@ -1,5 +1,6 @@
 /* Shadows of directional lights. Every mesh casts and receives them unless its node's flags say
- * otherwise; blended and shadow-only ones only receive. */
+ * otherwise; blended and shadow-only ones only receive, as does glass where it is over half clear.
+ */
 #ifndef UNLOST_SCENE_SHADOW_H
 #define UNLOST_SCENE_SHADOW_H
 
@@ -72,7 +73,9 @@ UNLOST_EXPORT void unlost_shadow_destroy(unlost_shadow *shadow);
  */
 UNLOST_EXPORT void unlost_shadow_set_enabled(unlost_shadow *shadow, bool enabled);
 
-/* What a receiver of the program's own needs. The handles stay the same through every loss. */
+/* What a receiver of the program's own needs. The handles stay the same through every loss,
+ * unless the next adapter needs a smaller `desc.map_size`, or allows the first again. Then
+ * `texture` and `view` are new: drop what holds the old ones in a rebuilder's `shrink`. */
 typedef struct unlost_shadow_info {
     unlost_shadow_desc desc; /* With the defaults filled in. */
     bool enabled;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/resources/instances.h"
 #include "scene/resources/material.h"
 #include "scene/resources/mesh.h"
 #include "scene/support/gpu.h"
@@ -13,12 +14,10 @@ _Static_assert(sizeof(ul_draw_uniforms) == UL_UNIFORM_STRIDE, "draws are bound b
 
 bool ul_draw_list_add_rows(ul_draw_list *list, const void *rows, size_t count, unlost_error *error)
 {
-    if (!ul_make_room(&list->rows, &list->row_capacity, list->row_count + count, sizeof *list->rows,
-                      error))
-        return false;
-    memcpy(list->rows + list->row_count, rows, count * sizeof *list->rows);
-    list->row_count += count;
-    return true;
+    ul_row *added = ul_append(&list->rows, count, sizeof *added, error);
+    if (added)
+        memcpy(added, rows, count * sizeof *added);
+    return added;
 }
 
 static bool pose_skin(ul_draw_list *list, ul_skin *skin, unlost_error *error)
@@ -26,7 +25,7 @@ static bool pose_skin(ul_draw_list *list, ul_skin *skin, unlost_error *error)
     if (skin->list_serial == list->serial)
         return true;
     skin->list_serial = list->serial;
-    skin->first_row = (uint32_t)list->row_count;
+    skin->first_row = (uint32_t)list->rows.count;
     for (uint32_t i = 0; i < skin->joint_count; i++) {
         graphene_matrix_t matrix;
         float rows[16];
@@ -66,6 +65,10 @@ static void cover(ul_draw *draw, unlost_box box, const unlost_box *reach, const 
         box.min[i] += reach->min[i];
         box.max[i] += reach->max[i];
     }
+    if (draw->instances) {
+        box = ul_instances_cover(draw->instances, draw->part, &box);
+        draw->shape = ul_mix(draw->shape, &draw->instances->serial, sizeof(uint64_t));
+    }
     graphene_matrix_t to_world;
     box = ul_box_transform(&box, graphene_matrix_init_from_float(&to_world, matrix));
     ul_box_add(&draw->bounds, &box);
@@ -82,22 +85,21 @@ static bool is_mirrored(const graphene_matrix_t *matrix)
     return graphene_vec3_dot(&across, &z) < 0;
 }
 
-static bool add_draw(ul_draw_list *list, const unlost_node *node, ul_part part, unlost_error *error)
+static bool add_draw(ul_draw_list *list, const unlost_node *node, uint32_t part_index, ul_part part,
+                     unlost_error *error)
 {
-    const size_t index = list->count;
+    const size_t index = list->draws.count;
     const unlost_mesh *mesh = part.mesh;
     const bool skinned = node->skin && mesh->joint_count;
-    if (!ul_make_room(&list->draws, &list->draw_capacity, index + 1, sizeof *list->draws, error) ||
-        !ul_make_room(&list->uniforms, &list->uniform_capacity, index + 1, sizeof *list->uniforms,
-                      error) ||
-        (skinned && !pose_skin(list, node->skin, error)))
+    ul_draw *draw = ul_append(&list->draws, 1, sizeof *draw, error);
+    ul_draw_uniforms *uniforms = ul_append(&list->uniforms, 1, sizeof *uniforms, error);
+    if (!draw || !uniforms || (skinned && !pose_skin(list, node->skin, error)))
         return false;
-    const size_t first_weight = list->row_count;
+    const size_t first_weight = list->rows.count;
     unlost_box reach = {0};
     if (!pose_targets(list, node, mesh, &reach, error))
         return false;
 
-    ul_draw_uniforms *uniforms = &list->uniforms[index];
     *uniforms = (ul_draw_uniforms){
         .flags = (skinned ? UL_DRAW_SKINNED : 0) |
                  (mesh->vertex_colors ? UL_DRAW_VERTEX_COLORS : 0) |
@@ -105,30 +107,33 @@ static bool add_draw(ul_draw_list *list, const unlost_node *node, ul_part part, 
                  (mesh->topology == UNLOST_TRIANGLES ? UL_DRAW_HAS_FACES : 0),
         .first_joint_row = skinned ? node->skin->first_row : 0,
         .first_weight_row = (uint32_t)first_weight,
-        .weight_count = (uint32_t)(list->row_count - first_weight),
+        .weight_count = (uint32_t)(list->rows.count - first_weight),
         .first_displacement_row = mesh->joint_count ? 2 * mesh->vertex_count : 0,
         .vertex_count = mesh->vertex_count};
     graphene_matrix_to_float(&node->world, uniforms->model);
 
-    ul_draw *draw = &list->draws[list->count++];
+    const ul_row *rows = list->rows.items;
     *draw = (ul_draw){.mesh = part.mesh,
                       .material = part.material,
+                      .instances = mesh->buffers.indirect ? NULL : node->instances,
+                      .part = part_index,
                       .index = (uint32_t)index,
                       .bounds = ul_box_empty(),
                       .shape = mesh->serial << 32 ^ part.material->serial,
                       .mirrored = is_mirrored(&node->world),
                       .casts_shadow = !(node->all_flags & UNLOST_NODE_CASTS_NO_SHADOW) &&
-                                      !ul_material_blends(part.material),
+                                      ul_material_casts_shadow(part.material),
                       .is_static = node->all_flags & UNLOST_NODE_STATIC};
     if (uniforms->weight_count)
-        draw->shape = ul_mix(draw->shape, list->rows + first_weight,
-                             uniforms->weight_count * sizeof *list->rows);
+        draw->shape =
+            ul_mix(draw->shape, rows + first_weight, uniforms->weight_count * sizeof *rows);
     for (uint32_t joint = 0; skinned && joint < mesh->joint_count; joint++)
         cover(draw, mesh->joint_bounds[joint], &reach,
-              (const float *)(list->rows + node->skin->first_row + 4 * (size_t)joint));
+              (const float *)(rows + node->skin->first_row + 4 * (size_t)joint));
     if (!skinned)
         cover(draw, mesh->bounds, &reach, uniforms->model);
     ul_box_add(&list->bounds, &draw->bounds);
+    list->layers |= part.material->form.layers;
     return true;
 }
 
@@ -136,14 +141,15 @@ bool ul_draw_list_fill(ul_draw_list *list, unlost_scene *scene, unlost_material 
                        unlost_error *error)
 {
     list->serial = ul_next_serial();
-    list->count = list->row_count = 0;
+    list->draws.count = list->uniforms.count = list->rows.count = 0;
     list->bounds = ul_box_empty();
+    list->layers = 0;
     ul_graph_place(scene);
     for (const unlost_node *node = scene->root.first_child; node; node = ul_node_after(node)) {
         for (uint32_t i = 0; !(node->all_flags & UNLOST_NODE_HIDDEN) && i < node->part_count; i++) {
             const ul_part part = {node->parts[i].mesh,
                                   node->parts[i].material ? node->parts[i].material : plain};
-            if (part.mesh && !add_draw(list, node, part, error))
+            if (part.mesh && !add_draw(list, node, i, part, error))
                 return false;
         }
     }
@@ -152,9 +158,9 @@ bool ul_draw_list_fill(ul_draw_list *list, unlost_scene *scene, unlost_material 
 
 void ul_draw_list_free(ul_draw_list *list)
 {
-    free(list->draws);
-    free(list->uniforms);
-    free(list->rows);
+    ul_array_free(&list->draws);
+    ul_array_free(&list->uniforms);
+    ul_array_free(&list->rows);
 }
 
 bool ul_draw_is_unseen(const ul_draw *draw, const graphene_matrix_t *to_clip)

@@ -1,6 +1,7 @@
 /* What one frame draws: the graph, flattened, posed and measured. */
 #pragma once
 
+#include "common/array.h"
 #include "scene/graph/graph.h"
 
 enum {
@@ -20,24 +21,36 @@ typedef struct ul_draw_uniforms {
     uint32_t padding[42];
 } ul_draw_uniforms;
 
+/* When a draw comes in the camera's passes. */
+typedef enum ul_draw_stage {
+    UL_STAGE_UNSEEN,
+    UL_STAGE_SOLID,
+    UL_STAGE_BLENDED,
+    UL_STAGE_GLASS /* Transmissive draws, and the blended ones in front of them. */
+} ul_draw_stage;
+
 typedef struct ul_draw {
     unlost_mesh *mesh;
     unlost_material *material;
-    uint32_t index; /* Of its uniforms. */
+    struct ul_instances *instances; /* Or NULL. */
+    uint32_t part;                  /* Among its node's. */
+    uint32_t index;                 /* Of its uniforms. */
     unlost_box bounds;
-    float depth;    /* Of its centre; set and used to sort it. */
+    float depth; /* Of its centre. ul_order_draws sets this and the next. */
+    ul_draw_stage stage;
     uint64_t shape; /* Changes with anything that the host knows to change its shadow. */
     bool mirrored, casts_shadow, is_static;
 } ul_draw;
 
+typedef float ul_row[4];
+
 typedef struct ul_draw_list {
     uint64_t serial;
-    ul_draw *draws;
-    ul_draw_uniforms *uniforms;
-    size_t count, draw_capacity, uniform_capacity;
-    float (*rows)[4]; /* The shaders' table: joint matrices, morph weights and lights. */
-    size_t row_count, row_capacity;
+    ul_array draws;    /* ul_draw */
+    ul_array uniforms; /* ul_draw_uniforms */
+    ul_array rows;     /* ul_row. The shaders' table: joint matrices, morph weights and lights. */
     unlost_box bounds;
+    unsigned layers; /* Those of all its materials. */
 } ul_draw_list;
 
 /* Replaces the contents with the scene's visible meshes. `plain` stands in for no material. */

@@ -1,6 +1,7 @@
 #include "scene/draw/painter.h"
 
 #include "scene/draw/pipelines.h"
+#include "scene/resources/instances.h"
 #include "scene/resources/material.h"
 #include "scene/resources/mesh.h"
 
@@ -8,8 +9,8 @@ bool ul_painter_init(ul_painter *painter, unlost_engine *engine, uint32_t sample
                      unlost_error *error)
 {
     *painter = (ul_painter){.engine = engine, .samples = samples};
-    if (!ul_pipelines_init(painter, error) ||
-        !(painter->filler = unlost_texture_from_color(engine, UINT32_MAX, NULL, error)) ||
+    ul_pipelines_init(painter);
+    if (!(painter->filler = unlost_texture_from_color(engine, UINT32_MAX, NULL, error)) ||
         !(painter->nothing = ul_scene_buffer(engine, "no deformation", WGPUBufferUsage_Storage,
                                              sizeof(float[4]), NULL, error)))
         return false;
@@ -48,12 +49,12 @@ static bool write_growing(ul_painter *painter, WGPUBuffer *buffer, WGPUBufferUsa
 
 bool ul_painter_upload(ul_painter *painter, const ul_draw_list *list, unlost_error *error)
 {
-    if (!write_growing(painter, &painter->draws, WGPUBufferUsage_Uniform, list->uniforms,
-                       list->count * sizeof *list->uniforms, error) ||
-        !write_growing(painter, &painter->table, WGPUBufferUsage_Storage, list->rows,
-                       list->row_count * sizeof *list->rows, error))
+    if (!write_growing(painter, &painter->draws, WGPUBufferUsage_Uniform, list->uniforms.items,
+                       list->uniforms.count * sizeof(ul_draw_uniforms), error) ||
+        !write_growing(painter, &painter->table, WGPUBufferUsage_Storage, list->rows.items,
+                       list->rows.count * sizeof(ul_row), error))
         return false;
-    WGPUBindGroupEntry entries[] = {{.buffer = painter->draws, .size = sizeof *list->uniforms},
+    WGPUBindGroupEntry entries[] = {{.buffer = painter->draws, .size = sizeof(ul_draw_uniforms)},
                                     {.buffer = painter->table}};
     if (!painter->draw_group)
         painter->draw_group = ul_group(unlost_engine_device(painter->engine), painter->draw_layout,
@@ -91,56 +92,90 @@ static void set_mesh(ul_pass *pass, unlost_mesh *mesh)
     pass->mesh = mesh;
 }
 
-void ul_paint_mesh(ul_pass *pass, ul_program program, const ul_draw *draw)
+static ul_variant variant_of(const ul_pass *pass, ul_program program, const ul_draw *draw)
 {
-    ul_painter *painter = pass->painter;
-    const unlost_material_desc *look = &draw->material->desc;
-    const unlost_mesh *mesh = draw->mesh;
+    const unlost_material *material = draw->material;
+    const unlost_material_desc *look = &material->look.core;
     ul_variant variant = {.program = program,
-                          .alpha_mode = ul_material_blends(draw->material) ? UNLOST_ALPHA_BLEND
-                                                                           : look->alpha_mode,
-                          .topology = mesh->topology,
-                          .double_sided = true};
+                          .alpha_mode =
+                              ul_material_blends(material) ? UNLOST_ALPHA_BLEND : look->alpha_mode,
+                          .topology = draw->mesh->topology,
+                          .double_sided = true,
+                          .instanced = draw->instances != NULL,
+                          .material.wide = material->form.wide};
     if (program == UL_PROGRAM_MESH) {
         variant.shading = look->shading;
-        variant.double_sided = look->double_sided || mesh->topology != UNLOST_TRIANGLES;
+        variant.double_sided = look->double_sided || variant.topology != UNLOST_TRIANGLES;
         variant.mirrored = draw->mirrored;
-        variant.shadow_count = look->shading == UNLOST_SHADING_UNLIT ? 0 : pass->shadow_count;
+        variant.shadows = pass->shadows;
     }
-    if (!set_pipeline(pass, variant))
-        return;
+    if (program == UL_PROGRAM_MESH || ul_material_has_clear_patches(material))
+        variant.material = material->form;
+    return variant;
+}
 
+static void draw_range(ul_pass *pass, ul_variant variant, uint32_t first, uint32_t end)
+{
+    const unlost_mesh *mesh = pass->mesh;
     WGPURenderPassEncoder encoder = pass->encoder;
-    if (pass->material != draw->material)
-        wgpuRenderPassEncoderSetBindGroup(
-            encoder, 1,
-            ul_material_group(draw->material, painter->material_layout, painter->filler), 0, NULL);
-    pass->material = draw->material;
-    if (pass->mesh != mesh)
-        set_mesh(pass, draw->mesh);
-    const uint32_t offset = draw->index * UL_UNIFORM_STRIDE;
-    wgpuRenderPassEncoderSetBindGroup(encoder, 2, painter->draw_group, 1, &offset);
-
+    if (first == end || !set_pipeline(pass, variant))
+        return;
     if (mesh->buffers.indirect && mesh->index_count)
         wgpuRenderPassEncoderDrawIndexedIndirect(encoder, mesh->buffers.indirect, 0);
     else if (mesh->buffers.indirect)
         wgpuRenderPassEncoderDrawIndirect(encoder, mesh->buffers.indirect, 0);
     else if (mesh->index_count)
-        wgpuRenderPassEncoderDrawIndexed(encoder, mesh->index_count, 1, 0, 0, 0);
+        wgpuRenderPassEncoderDrawIndexed(encoder, mesh->index_count, end - first, 0, 0, first);
     else
-        wgpuRenderPassEncoderDraw(encoder, mesh->vertex_count, 1, 0, 0);
+        wgpuRenderPassEncoderDraw(encoder, mesh->vertex_count, end - first, 0, first);
 }
 
-void ul_paint_backdrop(ul_pass *pass, ul_program program)
+void ul_paint_mesh(ul_pass *pass, ul_program program, const ul_draw *draw)
 {
-    const bool ground = program == UL_PROGRAM_GROUND;
-    const ul_variant variant = {.program = program,
-                                .alpha_mode = ground ? UNLOST_ALPHA_BLEND : UNLOST_ALPHA_OPAQUE,
-                                .shadow_count = ground ? pass->shadow_count : 0};
-    if (set_pipeline(pass, variant))
-        wgpuRenderPassEncoderDraw(pass->encoder, ground ? 6 : 3, 1, 0, 0);
+    ul_painter *painter = pass->painter;
+    WGPURenderPassEncoder encoder = pass->encoder;
+    if (pass->material != draw->material) {
+        WGPUBindGroupLayout layout = painter->material_layouts[draw->material->form.wide];
+        wgpuRenderPassEncoderSetBindGroup(
+            encoder, 1, ul_material_group(draw->material, layout, painter->filler), 0, NULL);
+    }
+    pass->material = draw->material;
+    if (pass->mesh != draw->mesh)
+        set_mesh(pass, draw->mesh);
+    const uint32_t offset = draw->index * UL_UNIFORM_STRIDE;
+    wgpuRenderPassEncoderSetBindGroup(encoder, 2, painter->draw_group, 1, &offset);
+
+    ul_variant variant = variant_of(pass, program, draw);
+    const ul_instances *instances = draw->instances;
+    if (!instances) {
+        draw_range(pass, variant, 0, 1);
+        return;
+    }
+    wgpuRenderPassEncoderSetVertexBuffer(encoder, 1, instances->buffer, 0,
+                                         instances->count * sizeof *instances->matrices);
+    draw_range(pass, variant, 0, instances->first_mirrored);
+    variant.mirrored ^= program == UL_PROGRAM_MESH;
+    draw_range(pass, variant, instances->first_mirrored, instances->count);
+}
+
+void ul_paint_sky(ul_pass *pass, WGPUTextureView cube)
+{
+    const ul_painter *painter = pass->painter;
+    WGPUBindGroup group = ul_group(unlost_engine_device(painter->engine), painter->sky_layout,
+                                   &(WGPUBindGroupEntry){.textureView = cube}, 1);
+    wgpuRenderPassEncoderSetBindGroup(pass->encoder, 1, group, 0, NULL);
+    wgpuBindGroupRelease(group);
     pass->material = NULL;
-    pass->mesh = NULL;
+    if (set_pipeline(pass, (ul_variant){.program = UL_PROGRAM_SKY, .shadows = pass->shadows}))
+        wgpuRenderPassEncoderDraw(pass->encoder, 3, 1, 0, 0);
+}
+
+void ul_paint_ground(ul_pass *pass)
+{
+    const ul_variant variant = {
+        .program = UL_PROGRAM_GROUND, .alpha_mode = UNLOST_ALPHA_BLEND, .shadows = pass->shadows};
+    if (set_pipeline(pass, variant))
+        wgpuRenderPassEncoderDraw(pass->encoder, 6, 1, 0, 0);
 }
 
 void ul_pass_end(ul_pass *pass)

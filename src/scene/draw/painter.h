@@ -3,7 +3,10 @@
 #pragma once
 
 #include "scene/draw/list.h"
+#include "scene/resources/form.h"
 #include "scene/support/gpu.h"
+
+#define UL_FIRST_SHADOW_BINDING 7
 
 typedef enum ul_program {
     UL_PROGRAM_MESH,
@@ -12,21 +15,26 @@ typedef enum ul_program {
     UL_PROGRAM_GROUND
 } ul_program;
 
+/* The active shadows, each of which binds one texture. */
+typedef struct ul_shadow_kinds {
+    uint8_t count;
+    uint8_t exponential; /* A bit for each. */
+} ul_shadow_kinds;
+
 /* All that tells one pipeline from another. */
 typedef struct ul_variant {
-    uint8_t program, shading, alpha_mode, topology, double_sided, mirrored, shadow_count;
+    uint8_t program, shading, alpha_mode, topology, double_sided, mirrored, instanced;
+    ul_shadow_kinds shadows;
+    ul_material_form material;
 } ul_variant;
 
 typedef struct ul_painter {
     unlost_engine *engine;
     uint32_t samples;
-    WGPUShaderModule shader;
-    WGPUBindGroupLayout frame_layout, caster_layout, material_layout, draw_layout, mesh_layout;
-    struct ul_cached_pipeline {
-        ul_variant variant;
-        WGPURenderPipeline pipeline;
-    } *pipelines;
-    size_t pipeline_count, pipeline_capacity;
+    WGPUBindGroupLayout frame_layouts[2 << UNLOST_MAX_SHADOWS]; /* See ul_frame_layout. */
+    WGPUBindGroupLayout material_layouts[2];                    /* Narrow and wide. */
+    WGPUBindGroupLayout caster_layout, sky_layout, draw_layout, mesh_layout;
+    ul_array pipelines;
     bool starved; /* Something was left out of a pass for want of memory. */
 
     unlost_texture *filler;
@@ -44,12 +52,13 @@ bool ul_painter_upload(ul_painter *painter, const ul_draw_list *list, unlost_err
 typedef struct ul_pass {
     ul_painter *painter;
     WGPURenderPassEncoder encoder;
-    uint32_t shadow_count;
+    ul_shadow_kinds shadows;
     WGPURenderPipeline pipeline;
     const unlost_material *material;
     const unlost_mesh *mesh;
 } ul_pass;
 
 void ul_paint_mesh(ul_pass *pass, ul_program program, const ul_draw *draw);
-void ul_paint_backdrop(ul_pass *pass, ul_program program);
+void ul_paint_sky(ul_pass *pass, WGPUTextureView cube);
+void ul_paint_ground(ul_pass *pass);
 void ul_pass_end(ul_pass *pass);

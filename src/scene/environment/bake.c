@@ -1,13 +1,17 @@
 #include "scene/environment/bake.h"
 
+#include <stdio.h>
+
 #include "bake.wgsl.h"
+#include "bake_sheen.wgsl.h"
+#include "sheen.wgsl.h"
 
 #define TABLE_SIZE 64
 
-static bool create_filter(unlost_engine *engine, ul_filter_desc *desc, ul_filter *filter,
-                          unlost_error *error)
+static bool create_filter(unlost_engine *engine, const char *source, ul_filter_desc *desc,
+                          ul_filter *filter, unlost_error *error)
 {
-    desc->module = unlost_engine_create_shader(engine, desc->entry, bake_wgsl, error);
+    desc->module = unlost_engine_create_shader(engine, desc->entry, source, error);
     if (!desc->module)
         return false;
     *filter = ul_filter_create(unlost_engine_device(engine), desc);
@@ -26,7 +30,7 @@ bool ul_bake_levels(unlost_engine *engine, const ul_picture *source, const ul_pi
                            .slots = slots,
                            .slot_count = UL_COUNT(slots)};
     ul_filter filter;
-    if (!create_filter(engine, &desc, &filter, error))
+    if (!create_filter(engine, bake_wgsl, &desc, &filter, error))
         return false;
 
     WGPUBindGroupEntry inputs[] = {{.textureView = source->view},
@@ -46,21 +50,35 @@ bool ul_bake_levels(unlost_engine *engine, const ul_picture *source, const ul_pi
     return true;
 }
 
-bool ul_bake_brdf_table(unlost_engine *engine, ul_picture *table, unlost_error *error)
+static bool integrate(unlost_engine *engine, const char *source, ul_filter_desc desc,
+                      const ul_picture *table, unlost_error *error)
 {
-    const ul_picture_desc picture = {.label = "BRDF table",
-                                     .format = WGPUTextureFormat_RG16Float,
-                                     .usage = UL_DRAWN_AND_SAMPLED,
-                                     .width = TABLE_SIZE,
-                                     .height = TABLE_SIZE};
-    ul_filter_desc desc = {.entry = "integrate_brdf", .format = picture.format};
     ul_filter filter;
-    if (!ul_picture_create(engine, &picture, table, error) ||
-        !create_filter(engine, &desc, &filter, error))
+    desc.format = UL_RADIANCE_FORMAT;
+    if (!create_filter(engine, source, &desc, &filter, error))
         return false;
     WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(filter.device, NULL);
     ul_filter_run(&filter, encoder, NULL, table->view, 0);
     ul_submit(engine, encoder);
     ul_filter_release(&filter);
     return true;
+}
+
+bool ul_bake_brdf_table(unlost_engine *engine, ul_picture *table, unlost_error *error)
+{
+    const ul_picture_desc picture = {.label = "BRDF table",
+                                     .format = UL_RADIANCE_FORMAT,
+                                     .usage = UL_DRAWN_AND_SAMPLED,
+                                     .width = TABLE_SIZE,
+                                     .height = TABLE_SIZE};
+    return ul_picture_create(engine, &picture, table, error) &&
+           integrate(engine, bake_wgsl, (ul_filter_desc){.entry = "integrate_brdf"}, table, error);
+}
+
+bool ul_bake_sheen_table(unlost_engine *engine, const ul_picture *table, unlost_error *error)
+{
+    char source[sizeof bake_wgsl + sizeof sheen_wgsl + sizeof bake_sheen_wgsl];
+    snprintf(source, sizeof source, "%s%s%s", bake_wgsl, sheen_wgsl, bake_sheen_wgsl);
+    return integrate(engine, source, (ul_filter_desc){.entry = "integrate_sheen", .over = true},
+                     table, error);
 }

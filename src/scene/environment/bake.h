@@ -9,3 +9,5 @@ bool ul_bake_levels(unlost_engine *engine, const ul_picture *source, const ul_pi
                     unlost_error *error);
 /* Scale and bias of the reflectance at normal incidence, by view angle and roughness. */
 bool ul_bake_brdf_table(unlost_engine *engine, ul_picture *table, unlost_error *error);
+/* Adds the sheen's albedo to that table, once. */
+bool ul_bake_sheen_table(unlost_engine *engine, const ul_picture *table, unlost_error *error);

@@ -25,7 +25,7 @@ static bool decode_face(loader *in, uint32_t level, uint32_t face, unlost_error 
 {
     char name[48];
     snprintf(name, sizeof name, "face %u of level %u", face, level);
-    const ul_bytes bytes = in->sky->faces[level][face];
+    const unlost_bytes bytes = in->sky->faces[level][face];
     unlost_image image;
     if (unlost_image_decode(bytes.data, bytes.size, name, UL_MAX_CUBE_SIZE, &image, error) !=
         UNLOST_OK)
@@ -156,7 +156,7 @@ unlost_environment *unlost_environment_load(unlost_engine *engine, const char *l
     ul_reader reader;
     ul_sky sky = {0};
     unlost_environment *environment = NULL;
-    if (ul_parse_location(&reader, location, ul_parse_sky, &sky, error) &&
+    if (ul_parse_location(&reader, location, NULL, NULL, ul_parse_sky, &sky, error) &&
         !(environment = create(engine, &sky, error)))
         ul_blame(location, error);
     ul_reader_close(&reader);

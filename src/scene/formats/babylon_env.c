@@ -7,15 +7,15 @@
 
 #define SIGNATURE_SIZE 8
 
-void ul_parse_babylon_env(ul_reader *reader, ul_bytes file, void *result)
+void ul_parse_babylon_env(ul_reader *reader, unlost_bytes file, void *result)
 {
     ul_sky *sky = result;
-    const uint8_t *start = ul_slice(reader, file, SIGNATURE_SIZE, 0, "the signature").data;
-    const uint8_t *end = memchr(start, 0, file.size - SIGNATURE_SIZE);
+    uint8_t *start = ul_slice(reader, file, SIGNATURE_SIZE, 0, "the signature").data;
+    uint8_t *end = memchr(start, 0, file.size - SIGNATURE_SIZE);
     if (!end)
         ul_refuse(reader, "the manifest is cut short");
-    const json_t *manifest = ul_json_parse(reader, (ul_bytes){start, (size_t)(end - start)});
-    const ul_bytes payload = {end + 1, file.size - (size_t)(end + 1 - file.data)};
+    const json_t *manifest = ul_json_parse(reader, (unlost_bytes){start, (size_t)(end - start)});
+    const unlost_bytes payload = {end + 1, file.size - (size_t)(end + 1 - file.data)};
 
     const uint32_t version = ul_json_whole(reader, manifest, "version", UL_REQUIRED);
     if (version != 1 && version != 2)

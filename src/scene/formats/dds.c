@@ -52,7 +52,7 @@ static texel_format dxgi_format(ul_reader *reader, uint32_t format)
     }
 }
 
-static texel_format legacy_format(ul_reader *reader, ul_bytes file, uint32_t fourcc)
+static texel_format legacy_format(ul_reader *reader, unlost_bytes file, uint32_t fourcc)
 {
     if (fourcc == FOURCC_RGBA16F || fourcc == FOURCC_RGBA32F)
         return (texel_format){fourcc == FOURCC_RGBA16F ? 8 : 16, false};
@@ -84,7 +84,7 @@ static float read_channel(texel_format format, const uint8_t *texel, size_t chan
     return encoded <= 0.04045f ? encoded / 12.92f : powf((encoded + 0.055f) / 1.055f, 2.4f);
 }
 
-void ul_parse_dds(ul_reader *reader, ul_bytes file, void *result)
+void ul_parse_dds(ul_reader *reader, unlost_bytes file, void *result)
 {
     ul_slice(reader, file, 0, HEADER_SIZE, "the header");
 #define FIELD(offset) ul_word_at(reader, file, offset, "the header")
@@ -107,7 +107,7 @@ void ul_parse_dds(ul_reader *reader, ul_bytes file, void *result)
     size_t face_size = 0;
     for (uint32_t level = 0; level < levels; level++)
         face_size += (size_t)(size >> level) * (size >> level) * format.size;
-    const ul_bytes faces =
+    const unlost_bytes faces =
         ul_slice(reader, file, dx10 ? DX10_HEADER_SIZE : HEADER_SIZE, 6 * face_size, "the cube");
 
     const size_t texels = (size_t)size * size;

@@ -7,7 +7,7 @@
 
 #define MAX_JSON_MIB 256
 
-json_t *ul_json_parse(ul_reader *reader, ul_bytes text)
+json_t *ul_json_parse(ul_reader *reader, unlost_bytes text)
 {
     if (text.size > (size_t)MAX_JSON_MIB << 20)
         ul_refuse_as(reader, UNLOST_ERROR_OVER_LIMIT, "the JSON is over the limit of %d MiB",
@@ -15,7 +15,7 @@ json_t *ul_json_parse(ul_reader *reader, ul_bytes text)
     if (ul_starts_with(text, "\xff\xfe") || ul_starts_with(text, "\xfe\xff"))
         ul_refuse(reader, "the text is UTF-16; save it as UTF-8");
     if (ul_starts_with(text, "\xef\xbb\xbf"))
-        text = (ul_bytes){text.data + 3, text.size - 3};
+        text = (unlost_bytes){text.data + 3, text.size - 3};
     while (text.size && text.data[text.size - 1] == 0) /* Some exporters pad with zeros. */
         text.size--;
 

@@ -9,7 +9,7 @@
 #define UL_REQUIRED (UINT32_MAX - 1) /* In place of a default. */
 
 /* The top-level object, which the reader keeps. */
-json_t *ul_json_parse(ul_reader *reader, ul_bytes text);
+json_t *ul_json_parse(ul_reader *reader, unlost_bytes text);
 
 /* Each gives NULL for a member that is absent. */
 json_t *ul_json_object(ul_reader *reader, const json_t *object, const char *key);

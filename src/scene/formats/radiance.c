@@ -7,7 +7,7 @@
 
 typedef struct cursor {
     ul_reader *reader;
-    ul_bytes file;
+    unlost_bytes file;
     size_t at;
 } cursor;
 
@@ -93,7 +93,7 @@ static void read_scanline(cursor *in, uint8_t (*row)[4], uint32_t width)
     read_channel_runs(in, row, width);
 }
 
-void ul_parse_radiance(ul_reader *reader, ul_bytes file, void *result)
+void ul_parse_radiance(ul_reader *reader, unlost_bytes file, void *result)
 {
     ul_sky *sky = result;
     cursor in = {reader, file, 0};

@@ -1,5 +1,6 @@
 #include "scene/formats/reader.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <endian.h>
 #include <inttypes.h>
@@ -14,7 +15,7 @@ typedef struct ul_block {
     void *data;
 } ul_block;
 
-bool ul_parse(ul_reader *reader, ul_parser *parser, ul_bytes file, void *result)
+bool ul_parse(ul_reader *reader, ul_parser *parser, unlost_bytes file, void *result)
 {
     if (setjmp(reader->escape))
         return false;
@@ -24,8 +25,23 @@ bool ul_parse(ul_reader *reader, ul_parser *parser, ul_bytes file, void *result)
     return true;
 }
 
+void ul_hold(ul_reader *reader, void *object, void (*drop)(void *object))
+{
+    assert(!reader->held);
+    reader->held = object;
+    reader->drop = drop;
+}
+
+void ul_drop_held(ul_reader *reader)
+{
+    if (reader->held)
+        reader->drop(reader->held);
+    reader->held = NULL;
+}
+
 void ul_reader_close(ul_reader *reader)
 {
+    ul_drop_held(reader);
     while (reader->blocks) {
         ul_block *block = reader->blocks;
         reader->blocks = block->next;
@@ -90,36 +106,36 @@ void *ul_take(ul_reader *reader, size_t count, size_t size)
     return keep(reader, calloc(count ? count : 1, size));
 }
 
-ul_bytes ul_fetch(ul_reader *reader, const char *location)
+unlost_bytes ul_fetch(ul_reader *reader, const char *location)
 {
     void *data = NULL;
     size_t size = 0;
     unlost_error failure = {0};
-    const unlost_status status = reader->fetch(location, &data, &size, &failure);
+    const unlost_status status = reader->fetch(reader, location, &data, &size, &failure);
     if (status != UNLOST_OK)
         ul_refuse_as(reader, status, "%s", failure.message);
-    const ul_bytes bytes = {keep(reader, data ? data : malloc(1)), size};
+    const unlost_bytes bytes = {keep(reader, data ? data : malloc(1)), size};
     ul_spend(reader, size, 1);
     return bytes;
 }
 
-ul_bytes ul_slice(ul_reader *reader, ul_bytes whole, uint64_t offset, uint64_t size,
-                  const char *what)
+unlost_bytes ul_slice(ul_reader *reader, unlost_bytes whole, uint64_t offset, uint64_t size,
+                      const char *what)
 {
     if (offset > whole.size || size > whole.size - offset)
         ul_refuse(reader, "%s is cut short: it ends at byte %" PRIu64 ", but there are only %zu",
                   what, offset + size, whole.size);
-    return (ul_bytes){whole.data + offset, size};
+    return (unlost_bytes){whole.data + offset, size};
 }
 
-uint32_t ul_word_at(ul_reader *reader, ul_bytes bytes, uint64_t offset, const char *what)
+uint32_t ul_word_at(ul_reader *reader, unlost_bytes bytes, uint64_t offset, const char *what)
 {
     uint32_t word;
     memcpy(&word, ul_slice(reader, bytes, offset, sizeof word, what).data, sizeof word);
     return le32toh(word);
 }
 
-bool ul_starts_with(ul_bytes bytes, const char *prefix)
+bool ul_starts_with(unlost_bytes bytes, const char *prefix)
 {
     return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
 }

@@ -1,6 +1,6 @@
 #include "scene/formats/sky.h"
 
-void ul_parse_sky(ul_reader *reader, ul_bytes file, void *result)
+void ul_parse_sky(ul_reader *reader, unlost_bytes file, void *result)
 {
     if (ul_starts_with(file, "#?"))
         ul_parse_radiance(reader, file, result);

@@ -17,7 +17,7 @@ typedef struct ul_sky {
     uint32_t width, height;
     const float *pixels; /* Linear RGB, top row first. */
 
-    ul_bytes faces[UL_MAX_CUBE_LEVELS][6];
+    unlost_bytes faces[UL_MAX_CUBE_LEVELS][6];
     uint32_t level_count;
     /* The level is `lod_scale` * log2(width * roughness^2); with 0, it is linear in roughness. */
     float lod_scale;

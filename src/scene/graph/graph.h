@@ -31,6 +31,7 @@ struct unlost_node {
     uint32_t part_count;
     ul_part own_part;
     ul_skin *skin;
+    struct ul_instances *instances; /* NULL: it is drawn once. Never with a skin. */
     float *weights;
     uint32_t weight_count;
 
@@ -53,6 +54,7 @@ struct unlost_scene {
 
     unlost_context *context;
     struct ul_renderer *renderer;
+    unlost_recovery_handle rebuilder;
     bool failing; /* The last frame could not be drawn, and that has been said. */
 };
 

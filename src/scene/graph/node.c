@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "scene/graph/graph.h"
+#include "scene/resources/instances.h"
 #include "scene/resources/material.h"
 #include "scene/resources/mesh.h"
 #include "scene/support/host.h"
@@ -65,6 +66,7 @@ static void free_leaf(unlost_node *node)
     drop_parts_from(node, 0);
     if (node->parts != &node->own_part)
         free(node->parts);
+    ul_instances_destroy(node->instances);
     free(node->weights);
     free(node->name);
     free(node);

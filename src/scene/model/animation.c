@@ -18,8 +18,7 @@ static size_t floats_per_key(const ul_channel *channel)
 
 static bool copy_animation(ul_animation *own, const ul_gltf_animation *source, unlost_error *error)
 {
-    const char *name = source->name ? source->name : "";
-    own->name = duplicate(name, strlen(name) + 1, error);
+    own->name = ul_copy_text(source->name ? source->name : "", error);
     own->duration = source->duration;
     own->channels = ul_allocate(source->channel_count, sizeof *own->channels, error);
     if (!own->name || !own->channels)

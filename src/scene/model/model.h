@@ -20,7 +20,8 @@ struct unlost_model {
     unlost_node **nodes; /* In the file's order. */
     ul_skin *skins;
     ul_animation *animations;
-    uint32_t node_count, skin_count;
+    uint32_t node_count, skin_count, ignored_count;
+    char *ignored[UL_MAX_IGNORED + 2]; /* The parser's, one for too many maps, and NULL. */
 };
 
 bool ul_model_copy_animations(unlost_model *model, const ul_gltf *gltf, unlost_error *error);

@@ -27,7 +27,7 @@ static light_rows describe_light(const ul_frame *frame, const unlost_node *node)
         rows.cone_scale = 1 / fmaxf(cosf(light->inner_cone) - cosf(light->outer_cone), 0.001f);
         rows.cone_offset = -cosf(light->outer_cone) * rows.cone_scale;
     }
-    for (uint32_t i = 0; i < frame->shadow_count; i++)
+    for (uint32_t i = 0; i < frame->shadow_kinds.count; i++)
         if (frame->shadows[i] == node->shadow)
             rows.shadow = (float)i + 1;
     return rows;
@@ -36,16 +36,21 @@ static light_rows describe_light(const ul_frame *frame, const unlost_node *node)
 static bool add_lights(ul_frame *frame, const unlost_scene *scene, ul_draw_list *list,
                        unlost_error *error)
 {
-    for (uint32_t i = 0; i < scene->shadow_count; i++)
-        if (ul_shadow_is_active(scene->shadows[i]))
-            frame->shadows[frame->shadow_count++] = scene->shadows[i];
+    ul_shadow_kinds *kinds = &frame->shadow_kinds;
+    for (uint32_t i = 0; i < scene->shadow_count; i++) {
+        unlost_shadow *shadow = scene->shadows[i];
+        if (ul_shadow_is_active(shadow)) {
+            kinds->exponential |= (shadow->info.desc.type == UNLOST_SHADOW_ESM) << kinds->count;
+            frame->shadows[kinds->count++] = shadow;
+        }
+    }
 
-    frame->uniforms.first_light_row = (uint32_t)list->row_count;
+    frame->uniforms.first_light_row = (uint32_t)list->rows.count;
     for (const unlost_node *node = scene->root.first_child; node; node = ul_node_after(node)) {
         if (node->light.type == UNLOST_LIGHT_NONE || node->all_flags & UNLOST_NODE_HIDDEN)
             continue;
         const light_rows rows = describe_light(frame, node);
-        if (!ul_draw_list_add_rows(list, &rows, sizeof rows / sizeof *list->rows, error))
+        if (!ul_draw_list_add_rows(list, &rows, sizeof rows / sizeof(ul_row), error))
             return false;
         frame->uniforms.light_count++;
     }

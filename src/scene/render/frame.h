@@ -35,7 +35,7 @@ typedef struct ul_frame {
     ul_view view;
     const unlost_environment *environment, *sky; /* Never NULL. */
     unlost_shadow *shadows[UNLOST_MAX_SHADOWS];  /* The active ones. */
-    uint32_t shadow_count;
+    ul_shadow_kinds shadow_kinds;
     ul_frame_uniforms uniforms; /* But for `shadows`, which drawing them fills in. */
 } ul_frame;
 

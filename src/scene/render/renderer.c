@@ -1,10 +1,12 @@
 #include "scene/render/renderer.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "present.wgsl.h"
+#include "scene/draw/order.h"
+#include "scene/draw/pipelines.h"
 #include "scene/environment/bake.h"
+#include "scene/render/behind.h"
 #include "scene/render/frame.h"
 #include "scene/resources/material.h"
 #include "scene/resources/mesh.h"
@@ -18,14 +20,15 @@ struct ul_renderer {
     WGPUBuffer uniforms;
     WGPUSampler sampler, comparison;
     ul_picture brdf_table;
+    bool has_sheen_table;
 
     /* What stands in where a scene has none. */
     unlost_material *plain;
     unlost_environment *white;
-    ul_picture no_shadow;
 
     uint32_t width, height;
     ul_picture color, samples, depth;
+    ul_behind behind;
 };
 
 static bool create_present(ul_renderer *renderer, WGPUTextureFormat format, unlost_error *error)
@@ -49,13 +52,6 @@ static bool create_present(ul_renderer *renderer, WGPUTextureFormat format, unlo
 ul_renderer *ul_renderer_create(unlost_engine *engine, WGPUTextureFormat format, uint32_t samples,
                                 unlost_error *error)
 {
-    static const ul_picture_desc no_shadow = {.label = "no shadow",
-                                              .format = UL_DEPTH_FORMAT,
-                                              .usage = UL_DRAWN_AND_SAMPLED,
-                                              .width = 1,
-                                              .height = 1,
-                                              .view = WGPUTextureViewDimension_2DArray};
-
     ul_renderer *renderer = ul_allocate(1, sizeof *renderer, error);
     if (!renderer)
         return NULL;
@@ -66,7 +62,6 @@ ul_renderer *ul_renderer_create(unlost_engine *engine, WGPUTextureFormat format,
     if (ul_painter_init(&renderer->painter, engine, samples, error) &&
         create_present(renderer, format, error) &&
         ul_bake_brdf_table(engine, &renderer->brdf_table, error) &&
-        ul_picture_create(engine, &no_shadow, &renderer->no_shadow, error) &&
         (renderer->white = ul_environment_white(engine, error)) &&
         (renderer->plain =
              unlost_material_create(engine, &(unlost_material_desc){.roughness = 1}, error)) &&
@@ -82,7 +77,14 @@ static void release_targets(ul_renderer *renderer)
     ul_picture_release(renderer->engine, &renderer->color);
     ul_picture_release(renderer->engine, &renderer->samples);
     ul_picture_release(renderer->engine, &renderer->depth);
+    ul_picture_release(renderer->engine, &renderer->behind.picture);
     renderer->width = renderer->height = 0;
+}
+
+void ul_renderer_shrink(ul_renderer *renderer, uint32_t max_side)
+{
+    if (renderer->width > max_side || renderer->height > max_side)
+        release_targets(renderer);
 }
 
 void ul_renderer_destroy(ul_renderer *renderer)
@@ -90,7 +92,7 @@ void ul_renderer_destroy(ul_renderer *renderer)
     if (!renderer)
         return;
     release_targets(renderer);
-    ul_picture_release(renderer->engine, &renderer->no_shadow);
+    ul_behind_free(&renderer->behind, renderer->engine);
     ul_picture_release(renderer->engine, &renderer->brdf_table);
     unlost_environment_release(renderer->white);
     unlost_material_release(renderer->plain);
@@ -128,94 +130,100 @@ static bool fit_targets(ul_renderer *renderer, uint32_t width, uint32_t height, 
     return true;
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-/* Solid draws by their state, then blended ones from the back. */
-static int compare_draws(const void *first, const void *second)
+static bool prepare_layers(ul_renderer *renderer, unlost_error *error)
 {
-    const ul_draw *a = first, *b = second;
-    const bool blends = ul_material_blends(a->material);
-    int order = COMPARE(blends, ul_material_blends(b->material));
-    if (!order)
-        order = blends ? COMPARE(b->depth, a->depth)
-                       : COMPARE(a->material->serial, b->material->serial);
-    if (!order && !blends)
-        order = COMPARE(a->mesh->serial, b->mesh->serial);
-    return order ? order : COMPARE(a->index, b->index);
-}
-
-static void sort_draws(ul_draw_list *list, const ul_view *view)
-{
-    for (size_t i = 0; i < list->count; i++) {
-        ul_draw *draw = &list->draws[i];
-        const graphene_vec3_t min = ul_vec3(draw->bounds.min), max = ul_vec3(draw->bounds.max);
-        graphene_vec3_t twice_center;
-        graphene_vec3_add(&min, &max, &twice_center);
-        draw->depth = graphene_vec3_dot(&twice_center, &view->basis.forward);
-        /* What only receives is a backdrop, however large it is and wherever its centre lies. */
-        if (draw->material->desc.shading == UNLOST_SHADING_SHADOW_ONLY)
-            draw->depth = INFINITY;
+    const unsigned layers = renderer->list.layers;
+    if (layers & UL_SHEEN && !renderer->has_sheen_table) {
+        if (!ul_bake_sheen_table(renderer->engine, &renderer->brdf_table, error))
+            return false;
+        renderer->has_sheen_table = true;
     }
-    if (list->count)
-        qsort(list->draws, list->count, sizeof *list->draws, compare_draws);
+    return !(layers & UL_TRANSMISSION) ||
+           ul_behind_prepare(&renderer->behind, renderer->engine, renderer->width, renderer->height,
+                             error);
 }
 
-static WGPUBindGroup create_frame_group(const ul_renderer *renderer, const ul_frame *frame)
+static WGPUBindGroup create_frame_group(ul_renderer *renderer, const ul_frame *frame,
+                                        WGPUTextureView behind)
 {
-    WGPUBindGroupEntry entries[7 + 2 * UNLOST_MAX_SHADOWS] = {
-        {.buffer = renderer->uniforms},         {.buffer = renderer->uniforms},
-        {.sampler = renderer->sampler},         {.textureView = frame->environment->cube.view},
-        {.textureView = frame->sky->cube.view}, {.textureView = renderer->brdf_table.view},
+    WGPUBindGroupEntry entries[UL_FIRST_SHADOW_BINDING + UNLOST_MAX_SHADOWS] = {
+        {.buffer = renderer->uniforms},
+        {.buffer = renderer->uniforms},
+        {.sampler = renderer->sampler},
+        {.textureView = frame->environment->cube.view},
+        {.textureView = renderer->brdf_table.view},
+        {.textureView = behind ? behind : renderer->brdf_table.view},
         {.sampler = renderer->comparison}};
-    for (int i = 0; i < UNLOST_MAX_SHADOWS; i++) {
-        const unlost_shadow *shadow = frame->shadows[i];
-        entries[7 + 2 * i].textureView = shadow ? shadow->map.view : renderer->no_shadow.view;
-        entries[8 + 2 * i].textureView =
-            shadow && shadow->blurred[1].view ? shadow->blurred[1].view : renderer->brdf_table.view;
-    }
-    return ul_group(unlost_engine_device(renderer->engine), renderer->painter.frame_layout, entries,
-                    UL_COUNT(entries));
+    const ul_shadow_kinds kinds = frame->shadow_kinds;
+    for (int i = 0; i < kinds.count; i++)
+        entries[UL_FIRST_SHADOW_BINDING + i].textureView = kinds.exponential >> i & 1
+                                                               ? frame->shadows[i]->blurred[1].view
+                                                               : frame->shadows[i]->map.view;
+    return ul_group(unlost_engine_device(renderer->engine),
+                    ul_frame_layout(&renderer->painter, kinds), entries,
+                    UL_FIRST_SHADOW_BINDING + kinds.count);
 }
 
-static void paint_meshes(ul_pass *pass, const ul_draw_list *list, const ul_view *view, bool blended)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (ul_material_blends(list->draws[i].material) == blended &&
-            !ul_draw_is_unseen(&list->draws[i], &view->to_clip))
-            ul_paint_mesh(pass, UL_PROGRAM_MESH, &list->draws[i]);
-}
+/* A frame has one pass, or with glass in view two: the second shows the first's picture. */
+typedef enum pass_role {
+    ONLY_PASS,
+    BEHIND_GLASS,
+    FROM_GLASS_ON
+} pass_role;
 
-static void paint(ul_renderer *renderer, WGPUCommandEncoder encoder, const ul_frame *frame,
-                  const unlost_background *background)
+static ul_pass begin_pass(ul_renderer *renderer, WGPUCommandEncoder encoder, const ul_frame *frame,
+                          pass_role role)
 {
     const bool resolve = renderer->samples.view != NULL;
+    const WGPULoadOp load = role == FROM_GLASS_ON ? WGPULoadOp_Load : WGPULoadOp_Clear;
+    const WGPUStoreOp store = role == BEHIND_GLASS ? WGPUStoreOp_Store : WGPUStoreOp_Discard;
     const WGPURenderPassColorAttachment color = {
         .view = resolve ? renderer->samples.view : renderer->color.view,
         .resolveTarget = resolve ? renderer->color.view : NULL,
         .depthSlice = WGPU_DEPTH_SLICE_UNDEFINED,
-        .loadOp = WGPULoadOp_Clear,
-        .storeOp = resolve ? WGPUStoreOp_Discard : WGPUStoreOp_Store};
-    const WGPURenderPassDepthStencilAttachment depth = {.view = renderer->depth.view,
-                                                        .depthLoadOp = WGPULoadOp_Clear,
-                                                        .depthStoreOp = WGPUStoreOp_Discard};
+        .loadOp = load,
+        .storeOp = resolve ? store : WGPUStoreOp_Store};
+    const WGPURenderPassDepthStencilAttachment depth = {
+        .view = renderer->depth.view, .depthLoadOp = load, .depthStoreOp = store};
     const WGPURenderPassDescriptor desc = {.label = UNLOST_STRING("scene"),
                                            .colorAttachmentCount = 1,
                                            .colorAttachments = &color,
                                            .depthStencilAttachment = &depth};
-    WGPUBindGroup group = create_frame_group(renderer, frame);
-    ul_pass pass = {.painter = &renderer->painter,
-                    .encoder = wgpuCommandEncoderBeginRenderPass(encoder, &desc),
-                    .shadow_count = frame->shadow_count};
+    WGPUBindGroup group = create_frame_group(
+        renderer, frame, role == FROM_GLASS_ON ? renderer->behind.picture.view : NULL);
+    const ul_pass pass = {.painter = &renderer->painter,
+                          .encoder = wgpuCommandEncoderBeginRenderPass(encoder, &desc),
+                          .shadows = frame->shadow_kinds};
     wgpuRenderPassEncoderSetBindGroup(pass.encoder, 0, group, 0, NULL);
-
-    paint_meshes(&pass, &renderer->list, &frame->view, false);
-    if (background->sky != UNLOST_SKY_NONE)
-        ul_paint_backdrop(&pass, UL_PROGRAM_SKY);
-    if (background->ground.radius > 0)
-        ul_paint_backdrop(&pass, UL_PROGRAM_GROUND);
-    paint_meshes(&pass, &renderer->list, &frame->view, true);
-    ul_pass_end(&pass);
     wgpuBindGroupRelease(group);
+    return pass;
+}
+
+static void paint_meshes(ul_pass *pass, const ul_draw_list *list, ul_draw_stage stage)
+{
+    UL_ARRAY_EACH (ul_draw, draw, &list->draws)
+        if (draw->stage == stage)
+            ul_paint_mesh(pass, UL_PROGRAM_MESH, draw);
+}
+
+static void paint(ul_renderer *renderer, WGPUCommandEncoder encoder, const ul_frame *frame,
+                  const unlost_background *background, bool has_glass)
+{
+    ul_pass pass = begin_pass(renderer, encoder, frame, has_glass ? BEHIND_GLASS : ONLY_PASS);
+    paint_meshes(&pass, &renderer->list, UL_STAGE_SOLID);
+    if (background->sky != UNLOST_SKY_NONE)
+        ul_paint_sky(&pass, frame->sky->cube.view);
+    if (background->ground.radius > 0)
+        ul_paint_ground(&pass);
+    paint_meshes(&pass, &renderer->list, UL_STAGE_BLENDED);
+    ul_pass_end(&pass);
+    if (!has_glass)
+        return;
+
+    ul_behind_capture(&renderer->behind, encoder, renderer->color.view, renderer->sampler);
+    pass = begin_pass(renderer, encoder, frame, FROM_GLASS_ON);
+    paint_meshes(&pass, &renderer->list, UL_STAGE_GLASS);
+    ul_pass_end(&pass);
 }
 
 bool ul_renderer_draw(ul_renderer *renderer, unlost_scene *scene, const unlost_frame *target,
@@ -227,20 +235,20 @@ bool ul_renderer_draw(ul_renderer *renderer, unlost_scene *scene, const unlost_f
     if (!fit_targets(renderer, target->width, target->height, error) ||
         !ul_draw_list_fill(list, scene, renderer->plain, error) ||
         !ul_frame_describe(&frame, scene, renderer->white, list, error) ||
-        !ul_painter_upload(painter, list, error))
+        !ul_painter_upload(painter, list, error) || !prepare_layers(renderer, error))
         return false;
-    sort_draws(list, &frame.view);
+    const bool has_glass = ul_order_draws(list, &frame.view);
 
     painter->starved = false;
-    for (uint32_t i = 0; i < frame.shadow_count; i++)
+    for (uint32_t i = 0; i < frame.shadow_kinds.count; i++)
         frame.uniforms.shadows[i] =
             ul_shadow_draw(frame.shadows[i], target->encoder, painter, list, &frame.view);
     wgpuQueueWriteBuffer(unlost_engine_queue(renderer->engine), renderer->uniforms, 0,
                          &frame.uniforms, sizeof frame.uniforms);
-    paint(renderer, target->encoder, &frame, &scene->background);
+    paint(renderer, target->encoder, &frame, &scene->background, has_glass);
     ul_filter_run(&renderer->present, target->encoder,
                   &(WGPUBindGroupEntry){.textureView = renderer->color.view}, target->target, 0);
-    for (uint32_t i = 0; i < frame.shadow_count; i++)
+    for (uint32_t i = 0; i < frame.shadow_kinds.count; i++)
         ul_shadow_tell_receivers(frame.shadows[i]);
 
     if (painter->starved)

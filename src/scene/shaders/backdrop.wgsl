@@ -2,6 +2,8 @@
 
 const GROUND_IN_SHADOW = 0.35; // The sky still lights it.
 
+@group(1) @binding(0) var sky_cube: texture_cube<f32>;
+
 struct Backdrop {
     @builtin(position) pixel: vec4f,
     @location(0) place: vec2f, // From -1 to 1.

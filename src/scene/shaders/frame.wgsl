@@ -1,4 +1,4 @@
-// What every draw of a frame shares. The files that follow this one make one module with it.
+// What every draw of a frame shares. Each module begins with this: see draw/source.c.
 
 const PI = 3.14159265;
 
@@ -14,7 +14,6 @@ struct Shadow {
     matrices: array<mat4x4f, 4>,
     splits: vec4f,
     texel_sizes: vec4f,
-    kind: u32,
     cascades: u32,
     bias: f32,
     darkness: f32,
@@ -51,10 +50,17 @@ struct Frame {
 @group(0) @binding(1) var<uniform> frame: Frame;
 @group(0) @binding(2) var smooth_sampler: sampler;
 @group(0) @binding(3) var environment_cube: texture_cube<f32>;
-@group(0) @binding(4) var sky_cube: texture_cube<f32>;
-@group(0) @binding(5) var brdf_table: texture_2d<f32>;
+@group(0) @binding(4) var brdf_table: texture_2d<f32>;
 
 @group(2) @binding(1) var<storage> table: array<vec4f>;
+
+fn largest(values: vec3f) -> f32 {
+    return max(values.x, max(values.y, values.z));
+}
+
+fn product(shares: vec4f) -> f32 {
+    return shares.x * shares.y * shares.z * shares.w;
+}
 
 fn cube_direction(cube: Cube, direction: vec3f) -> vec3f {
     return (cube.from_world * vec4f(direction, 0)).xyz;
@@ -72,7 +78,7 @@ fn tone_neutral(color: vec3f) -> vec3f {
     const KNEE = 0.76;
     let least = min(color.r, min(color.g, color.b));
     let base = color - select(0.04, least - least * least / 0.16, least < 0.08);
-    let peak = max(base.r, max(base.g, base.b));
+    let peak = largest(base);
     if peak <= KNEE {
         return base;
     }

@@ -10,51 +10,81 @@ struct Surface {
     color: vec3f,
     metallic: f32,
     roughness: f32,
+    // The dielectric. In the core material these are constants, which the compiler folds away.
+    reflectance: vec3f, // Head-on.
+    specular: f32,      // The strength of its reflection.
+    opacity: f32,       // The share of the entering light that is scattered, and not transmitted.
 }
 
-// The BRDF times the cosine.
-fn reflected(surface: Surface, light: vec3f) -> vec3f {
-    let between = light + surface.view;
-    let halfway = between * inverseSqrt(max(dot(between, between), 1e-12));
-    let nl = saturate(dot(surface.normal, light));
-    let nv = clamp(dot(surface.normal, surface.view), 1e-4, 1);
-    let nh = saturate(dot(surface.normal, halfway));
-    let alpha2 = pow(max(surface.roughness, LEAST_ROUGHNESS), 4);
+struct Shaded {
+    radiance: vec3f,
+    glow_share: f32,
+    through: vec4f, // What shows through the surface, already tone-mapped; and the pixel's cover.
+}
+
+struct Ray {
+    direction: vec3f, // Towards the light.
+    color: vec3f,
+}
+
+fn halfway_of(view: vec3f, light: vec3f) -> vec3f {
+    let between = light + view;
+    return between * inverseSqrt(max(dot(between, between), 1e-12));
+}
+
+fn schlick(cosine: f32) -> f32 {
+    return pow(max(1 - abs(cosine), 1e-6), 5);
+}
+
+fn grazing_of(view: vec3f, light: vec3f) -> f32 {
+    return schlick(dot(view, halfway_of(view, light)));
+}
+
+fn dielectric_fresnel(surface: Surface, grazing: f32) -> vec3f {
+    return surface.specular * mix(surface.reflectance, vec3f(1), grazing);
+}
+
+// Times the cosine, and with no Fresnel term.
+fn specular_lobe(normal: vec3f, view: vec3f, light: vec3f, roughness: f32) -> f32 {
+    let nl = saturate(dot(normal, light));
+    let nv = clamp(dot(normal, view), 1e-4, 1);
+    let nh = saturate(dot(normal, halfway_of(view, light)));
+    let alpha2 = pow(max(roughness, LEAST_ROUGHNESS), 4);
 
     let peak = mix(1, alpha2, nh * nh);
     let distribution = alpha2 / (PI * peak * peak);
     let masking = nv * sqrt(mix(nl * nl, 1, alpha2)) + nl * sqrt(mix(nv * nv, 1, alpha2));
-    let specular = distribution / (2 * masking);
-    let grazing = pow(max(1 - abs(dot(surface.view, halfway)), 1e-6), 5);
-
-    let dielectric =
-        mix(surface.color / PI, vec3f(specular), mix(DIELECTRIC_REFLECTANCE, 1, grazing));
-    let metal = specular * mix(surface.color, vec3f(1), grazing);
-    return mix(dielectric, metal, surface.metallic) * nl;
+    return distribution / (2 * masking) * nl;
 }
 
-fn punctual_light(surface: Surface, shares: vec4f) -> vec3f {
-    var sum = vec3f();
-    for (var i = 0u; i < frame.light_count; i++) {
-        let row = frame.first_light_row + 4 * i;
-        let place = table[row];
-        let axis = table[row + 1];
-        let color = table[row + 2];
-        let cone = table[row + 3];
+// The BRDF times the cosine.
+fn reflected(surface: Surface, light: vec3f) -> vec3f {
+    let specular = specular_lobe(surface.normal, surface.view, light, surface.roughness);
+    let diffuse = surface.color * (surface.opacity * saturate(dot(surface.normal, light)) / PI);
+    let grazing = grazing_of(surface.view, light);
+    let fresnel = dielectric_fresnel(surface, grazing);
+    return mix(diffuse * (1 - largest(fresnel)) + specular * fresnel,
+               specular * mix(surface.color, vec3f(1), grazing), surface.metallic);
+}
 
-        var light = -axis.xyz;
-        var share = select(1, shares[max(u32(color.w), 1) - 1], color.w > 0);
-        if axis.w == 0 {
-            let offset = place.xyz - surface.position;
-            let distance2 = max(dot(offset, offset), 1e-12);
-            light = offset * inverseSqrt(distance2);
-            let reach = select(0, distance2 / (place.w * place.w), place.w > 0);
-            let spot = saturate(dot(axis.xyz, -light) * cone.x + cone.y);
-            share = saturate(1 - reach * reach) * spot * spot / distance2;
-        }
-        sum += color.rgb * share * reflected(surface, light);
+fn incoming(index: u32, position: vec3f, shares: vec4f) -> Ray {
+    let row = frame.first_light_row + 4 * index;
+    let place = table[row];
+    let axis = table[row + 1];
+    let color = table[row + 2];
+    let cone = table[row + 3];
+
+    var light = -axis.xyz;
+    var share = select(1, shares[max(u32(color.w), 1) - 1], color.w > 0);
+    if axis.w == 0 {
+        let offset = place.xyz - position;
+        let distance2 = max(dot(offset, offset), 1e-12);
+        light = offset * inverseSqrt(distance2);
+        let reach = select(0, distance2 / (place.w * place.w), place.w > 0);
+        let spot = saturate(dot(axis.xyz, -light) * cone.x + cone.y);
+        share = saturate(1 - reach * reach) * spot * spot / distance2;
     }
-    return sum;
+    return Ray(light, color.rgb * share);
 }
 
 fn diffuse_radiance(normal: vec3f) -> vec3f {
@@ -73,15 +103,27 @@ fn specular_albedo(reflectance: vec3f, terms: vec2f) -> vec3f {
     return (reflectance * terms.x + terms.y) * (1 + reflectance * (1 / (terms.x + terms.y) - 1));
 }
 
-fn environment_light(surface: Surface) -> vec3f {
-    let place = vec2f(saturate(dot(surface.normal, surface.view)), surface.roughness);
-    let terms = textureSampleLevel(brdf_table, smooth_sampler, place, 0).rg;
-    // A rough surface's lobe leans from the mirror direction towards the normal.
-    let lobe = mix(reflect(-surface.view, surface.normal), surface.normal,
-                   pow(max(surface.roughness, 1e-3), 4));
-    let specular = radiance(environment_cube, frame.environment, lobe, surface.roughness);
+fn dielectric_albedo(surface: Surface, terms: vec2f) -> vec3f {
+    return surface.specular * specular_albedo(surface.reflectance, terms);
+}
 
-    let dielectric = mix(surface.color * diffuse_radiance(surface.normal), specular,
-                         specular_albedo(vec3f(DIELECTRIC_REFLECTANCE), terms));
-    return mix(dielectric, specular * specular_albedo(surface.color, terms), surface.metallic);
+// The scale and the bias of the reflectance, and the sheen's albedo.
+fn integrals(normal: vec3f, direction: vec3f, roughness: f32) -> vec3f {
+    let place = vec2f(saturate(dot(normal, direction)), roughness);
+    return textureSampleLevel(brdf_table, smooth_sampler, place, 0).rgb;
+}
+
+fn mirrored_radiance(normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
+    // A rough surface's lobe leans from the mirror direction towards the normal.
+    let lobe = mix(reflect(-view, normal), normal, pow(max(roughness, 1e-3), 4));
+    return radiance(environment_cube, frame.environment, lobe, roughness);
+}
+
+fn environment_light(surface: Surface) -> vec3f {
+    let terms = integrals(surface.normal, surface.view, surface.roughness).rg;
+    let specular = mirrored_radiance(surface.normal, surface.view, surface.roughness);
+    let diffuse = surface.color * surface.opacity * diffuse_radiance(surface.normal);
+    let albedo = dielectric_albedo(surface, terms);
+    return mix(diffuse * (1 - largest(albedo)) + specular * albedo,
+               specular * specular_albedo(surface.color, terms), surface.metallic);
 }

@@ -1,18 +1,6 @@
-// How much of each shadowed light reaches a point.
-
-override shadow_count = 0u;
-
-const ESM = 1u;
+// How much of a shadowed light reaches a point. draw/source.c adds the maps, and lit_shares.
 
 @group(0) @binding(6) var comparison: sampler_comparison;
-@group(0) @binding(7) var depths_0: texture_depth_2d_array;
-@group(0) @binding(8) var blurred_0: texture_2d<f32>;
-@group(0) @binding(9) var depths_1: texture_depth_2d_array;
-@group(0) @binding(10) var blurred_1: texture_2d<f32>;
-@group(0) @binding(11) var depths_2: texture_depth_2d_array;
-@group(0) @binding(12) var blurred_2: texture_2d<f32>;
-@group(0) @binding(13) var depths_3: texture_depth_2d_array;
-@group(0) @binding(14) var blurred_3: texture_2d<f32>;
 
 fn lit_by_comparison(depths: texture_depth_2d_array, uv: vec2f, layer: u32, depth: f32) -> f32 {
     let texel = 1 / vec2f(textureDimensions(depths));
@@ -38,8 +26,15 @@ fn lit_by_exponent(blurred: texture_2d<f32>, uv: vec2f, depth: f32, scale: f32) 
     return 1 - mix(rows.x, rows.y, fract(at.y));
 }
 
-fn lit_share(index: u32, depths: texture_depth_2d_array, blurred: texture_2d<f32>, position: vec3f,
-             normal: vec3f) -> f32 {
+// Where a point lies in a shadow's maps.
+struct Lookup {
+    uv: vec2f,
+    depth: f32,
+    cascade: u32,
+    strength: f32, // 0 outside them.
+}
+
+fn look_up(index: u32, position: vec3f, normal: vec3f) -> Lookup {
     let shadow = &frame.shadows[index];
     let last = (*shadow).cascades - 1;
     let distance = dot(position - frame.eye, frame.forward);
@@ -53,40 +48,26 @@ fn lit_share(index: u32, depths: texture_depth_2d_array, blurred: texture_2d<f32
     let point = ((*shadow).matrices[cascade] * vec4f(lifted, 1)).xyz;
     let edge = 1 - max(abs(point.x), abs(point.y));
     let remaining = 1 - distance / (*shadow).splits[last];
-    if edge <= 0 || remaining <= 0 {
-        return 1.0;
-    }
-
-    let uv = point.xy * vec2f(0.5, -0.5) + 0.5;
-    let depth = point.z - (*shadow).bias;
-    var lit: f32;
-    if (*shadow).kind == ESM {
-        lit = lit_by_exponent(blurred, uv, depth, (*shadow).depth_scale);
-    } else {
-        lit = lit_by_comparison(depths, uv, cascade, depth);
-    }
     let falloff = select(0, (*shadow).edge_falloff, cascade == last);
     let strength = saturate(edge / max(falloff, 1e-6)) * saturate(remaining * 10);
-    return mix(1, lit, strength * (1 - (*shadow).darkness));
+    return Lookup(point.xy * vec2f(0.5, -0.5) + 0.5, point.z - (*shadow).bias, cascade,
+                  strength * (1 - (*shadow).darkness));
 }
 
-fn lit_shares(position: vec3f, normal: vec3f) -> vec4f {
-    var shares = vec4f(1);
-    if shadow_count > 0 {
-        shares.x = lit_share(0, depths_0, blurred_0, position, normal);
+fn compared_share(index: u32, depths: texture_depth_2d_array, position: vec3f,
+                  normal: vec3f) -> f32 {
+    let at = look_up(index, position, normal);
+    if at.strength <= 0 {
+        return 1.0;
     }
-    if shadow_count > 1 {
-        shares.y = lit_share(1, depths_1, blurred_1, position, normal);
-    }
-    if shadow_count > 2 {
-        shares.z = lit_share(2, depths_2, blurred_2, position, normal);
-    }
-    if shadow_count > 3 {
-        shares.w = lit_share(3, depths_3, blurred_3, position, normal);
-    }
-    return shares;
+    return mix(1, lit_by_comparison(depths, at.uv, at.cascade, at.depth), at.strength);
 }
 
-fn product(shares: vec4f) -> f32 {
-    return shares.x * shares.y * shares.z * shares.w;
+fn exponential_share(index: u32, blurred: texture_2d<f32>, position: vec3f, normal: vec3f) -> f32 {
+    let at = look_up(index, position, normal);
+    if at.strength <= 0 {
+        return 1.0;
+    }
+    let scale = frame.shadows[index].depth_scale;
+    return mix(1, lit_by_exponent(blurred, at.uv, at.depth, scale), at.strength);
 }

@@ -23,8 +23,8 @@ bool ul_shadow_is_active(const unlost_shadow *shadow)
 /* The GPU, or a texture's update, can change such a caster without the scene's knowing. */
 static bool changes_unseen(const ul_draw *draw)
 {
-    const unlost_material_desc *look = &draw->material->desc;
-    return draw->mesh->writable ||
+    const unlost_material_desc *look = &draw->material->look.core;
+    return draw->mesh->writable || ul_material_has_clear_patches(draw->material) ||
            (look->alpha_mode == UNLOST_ALPHA_MASK && look->maps[UNLOST_BASE_COLOR_MAP].texture);
 }
 
@@ -38,8 +38,7 @@ static uint64_t shape_of(const job *work, bool cached)
 {
     const unlost_shadow *shadow = work->shadow;
     uint64_t shape = ul_mix(1, shadow->info.matrices, sizeof shadow->info.matrices);
-    for (size_t i = 0; i < work->list->count; i++) {
-        const ul_draw *draw = &work->list->draws[i];
+    UL_ARRAY_EACH (ul_draw, draw, &work->list->draws) {
         if (draw->casts_shadow && is_cached(shadow, draw) == cached)
             shape += changes_unseen(draw) ? ul_mix(0, &work->list->serial, sizeof(uint64_t))
                                           : draw->shape;
@@ -66,8 +65,7 @@ static void draw_casters(const job *work, bool cached)
 
         graphene_matrix_t to_clip;
         graphene_matrix_init_from_float(&to_clip, shadow->info.matrices[cascade]);
-        for (size_t i = 0; i < work->list->count; i++) {
-            const ul_draw *draw = &work->list->draws[i];
+        UL_ARRAY_EACH (ul_draw, draw, &work->list->draws) {
             if (draw->casts_shadow && is_cached(shadow, draw) == cached &&
                 !ul_draw_is_unseen(draw, &to_clip))
                 ul_paint_mesh(&pass, UL_PROGRAM_CASTER, draw);
@@ -146,8 +144,7 @@ ul_shadow_uniforms ul_shadow_draw(unlost_shadow *shadow, WGPUCommandEncoder enco
     shadow->cache_shape = cache_shape;
     shadow->map_shape = map_shape;
 
-    ul_shadow_uniforms uniforms = {.type = desc->type,
-                                   .cascades = desc->cascades,
+    ul_shadow_uniforms uniforms = {.cascades = desc->cascades,
                                    .bias = desc->bias,
                                    .darkness = desc->darkness,
                                    .edge_falloff = desc->edge_falloff,

@@ -79,9 +79,9 @@ void ul_shadow_fit(unlost_shadow *shadow, const ul_draw_list *list, const ul_vie
     const graphene_matrix_t to_light = ul_matrix_into(&basis, graphene_vec3_zero());
 
     unlost_box casters = ul_box_empty();
-    for (size_t i = 0; i < list->count; i++) {
-        const unlost_box box = ul_box_transform(&list->draws[i].bounds, &to_light);
-        if (list->draws[i].casts_shadow)
+    UL_ARRAY_EACH (ul_draw, draw, &list->draws) {
+        const unlost_box box = ul_box_transform(&draw->bounds, &to_light);
+        if (draw->casts_shadow)
             ul_box_add(&casters, &box);
     }
     casters = round_outwards(casters);

@@ -10,6 +10,11 @@
 #define MAX_BLUR_KERNEL 64
 #define MAX_BLUR_SCALE 16
 
+typedef struct listener {
+    unlost_shadow_receiver *function;
+    void *userdata;
+} listener;
+
 static unlost_shadow_desc with_defaults(unlost_shadow_desc desc)
 {
     const bool cascaded = desc.type == UNLOST_SHADOW_CSM;
@@ -111,11 +116,36 @@ static bool create_maps(unlost_shadow *shadow, unlost_engine *engine, unlost_err
         return false;
     shadow->info.texture = shadow->map.texture;
     shadow->info.view = shadow->map.view;
-    shadow->info.sampler =
-        ul_linear_sampler(unlost_engine_device(engine), WGPUCompareFunction_LessEqual);
-    shadow->views = ul_scene_buffer(engine, "shadow views", WGPUBufferUsage_Uniform,
-                                    (size_t)desc->cascades * UL_UNIFORM_STRIDE, NULL, error);
-    return shadow->views && (desc->type != UNLOST_SHADOW_ESM || create_blur(shadow, engine, error));
+    return desc->type != UNLOST_SHADOW_ESM || create_blur(shadow, engine, error);
+}
+
+static void release_maps(unlost_shadow *shadow, unlost_engine *engine)
+{
+    for (int i = 0; i < 2; i++) {
+        ul_filter_release(&shadow->blurs[i]);
+        ul_picture_release(engine, &shadow->blurred[i]);
+    }
+    ul_picture_release(engine, &shadow->map);
+    ul_picture_release(engine, &shadow->cache);
+    shadow->info.texture = NULL;
+    shadow->info.view = NULL;
+    shadow->map_shape = shadow->cache_shape = 0;
+}
+
+bool ul_shadow_resize(unlost_shadow *shadow, uint32_t max_side, unlost_error *error)
+{
+    uint32_t size = shadow->asked_size;
+    while (size > max_side)
+        size /= 2;
+    if (shadow->map.texture && size == shadow->info.desc.map_size)
+        return true;
+    unlost_engine *engine = shadow->light->scene->engine;
+    release_maps(shadow, engine);
+    shadow->info.desc.map_size = size;
+    if (create_maps(shadow, engine, error))
+        return true;
+    release_maps(shadow, engine);
+    return false;
 }
 
 unlost_shadow *unlost_shadow_create(unlost_node *light, const unlost_shadow_desc *desc,
@@ -136,7 +166,14 @@ unlost_shadow *unlost_shadow_create(unlost_node *light, const unlost_shadow_desc
     shadow->info = (unlost_shadow_info){.desc = settings, .enabled = true};
     light->shadow = light->scene->shadows[light->scene->shadow_count++] = shadow;
     light->destroy_shadow = unlost_shadow_destroy;
-    if (!create_maps(shadow, light->scene->engine, error)) {
+
+    unlost_engine *engine = light->scene->engine;
+    shadow->asked_size = settings.map_size;
+    shadow->info.sampler =
+        ul_linear_sampler(unlost_engine_device(engine), WGPUCompareFunction_LessEqual);
+    shadow->views = ul_scene_buffer(engine, "shadow views", WGPUBufferUsage_Uniform,
+                                    (size_t)settings.cascades * UL_UNIFORM_STRIDE, NULL, error);
+    if (!shadow->views || !create_maps(shadow, engine, error)) {
         unlost_shadow_destroy(shadow);
         return NULL;
     }
@@ -155,15 +192,10 @@ void unlost_shadow_destroy(unlost_shadow *shadow)
     scene->shadow_count = kept;
     shadow->light->shadow = NULL;
 
-    for (int i = 0; i < 2; i++) {
-        ul_filter_release(&shadow->blurs[i]);
-        ul_picture_release(scene->engine, &shadow->blurred[i]);
-    }
-    ul_picture_release(scene->engine, &shadow->map);
-    ul_picture_release(scene->engine, &shadow->cache);
+    release_maps(shadow, scene->engine);
     unlost_kind_release_buffer(scene->engine, shadow->views);
     UL_RELEASE(Sampler, shadow->info.sampler);
-    free(shadow->receivers);
+    ul_array_free(&shadow->receivers);
     free(shadow);
 }
 
@@ -182,10 +214,10 @@ unlost_status unlost_shadow_add_receiver(unlost_shadow *shadow, unlost_shadow_re
 {
     if (!receiver)
         return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT, "the receiver is NULL");
-    if (!ul_make_room(&shadow->receivers, &shadow->receiver_capacity, shadow->receiver_count + 1,
-                      sizeof *shadow->receivers, error))
+    listener *added = ul_append(&shadow->receivers, 1, sizeof *added, error);
+    if (!added)
         return UNLOST_ERROR_OUT_OF_MEMORY;
-    shadow->receivers[shadow->receiver_count++] = (struct ul_receiver){receiver, userdata};
+    *added = (listener){receiver, userdata};
     shadow->map_shape = 0; /* So that it hears of the next frame. */
     return UNLOST_OK;
 }
@@ -194,15 +226,17 @@ void unlost_shadow_remove_receiver(unlost_shadow *shadow, unlost_shadow_receiver
                                    void *userdata)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < shadow->receiver_count; i++)
-        if (shadow->receivers[i].function != receiver || shadow->receivers[i].userdata != userdata)
-            shadow->receivers[kept++] = shadow->receivers[i];
-    shadow->receiver_count = kept;
+    UL_ARRAY_EACH (listener, each, &shadow->receivers)
+        if (each->function != receiver || each->userdata != userdata)
+            UL_ARRAY_AT(listener, &shadow->receivers, kept++) = *each;
+    shadow->receivers.count = kept;
 }
 
 void ul_shadow_tell_receivers(unlost_shadow *shadow)
 {
-    for (size_t i = 0; shadow->redrawn && i < shadow->receiver_count; i++)
-        shadow->receivers[i].function(&shadow->info, shadow->receivers[i].userdata);
+    if (!shadow->redrawn)
+        return;
+    UL_ARRAY_EACH (listener, each, &shadow->receivers)
+        each->function(&shadow->info, each->userdata);
     shadow->redrawn = false;
 }

@@ -8,13 +8,14 @@ typedef struct ul_shadow_uniforms {
     float matrices[UNLOST_MAX_CASCADES][16];
     float splits[UNLOST_MAX_CASCADES];
     float texel_sizes[UNLOST_MAX_CASCADES];
-    uint32_t type, cascades;
-    float bias, darkness, edge_falloff, depth_scale, padding[2];
+    uint32_t cascades;
+    float bias, darkness, edge_falloff, depth_scale, padding[3];
 } ul_shadow_uniforms;
 
 struct unlost_shadow {
     unlost_node *light;
     unlost_shadow_info info;
+    uint32_t asked_size; /* `info` has the size of the maps, which a weaker adapter lowers. */
     float texel_sizes[UNLOST_MAX_CASCADES]; /* In the scene's units. */
     ul_picture map, cache;
     WGPUBuffer views; /* A matrix for each cascade. */
@@ -25,12 +26,11 @@ struct unlost_shadow {
     ul_filter blurs[2];
     ul_picture blurred[2];
 
-    struct ul_receiver {
-        unlost_shadow_receiver *function;
-        void *userdata;
-    } *receivers;
-    size_t receiver_count, receiver_capacity;
+    ul_array receivers;
 };
+
+/* Halves the size that was asked for until it fits, and makes new maps if theirs is another. */
+bool ul_shadow_resize(unlost_shadow *shadow, uint32_t max_side, unlost_error *error);
 
 /* Where a node's light shines, as of the last ul_graph_place. */
 graphene_vec3_t ul_light_direction(const unlost_node *node);

@@ -3,7 +3,8 @@
 
 #include <unlost/engine.h>
 
-#define UL_COUNT(array) (sizeof(array) / sizeof *(array))
+#include "common/array.h"
+
 #define UL_RADIANCE_FORMAT WGPUTextureFormat_RGBA16Float
 #define UL_DEPTH_FORMAT WGPUTextureFormat_Depth32Float
 #define UL_DRAWN_AND_SAMPLED (WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_TextureBinding)

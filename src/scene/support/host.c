@@ -12,20 +12,22 @@ void *ul_allocate(size_t count, size_t size, unlost_error *error)
     return memory;
 }
 
-bool ul_make_room(void *array, size_t *capacity, size_t needed, size_t size, unlost_error *error)
+char *ul_copy_text(const char *text, unlost_error *error)
 {
-    if (needed <= *capacity)
-        return true;
-    void *elements;
-    memcpy(&elements, array, sizeof elements);
-    elements = reallocarray(elements, needed + needed / 2, size);
-    if (!elements) {
+    char *copy = strdup(text);
+    if (!copy)
         unlost_fail(error, UNLOST_ERROR_OUT_OF_MEMORY, "out of memory");
-        return false;
+    return copy;
+}
+
+void *ul_append(ul_array *array, size_t count, size_t size, unlost_error *error)
+{
+    if (!ul_array_reserve(array, array->count + count, size)) {
+        unlost_fail(error, UNLOST_ERROR_OUT_OF_MEMORY, "out of memory");
+        return NULL;
     }
-    memcpy(array, &elements, sizeof elements);
-    *capacity = needed + needed / 2;
-    return true;
+    array->count += count;
+    return (char *)array->items + (array->count - count) * size;
 }
 
 uint64_t ul_next_serial(void)
@@ -45,23 +47,29 @@ uint64_t ul_mix(uint64_t hash, const void *words, size_t size)
     return hash;
 }
 
-static unlost_status fetch(const char *location, void **data, size_t *size, unlost_error *error)
+static unlost_status fetch(const ul_reader *reader, const char *location, void **data, size_t *size,
+                           unlost_error *error)
 {
     unlost_bytes bytes = {0};
-    const unlost_status status = unlost_read(location, NULL, &bytes, error);
+    const unlost_status status = unlost_read_with_progress(location, NULL, reader->progress,
+                                                           reader->userdata, &bytes, error);
     *data = bytes.data;
     *size = bytes.size;
     return status;
 }
 
-bool ul_parse_location(ul_reader *reader, const char *location, ul_parser *parser, void *result,
-                       unlost_error *error)
+bool ul_parse_location(ul_reader *reader, const char *location, unlost_read_progress *progress,
+                       void *userdata, ul_parser *parser, void *result, unlost_error *error)
 {
-    *reader = (ul_reader){
-        .location = location, .error = error, .budget = UL_PARSE_BUDGET, .fetch = fetch};
+    *reader = (ul_reader){.location = location,
+                          .error = error,
+                          .budget = UL_PARSE_BUDGET,
+                          .fetch = fetch,
+                          .progress = progress,
+                          .userdata = userdata};
     size_t size;
-    return fetch(location, &reader->file, &size, error) == UNLOST_OK &&
-           ul_parse(reader, parser, (ul_bytes){reader->file, size}, result);
+    return fetch(reader, location, &reader->file, &size, error) == UNLOST_OK &&
+           ul_parse(reader, parser, (unlost_bytes){reader->file, size}, result);
 }
 
 void ul_blame(const char *location, unlost_error *error)

@@ -4,18 +4,9 @@
 
 #include "scene/formats/gltf/document.h"
 
-enum {
-    BYTE = 5120,
-    UNSIGNED_BYTE,
-    SHORT,
-    UNSIGNED_SHORT,
-    UNSIGNED_INT = 5125,
-    FLOAT
-};
-
 static size_t size_of(uint32_t type)
 {
-    return type <= UNSIGNED_BYTE ? 1 : type <= UNSIGNED_SHORT ? 2 : 4;
+    return type <= UL_GL_UNSIGNED_BYTE ? 1 : type <= UL_GL_UNSIGNED_SHORT ? 2 : 4;
 }
 
 static uint32_t read_unsigned(const uint8_t *bytes, uint32_t type)
@@ -31,17 +22,17 @@ static float read_float(const uint8_t *bytes, const ul_accessor *accessor)
     const uint32_t bits = read_unsigned(bytes, accessor->type);
     float value = (float)bits;
     switch (accessor->type) {
-    case BYTE:
+    case UL_GL_BYTE:
         value = (int8_t)bits;
         return accessor->normalized ? fmaxf(value / INT8_MAX, -1) : value;
-    case SHORT:
+    case UL_GL_SHORT:
         value = (int16_t)bits;
         return accessor->normalized ? fmaxf(value / INT16_MAX, -1) : value;
-    case UNSIGNED_BYTE:
+    case UL_GL_UNSIGNED_BYTE:
         return accessor->normalized ? value / UINT8_MAX : value;
-    case UNSIGNED_SHORT:
+    case UL_GL_UNSIGNED_SHORT:
         return accessor->normalized ? value / UINT16_MAX : value;
-    case FLOAT:
+    case UL_GL_FLOAT:
         memcpy(&value, &bits, sizeof value);
         return value;
     default:
@@ -52,27 +43,20 @@ static float read_float(const uint8_t *bytes, const ul_accessor *accessor)
 static uint32_t read_type(ul_reader *reader, const json_t *object)
 {
     const uint32_t type = ul_json_whole(reader, object, "componentType", UL_REQUIRED);
-    if (type < BYTE || type > FLOAT || type == UNSIGNED_INT - 1)
+    if (type < UL_GL_BYTE || type > UL_GL_FLOAT || type == UL_GL_UNSIGNED_INT - 1)
         ul_refuse(reader, "\"componentType\" cannot be %u", type);
     return type;
 }
 
 static void check_index_type(ul_reader *reader, uint32_t type)
 {
-    if (type != UNSIGNED_BYTE && type != UNSIGNED_SHORT && type != UNSIGNED_INT)
+    if (type != UL_GL_UNSIGNED_BYTE && type != UL_GL_UNSIGNED_SHORT && type != UL_GL_UNSIGNED_INT)
         ul_refuse(reader, "indices must be unsigned integers, not of type %u", type);
-}
-
-static const ul_buffer_view *view_of(ul_document *document, const json_t *object)
-{
-    return &document
-                ->views[ul_json_as_index(document->reader, json_object_get(object, "bufferView"),
-                                         "bufferView", document->view_count)];
 }
 
 static const uint8_t *data_of(ul_document *document, const json_t *object, uint64_t size)
 {
-    const ul_bytes view = view_of(document, object)->bytes;
+    const unlost_bytes view = ul_gltf_view(document, object)->bytes;
     const uint32_t offset = ul_json_whole(document->reader, object, "byteOffset", 0);
     return ul_slice(document->reader, view, offset, size, "its data").data;
 }
@@ -123,7 +107,7 @@ void ul_gltf_read_accessors(ul_document *document)
 
         if (json_object_get(object, "bufferView")) {
             const size_t size = size_of(accessor->type) * accessor->components;
-            const size_t stride = view_of(document, object)->stride;
+            const size_t stride = ul_gltf_view(document, object)->stride;
             if (stride && stride < size)
                 ul_refuse(reader, "elements of %zu bytes cannot lie %zu apart", size, stride);
             accessor->stride = stride ? stride : size;

@@ -39,7 +39,7 @@ static size_t decode_base64(ul_reader *reader, char *text, size_t length)
     return size;
 }
 
-static ul_bytes read_data_uri(ul_reader *reader, const char *uri)
+static unlost_bytes read_data_uri(ul_reader *reader, const char *uri)
 {
     const char *comma = strchr(uri, ',');
     if (!comma)
@@ -48,7 +48,7 @@ static ul_bytes read_data_uri(ul_reader *reader, const char *uri)
     size_t size = unescape(comma + 1, data);
     if (comma - uri >= 7 && strncasecmp(comma - 7, ";base64", 7) == 0)
         size = decode_base64(reader, data, size);
-    return (ul_bytes){(const uint8_t *)data, size};
+    return (unlost_bytes){(uint8_t *)data, size};
 }
 
 /* In a path, the reference is decoded. In a URL, what should have been encoded is. */
@@ -76,15 +76,50 @@ static char *resolve(ul_reader *reader, const char *reference)
     return location;
 }
 
+/* Exporters on Windows write its separators, plain or escaped. */
+static const char *with_slashes(ul_reader *reader, const char *uri)
+{
+    char *copy = UL_TAKE(reader, char, strlen(uri) + 1);
+    for (char *out = copy; *uri; out++) {
+        const bool escaped = strncasecmp(uri, "%5c", 3) == 0;
+        *out = *uri;
+        if (escaped || *uri == '\\')
+            *out = '/';
+        uri += escaped ? 3 : 1;
+    }
+    return copy;
+}
+
 /* A model reaches only what lies where it came from: it names no host and no absolute path. */
-static ul_bytes read_uri(ul_reader *reader, const char *uri)
+static unlost_bytes read_uri(ul_reader *reader, const char *uri)
 {
     if (strncasecmp(uri, "data:", 5) == 0)
         return read_data_uri(reader, uri);
-    if (!*uri || *uri == '/' || uri[strcspn(uri, ":/")] == ':')
+    const char *reference = with_slashes(reader, uri);
+    if (!*reference || *reference == '/' || reference[strcspn(reference, ":/")] == ':')
         ul_refuse_as(reader, UNLOST_ERROR_UNSUPPORTED,
                      "the URI \"%.100s\" is neither relative nor data", uri);
-    return ul_fetch(reader, resolve(reader, uri));
+    return ul_fetch(reader, resolve(reader, reference));
+}
+
+/* The bytes that a view, or its meshopt extension, picks from a buffer. */
+static unlost_bytes read_range(ul_reader *reader, const json_t *range, const unlost_bytes *buffers,
+                               uint32_t buffer_count)
+{
+    const uint32_t index =
+        ul_json_as_index(reader, json_object_get(range, "buffer"), "buffer", buffer_count);
+    if (!buffers[index].data)
+        ul_refuse(reader, "buffers[%u] has no \"uri\", and there is no binary chunk for it", index);
+    const uint32_t offset = ul_json_whole(reader, range, "byteOffset", 0);
+    const uint32_t size = ul_json_whole(reader, range, "byteLength", UL_REQUIRED);
+    return ul_slice(reader, buffers[index], offset, size, "the view");
+}
+
+const ul_buffer_view *ul_gltf_view(ul_document *document, const json_t *object)
+{
+    const json_t *index = json_object_get(object, "bufferView");
+    return &document->views[ul_json_as_index(document->reader, index, "bufferView",
+                                             document->view_count)];
 }
 
 void ul_gltf_read_buffers(ul_document *document)
@@ -92,13 +127,15 @@ void ul_gltf_read_buffers(ul_document *document)
     ul_reader *reader = document->reader;
     uint32_t buffer_count;
     const json_t *list = ul_gltf_list(document, "buffers", &buffer_count);
-    ul_bytes *buffers = UL_TAKE(reader, ul_bytes, buffer_count);
+    unlost_bytes *buffers = UL_TAKE(reader, unlost_bytes, buffer_count);
     for (uint32_t i = 0; i < buffer_count; i++) {
         const json_t *buffer = ul_json_enter(reader, list, "buffers", i);
         const uint32_t size = ul_json_whole(reader, buffer, "byteLength", UL_REQUIRED);
         const char *uri = ul_json_text(reader, buffer, "uri");
-        if (!uri && (i > 0 || !document->binary.data))
-            ul_refuse(reader, "it has no \"uri\", and there is no binary chunk for it");
+        /* A buffer that only stands in for meshopt's views is not read, and may have no data. */
+        if (ul_json_flag(reader, ul_gltf_meshopt_of(reader, buffer), "fallback") ||
+            (!uri && (i > 0 || !document->binary.data)))
+            continue;
         buffers[i] = ul_slice(reader, uri ? read_uri(reader, uri) : document->binary, 0, size,
                               uri && strlen(uri) < 100 ? uri : "the data");
     }
@@ -107,22 +144,21 @@ void ul_gltf_read_buffers(ul_document *document)
     document->views = UL_TAKE(reader, ul_buffer_view, document->view_count);
     for (uint32_t i = 0; i < document->view_count; i++) {
         const json_t *view = ul_json_enter(reader, list, "bufferViews", i);
-        const uint32_t buffer =
-            ul_json_as_index(reader, json_object_get(view, "buffer"), "buffer", buffer_count);
-        const uint32_t offset = ul_json_whole(reader, view, "byteOffset", 0);
-        const uint32_t size = ul_json_whole(reader, view, "byteLength", UL_REQUIRED);
-        document->views[i].bytes = ul_slice(reader, buffers[buffer], offset, size, "the view");
+        const json_t *meshopt = ul_gltf_meshopt_of(reader, view);
+        const unlost_bytes bytes =
+            read_range(reader, meshopt ? meshopt : view, buffers, buffer_count);
+        document->views[i].bytes = meshopt ? ul_gltf_unpack_meshopt(reader, meshopt, bytes) : bytes;
         document->views[i].stride = ul_json_whole(reader, view, "byteStride", 0);
     }
 
     ul_gltf_list(document, "images", &document->gltf->image_count);
-    document->gltf->images = UL_TAKE(reader, ul_bytes, document->gltf->image_count);
+    document->gltf->images = UL_TAKE(reader, unlost_bytes, document->gltf->image_count);
 }
 
-ul_bytes ul_gltf_image(ul_document *document, uint32_t index)
+unlost_bytes ul_gltf_image(ul_document *document, uint32_t index)
 {
     ul_reader *reader = document->reader;
-    ul_bytes *bytes = &document->gltf->images[index];
+    unlost_bytes *bytes = &document->gltf->images[index];
     if (bytes->data)
         return *bytes;
 

@@ -1,4 +1,4 @@
-/* The container, the version and the extensions; then each stage in turn. */
+/* The container and the version; then each stage in turn. */
 #include "scene/formats/gltf/document.h"
 
 #include <string.h>
@@ -18,13 +18,8 @@ const json_t *ul_gltf_list(ul_document *document, const char *name, uint32_t *co
     return list;
 }
 
-const json_t *ul_gltf_extension(ul_reader *reader, const json_t *object, const char *name)
-{
-    return ul_json_object(reader, ul_json_object(reader, object, "extensions"), name);
-}
-
 /* Returns the JSON. */
-static ul_bytes split_glb(ul_reader *reader, ul_bytes file, ul_bytes *binary)
+static unlost_bytes split_glb(ul_reader *reader, unlost_bytes file, unlost_bytes *binary)
 {
     const uint32_t version = ul_word_at(reader, file, 4, "the header");
     if (version != 2)
@@ -32,11 +27,11 @@ static ul_bytes split_glb(ul_reader *reader, ul_bytes file, ul_bytes *binary)
                      "binary glTF of version %u is not supported, only 2", version);
     file = ul_slice(reader, file, 0, ul_word_at(reader, file, 8, "the header"), "the file");
 
-    ul_bytes json = {0};
+    unlost_bytes json = {0};
     for (uint64_t at = GLB_HEADER_SIZE; !json.data || at < file.size;) {
         const uint32_t size = ul_word_at(reader, file, at, "a chunk's header");
         const uint32_t type = ul_word_at(reader, file, at + 4, "a chunk's header");
-        const ul_bytes chunk = ul_slice(reader, file, at + CHUNK_HEADER_SIZE, size, "a chunk");
+        const unlost_bytes chunk = ul_slice(reader, file, at + CHUNK_HEADER_SIZE, size, "a chunk");
         if (!json.data && type != CHUNK_JSON)
             ul_refuse(reader, "the first chunk is not JSON");
         if (!json.data)
@@ -60,32 +55,14 @@ static void check_version(ul_reader *reader, const json_t *root)
                      least ? least : version);
 }
 
-static void check_extensions(ul_reader *reader, const json_t *root)
-{
-    static const char *const known[] = {"KHR_texture_transform", "KHR_lights_punctual",
-                                        "KHR_materials_unlit", "EXT_lights_image_based", NULL};
-    const json_t *required = ul_json_array(reader, root, "extensionsRequired");
-    for (size_t i = 0; i < json_array_size(required); i++) {
-        const char *name = json_string_value(json_array_get(required, i));
-        if (!name)
-            ul_refuse(reader, "\"extensionsRequired\" holds something that is not a name");
-        const char *const *match = known;
-        while (*match && strcmp(*match, name) != 0)
-            match++;
-        if (!*match)
-            ul_refuse_as(reader, UNLOST_ERROR_UNSUPPORTED,
-                         "it requires the extension %.80s, which is not supported", name);
-    }
-}
-
-void ul_parse_gltf(ul_reader *reader, ul_bytes file, void *result)
+void ul_parse_gltf(ul_reader *reader, unlost_bytes file, void *result)
 {
     ul_document document = {.reader = reader, .gltf = result};
     if (ul_starts_with(file, "glTF"))
         file = split_glb(reader, file, &document.binary);
     document.root = ul_json_parse(reader, file);
     check_version(reader, document.root);
-    check_extensions(reader, document.root);
+    ul_gltf_check_extensions(&document);
 
     uint32_t scene_count;
     const json_t *scenes = ul_gltf_list(&document, "scenes", &scene_count);

@@ -4,10 +4,13 @@
 #include <unlost/scene/node.h>
 
 #include "scene/formats/json.h"
+#include "scene/formats/look.h"
 #include "scene/formats/sky.h"
 
 #define UL_MAX_GLTF_PARTS 250000 /* Primitives, counted once for each node that shows them. */
 #define UL_MAX_MORPH_TARGETS 256
+#define UL_MAX_INSTANCES 4000000 /* Of one node. */
+#define UL_MAX_IGNORED 64
 
 /* These two are laid out as the vertex shader reads them. */
 typedef struct ul_influence {
@@ -41,8 +44,8 @@ typedef struct ul_gltf_texture {
 } ul_gltf_texture;
 
 typedef struct ul_gltf_material {
-    unlost_material_desc desc; /* Without its textures. */
-    uint32_t textures[UNLOST_MAP_SLOTS];
+    ul_look look; /* Without its textures. */
+    uint32_t textures[UL_ALL_MAPS];
 } ul_gltf_material;
 
 typedef struct ul_gltf_node {
@@ -51,9 +54,12 @@ typedef struct ul_gltf_node {
     unlost_transform transform; /* A zero scale is zero. */
     bool has_matrix;
     float matrix[16];
-    const float *weights; /* One for each of its mesh's targets. */
+    const float *weights;        /* One for each of its mesh's targets. */
+    unlost_transform *instances; /* A zero scale is zero. With none, its mesh is drawn once. */
+    uint32_t instance_count;
     unlost_light light;
-    bool shown; /* It is in the default scene. */
+    bool hidden; /* With its descendants. */
+    bool shown;  /* It is in the default scene. */
 } ul_gltf_node;
 
 typedef struct ul_gltf_skin {
@@ -99,7 +105,7 @@ typedef struct ul_gltf_image_light {
 } ul_gltf_image_light;
 
 typedef struct ul_gltf {
-    ul_bytes *images; /* Still encoded. Those that nothing uses are empty. */
+    unlost_bytes *images; /* Still encoded. Those that nothing uses are empty. */
     ul_gltf_texture *textures;
     ul_gltf_material *materials;
     ul_gltf_mesh *meshes;
@@ -109,7 +115,9 @@ typedef struct ul_gltf {
     ul_gltf_animation *animations;
     uint32_t image_count, texture_count, material_count, mesh_count, node_count, skin_count,
         animation_count;
-    ul_gltf_image_light *image_light; /* The default scene's, or NULL. */
+    ul_gltf_image_light *image_light;    /* The default scene's, or NULL. */
+    const char *ignored[UL_MAX_IGNORED]; /* Printable, and no two alike. */
+    uint32_t ignored_count;
 } ul_gltf;
 
 /* Fills a zeroed ul_gltf from a .gltf or a .glb. */

@@ -126,6 +126,9 @@ static void read_targets(const vertex_range *range, const json_t *targets, bool 
             read_attribute(range, target, "NORMAL", 3, 3, out->normal, size);
             read_attribute(range, target, "TANGENT", 3, 3, out->tangent, size);
         }
+        if (json_object_get(target, "COLOR_0") || json_object_get(target, "TEXCOORD_0") ||
+            json_object_get(target, "TEXCOORD_1"))
+            ul_gltf_ignore(range->document, "morphed colours and texture coordinates");
     }
 }
 
@@ -137,7 +140,7 @@ static void read_primitive(ul_document *document, const json_t *object,
     primitive->material = ul_json_index(reader, object, "material", default_material);
     if (primitive->material == UL_NONE)
         primitive->material = default_material;
-    const uint32_t mode = ul_json_whole(reader, object, "mode", TRIANGLES);
+    uint32_t mode = ul_json_whole(reader, object, "mode", TRIANGLES);
     if (mode > TRIANGLE_FAN)
         ul_refuse(reader, "\"mode\" cannot be %u", mode);
     const json_t *targets = ul_json_array(reader, object, "targets");
@@ -149,12 +152,17 @@ static void read_primitive(ul_document *document, const json_t *object,
     const json_t *attributes = ul_json_object(reader, object, "attributes");
     if (!attributes)
         ul_refuse(reader, "\"attributes\" is missing");
+    ul_accessor triangles;
+    const bool packed = ul_gltf_unpack_draco(document, object, &triangles);
+    if (packed)
+        mode = TRIANGLES;
     const ul_accessor *positions = ul_gltf_accessor(document, attributes, "POSITION", 3, 3);
     if (!positions)
         return;
     vertex_range range = {document, 0, positions->count, positions->count};
     unlost_mesh_desc *mesh = &primitive->mesh;
-    const ul_accessor *indices = ul_gltf_accessor(document, object, "indices", 1, 1);
+    const ul_accessor *indices =
+        packed ? &triangles : ul_gltf_accessor(document, object, "indices", 1, 1);
     if (indices)
         read_indices(indices, &range, mesh);
 
@@ -176,6 +184,8 @@ static void read_primitive(ul_document *document, const json_t *object,
         read_attribute(&range, attributes, "TANGENT", 4, 4, vertices->tangent, size);
     if (json_object_get(attributes, "JOINTS_0"))
         read_influences(&range, attributes, primitive);
+    if (json_object_get(attributes, "JOINTS_1"))
+        ul_gltf_ignore(document, "joints after a vertex's fourth");
     read_targets(&range, targets, normals, primitive);
 }
 

@@ -35,6 +35,42 @@ static void read_skins(ul_document *document)
     }
 }
 
+static void read_instances(ul_document *document, const json_t *extension, ul_gltf_node *node)
+{
+    static const struct {
+        const char *name;
+        uint32_t components;
+        size_t offset;
+    } fields[] = {{"TRANSLATION", 3, offsetof(unlost_transform, translation)},
+                  {"ROTATION", 4, offsetof(unlost_transform, rotation)},
+                  {"SCALE", 3, offsetof(unlost_transform, scale)}};
+
+    ul_reader *reader = document->reader;
+    const json_t *attributes = ul_json_object(reader, extension, "attributes");
+    if (json_object_get(attributes, "_COLOR_0"))
+        ul_gltf_ignore(document, "colours of instances");
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+        const ul_accessor *accessor = ul_gltf_accessor(document, attributes, fields[i].name,
+                                                       fields[i].components, fields[i].components);
+        if (!accessor)
+            continue;
+        if (accessor->count > UL_MAX_INSTANCES)
+            ul_refuse_as(reader, UNLOST_ERROR_OVER_LIMIT, "%u instances are over the limit of %d",
+                         accessor->count, UL_MAX_INSTANCES);
+        if (!node->instances) {
+            node->instance_count = accessor->count;
+            node->instances = UL_TAKE(reader, unlost_transform, accessor->count);
+            for (uint32_t k = 0; k < accessor->count; k++)
+                node->instances[k] = (unlost_transform){.scale = {1, 1, 1}};
+        }
+        if (accessor->count != node->instance_count)
+            ul_refuse(reader, "\"%s\" has %u elements, but there are %u instances", fields[i].name,
+                      accessor->count, node->instance_count);
+        ul_accessor_unpack(reader, accessor, 0, accessor->count,
+                           (char *)node->instances + fields[i].offset, sizeof *node->instances);
+    }
+}
+
 static void read_node(ul_document *document, const json_t *object, ul_gltf_node *node)
 {
     ul_reader *reader = document->reader;
@@ -59,7 +95,14 @@ static void read_node(ul_document *document, const json_t *object, ul_gltf_node 
             ul_json_floats(reader, object, "weights", weights, mesh->target_count);
             node->weights = weights;
         }
+        const json_t *instancing = ul_gltf_extension(reader, object, "EXT_mesh_gpu_instancing");
+        if (instancing && node->skin != UL_NONE)
+            ul_gltf_ignore(document, "instances of a skinned mesh");
+        else if (instancing)
+            read_instances(document, instancing, node);
     }
+    node->hidden = json_is_false(
+        json_object_get(ul_gltf_extension(reader, object, "KHR_node_visibility"), "visible"));
     node->light = ul_gltf_light_of(document, object);
 }
 
@@ -117,6 +160,8 @@ static void mark_shown(ul_document *document)
         /* Every frame poses each of them. */
         ul_spend(reader, (size_t)mesh->primitive_count * (mesh->joint_count + mesh->target_count),
                  sizeof(float[16]));
+        /* Each primitive's bounds are taken over all the instances. */
+        ul_spend(reader, (size_t)mesh->primitive_count * node->instance_count, sizeof(unlost_box));
     }
     if (parts > UL_MAX_GLTF_PARTS)
         ul_refuse_as(reader, UNLOST_ERROR_OVER_LIMIT, "%zu primitives are over the limit of %d",
