@@ -75,6 +75,37 @@ def test_a_model_moves_on_through_a_loss_in_the_driver(folder):
     assert picture(folder, *options[:-1], "1") != unbroken
 
 
+def change(folder, **members):
+    model = json.loads((folder / "model.gltf").read_text())
+    (folder / "changed.gltf").write_text(json.dumps({**model, **members}))
+    return "changed.gltf"
+
+
+def test_an_ignored_extension_is_named_once_and_leaves_no_mark_on_the_file(folder):
+    plain = picture(folder, "model.gltf", "--env", "sky.hdr")
+    nodes = [{"mesh": 0, "extensions": {"ACME_fur": {}}}]
+    done = view(
+        folder, change(folder, extensionsUsed=["ACME_fur"], nodes=nodes), "--env", "sky.hdr"
+    )
+    assert done.returncode == 0
+    assert done.stderr.count("ACME_fur") == 1
+    assert "changed.gltf: shown without ACME_fur" in done.stderr
+    assert (folder / "out.png").read_bytes() == plain
+
+
+def test_the_framing_holds_the_whole_animation(folder):
+    """A still model is framed alike if it has an unseen copy where the animation ends."""
+    options = ["--env", "sky.hdr", "--shadows", "off"]
+    animation = json.loads((folder / "model.gltf").read_text())["animations"][0]
+    animation["samplers"][0]["interpolation"] = "STEP"
+    moving = picture(folder, change(folder, animations=[animation]), *options)
+    start = {"mesh": 0, "translation": [1, 0, 0]}
+    # Half a turn about the diagonal leaves the same box, and shows the triangle's back.
+    end = {"mesh": 0, "translation": [0, 1, 0], "rotation": [1, 1, 0, 0]}
+    assert picture(folder, change(folder, animations=[], nodes=[start]), *options) != moving
+    assert picture(folder, change(folder, animations=[], nodes=[start, end]), *options) == moving
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [

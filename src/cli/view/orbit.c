@@ -18,26 +18,27 @@ static axes axes_of(const ul_orbit *orbit)
     return (axes){{cy, 0, -sy}, {-sy * sp, cp, -cy * sp}, {sy * cp, sp, cy * cp}};
 }
 
-ul_orbit ul_orbit_framing(const unlost_box *box, float aspect)
+const ul_orbit ul_first_orbit = {.yaw = 0.45f, .pitch = 0.28f};
+
+void ul_orbit_frame(ul_orbit *orbit, const unlost_box *box, float aspect)
 {
-    ul_orbit orbit = {.yaw = 0.45f, .pitch = 0.28f};
-    const axes frame = axes_of(&orbit);
+    orbit->distance = 0;
+    const axes frame = axes_of(orbit);
     const float slope = tanf(FIELD_OF_VIEW / 2) / MARGIN;
     for (unsigned corner = 0; corner < 8; corner++) {
         float x = 0, y = 0, z = 0;
         for (unsigned i = 0; i < 3; i++) {
             const float half = (box->max[i] - box->min[i]) / (corner >> i & 1 ? 2.f : -2.f);
-            orbit.target[i] = (box->min[i] + box->max[i]) / 2;
+            orbit->target[i] = (box->min[i] + box->max[i]) / 2;
             x += half * frame.right[i];
             y += half * frame.up[i];
             z += half * frame.back[i];
         }
-        orbit.distance = fmaxf(orbit.distance, z + fmaxf(fabsf(x) / aspect, fabsf(y)) / slope);
+        orbit->distance = fmaxf(orbit->distance, z + fmaxf(fabsf(x) / aspect, fabsf(y)) / slope);
     }
-    if (!isnormal(orbit.distance))
-        orbit.distance = 1;
-    orbit.size = orbit.distance;
-    return orbit;
+    if (!isnormal(orbit->distance))
+        orbit->distance = 1;
+    orbit->size = orbit->distance;
 }
 
 static void turn(ul_orbit *orbit, float right, float down)

@@ -52,8 +52,7 @@ static unlost_environment *create_studio(unlost_engine *engine, unlost_error *er
 }
 
 /* Under a real sky, an invisible floor catches the shadow. */
-static void add_shadow_catcher(unlost_engine *engine, unlost_scene *scene,
-                               const unlost_ground *ground)
+static unlost_node *add_shadow_catcher(unlost_engine *engine, unlost_scene *scene)
 {
     static const unlost_vertex corners[] = {{.position = {-1, 0, 1}},
                                             {.position = {1, 0, 1}},
@@ -67,13 +66,12 @@ static void add_shadow_catcher(unlost_engine *engine, unlost_scene *scene,
 
     unlost_error error;
     const unlost_node_desc node = {
-        .transform = {.translation = {ground->center[0], ground->center[1], ground->center[2]},
-                      .scale = {ground->radius / 2, 1, ground->radius / 2}},
         .mesh = ul_must(unlost_mesh_create(engine, &mesh, &error), &error),
         .material = ul_must(unlost_material_create(engine, &look, &error), &error)};
-    ul_must(unlost_node_create(scene, &node, &error), &error);
+    unlost_node *catcher = ul_must(unlost_node_create(scene, &node, &error), &error);
     unlost_mesh_release(node.mesh);
     unlost_material_release(node.material);
+    return catcher;
 }
 
 static unlost_ground ground_beneath(const unlost_box *box)
@@ -88,7 +86,21 @@ static unlost_ground ground_beneath(const unlost_box *box)
                            .noise = true};
 }
 
-void ul_stage_build(unlost_engine *engine, unlost_scene *scene, const ul_stage_desc *desc)
+void ul_stage_fit(const ul_stage *stage, const unlost_box *bounds)
+{
+    const unlost_ground ground = ground_beneath(bounds);
+    const unlost_background indoors = {
+        .sky = UNLOST_SKY_SOLID, .color = {0.018f, 0.022f, 0.036f}, .ground = ground};
+    const unlost_background outdoors = {.sky = UNLOST_SKY_LIGHTING, .blur = 0.1f, .noise = true};
+    unlost_scene_set_background(stage->scene, stage->studio ? &indoors : &outdoors, NULL);
+    const unlost_transform floor = {
+        .translation = {ground.center[0], ground.center[1], ground.center[2]},
+        .scale = {ground.radius / 2, 1, ground.radius / 2}};
+    if (stage->catcher)
+        unlost_node_set_transform(stage->catcher, &floor);
+}
+
+ul_stage ul_stage_build(unlost_engine *engine, unlost_scene *scene, const ul_stage_desc *desc)
 {
     unlost_error error;
     const bool studio = !desc->environment && !desc->model.has_environment;
@@ -103,12 +115,6 @@ void ul_stage_build(unlost_engine *engine, unlost_scene *scene, const ul_stage_d
         unlost_environment_release(lighting.environment);
     }
 
-    const unlost_background indoors = {.sky = UNLOST_SKY_SOLID,
-                                       .color = {0.018f, 0.022f, 0.036f},
-                                       .ground = ground_beneath(&desc->bounds)};
-    const unlost_background outdoors = {.sky = UNLOST_SKY_LIGHTING, .blur = 0.1f, .noise = true};
-    unlost_scene_set_background(scene, studio ? &indoors : &outdoors, NULL);
-
     unlost_node *sun = desc->model.sun;
     const unlost_node_desc own_sun = {.light = {.type = UNLOST_LIGHT_DIRECTIONAL,
                                                 .color = {1, 0.95f, 0.87f},
@@ -116,11 +122,13 @@ void ul_stage_build(unlost_engine *engine, unlost_scene *scene, const ul_stage_d
                                                 .direction = {0.55f, -0.8f, -0.42f}}};
     if (!desc->model.has_lights)
         sun = ul_must(unlost_node_create(scene, &own_sun, &error), &error);
+    ul_stage stage = {.scene = scene, .studio = studio};
     if (!sun || !desc->shadows)
-        return;
+        return stage;
     const unlost_shadow_desc shadow = {
         .type = desc->shadow_type, .depth_scale = 120, .static_cache = true};
     ul_must(unlost_shadow_create(sun, &shadow, &error), &error);
     if (!studio)
-        add_shadow_catcher(engine, scene, &indoors.ground);
+        stage.catcher = add_shadow_catcher(engine, scene);
+    return stage;
 }
