@@ -23,5 +23,5 @@ unlost_add_vulkan_layer(guard "Hides a device loss from the WebGPU backend, for 
   guard/device.c guard/memory.c guard/submit.c guard/swapchain.c guard/wait.c)
 
 unlost_add_vulkan_layer(injector "Returns Vulkan errors to a WebGPU backend on cue"
-  injector/adapter.c injector/calls.c injector/device.c injector/dispatches.c injector/faults.c
-  injector/memory.c injector/state.c)
+  injector/adapter.c injector/calls.c injector/device.c injector/dispatches.c injector/errors.c
+  injector/faults.c injector/junk.c injector/memory.c injector/stalls.c injector/state.c)

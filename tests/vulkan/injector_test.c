@@ -252,6 +252,10 @@ TEST(a_bad_fault_gets_one_line_and_changes_nothing)
         {"absent=5s", "not \"5s\""},
         {"log=yes", "log takes 0 or 1"},
         {"pose=", "pose takes a name"},
+        {"error=vkNothing:1:1:-2", "error takes CALL:N:K:RESULT"},
+        {"error=vkCreateImage:1:1:2", "error takes"},
+        {"error_after=vkCreateImage:0:1:-2", "error_after takes"},
+        {"error=vkCreateImage:1", "error takes"},
         {"submit=2 sbmit=3", "no fault called \"sbmit\""},
     };
     test_faults("submit=1");

@@ -208,13 +208,30 @@ VkResult raw_submit2(raw_gpu *gpu, VkFence fence)
     return vkQueueSubmit2(gpu->queue, 1, &info, fence);
 }
 
-VkResult raw_wait(raw_gpu *gpu)
+static VkResult wait_at_most(raw_gpu *gpu, uint64_t timeout)
 {
     const VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                       .semaphoreCount = 1,
                                       .pSemaphores = &gpu->timeline,
                                       .pValues = &gpu->submitted};
-    return vkWaitSemaphores(gpu->device, &info, UINT64_MAX);
+    return vkWaitSemaphores(gpu->device, &info, timeout);
+}
+
+VkResult raw_wait(raw_gpu *gpu)
+{
+    return wait_at_most(gpu, UINT64_MAX);
+}
+
+VkResult raw_wait_for(raw_gpu *gpu, uint64_t milliseconds)
+{
+    return wait_at_most(gpu, milliseconds * 1000 * 1000);
+}
+
+uint64_t raw_finished(raw_gpu *gpu)
+{
+    uint64_t value = 0;
+    OK(vkGetSemaphoreCounterValue(gpu->device, gpu->timeline, &value));
+    return value;
 }
 
 static void *open_gate_soon(void *data)

@@ -39,6 +39,10 @@ VkResult raw_submit2(raw_gpu *gpu, VkFence fence);
 /* Waits for the latest submission. */
 VkResult raw_wait(raw_gpu *gpu);
 
+/* The same, for no longer than `milliseconds`. */
+VkResult raw_wait_for(raw_gpu *gpu, uint64_t milliseconds);
+uint64_t raw_finished(raw_gpu *gpu);
+
 /* Keeps the next `raw_submit` in flight for a moment. Once for each device. */
 void raw_delay_work(raw_gpu *gpu);
 

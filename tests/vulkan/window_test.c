@@ -14,9 +14,8 @@ enum {
 static test_window window;
 
 /* Creates a swapchain, acquires an image and presents it. Stops at the first error. */
-static VkResult show_raw_frame(void)
+static VkResult show_raw_frame_on(raw_gpu gpu, uint64_t timeout)
 {
-    raw_gpu gpu = raw_open(RAW_WGPU);
     const VkXlibSurfaceCreateInfoKHR source = {.sType =
                                                    VK_STRUCTURE_TYPE_XLIB_SURFACE_CREATE_INFO_KHR,
                                                .dpy = window.display,
@@ -42,7 +41,9 @@ static VkResult show_raw_frame(void)
     VkResult result = vkCreateSwapchainKHR(gpu.device, &info, NULL, &swapchain);
     if (result == VK_SUCCESS)
         result =
-            vkAcquireNextImageKHR(gpu.device, swapchain, UINT64_MAX, VK_NULL_HANDLE, fence, &image);
+            vkAcquireNextImageKHR(gpu.device, swapchain, timeout, VK_NULL_HANDLE, fence, &image);
+    if (result == VK_SUCCESS && timeout != UINT64_MAX)
+        result = vkWaitForFences(gpu.device, 1, &fence, VK_TRUE, timeout);
     if (result == VK_SUCCESS)
         result = vkQueuePresentKHR(gpu.queue, &frame);
 
@@ -53,6 +54,27 @@ static VkResult show_raw_frame(void)
     vkDestroySurfaceKHR(gpu.instance, info.surface, NULL);
     raw_close(&gpu);
     return result;
+}
+
+static VkResult show_raw_frame(void)
+{
+    return show_raw_frame_on(raw_open(RAW_WGPU), UINT64_MAX);
+}
+
+TEST(frames_stop_on_one_device_or_on_all_and_fences_come_late)
+{
+    const char *const faults[] = {"frameless=1", "hidden=1", "late_frame=1 stall=600000"};
+    for (size_t i = 0; i < TEST_COUNT(faults); i++) {
+        test_faults("%s", faults[i]);
+        raw_gpu gpu = raw_open(RAW_WGPU);
+        assert_int_equal(raw_submit(&gpu), VK_SUCCESS);
+        assert_int_equal(show_raw_frame_on(gpu, 1000), VK_TIMEOUT);
+        assert_int_equal(test_injector()->counters().misdeeds, 1);
+        if (i == 1)
+            assert_int_equal(show_raw_frame_on(raw_open(RAW_WGPU), 1000), VK_TIMEOUT);
+        else
+            assert_int_equal(show_raw_frame(), VK_SUCCESS);
+    }
 }
 
 TEST(each_swapchain_call_returns_the_real_error)
@@ -178,6 +200,7 @@ TEST(a_frame_that_is_open_at_the_loss_can_be_dropped)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        CASE(frames_stop_on_one_device_or_on_all_and_fences_come_late),
         CASE(each_swapchain_call_returns_the_real_error),
         CASE(a_lost_surface_passes_the_guard_and_is_no_loss),
         CASE(a_windowed_backend_survives_a_loss_at_every_driver_call),

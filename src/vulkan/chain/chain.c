@@ -1,5 +1,6 @@
 #include "vulkan/chain/chain.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vulkan/vk_layer.h>
@@ -55,15 +56,34 @@ static PFN_vkVoidFunction find_hook(const ul_vk_hook *hooks, const char *name)
     return NULL;
 }
 
+PFN_vkVoidFunction ul_vk_find_hook(const ul_vk_hook *const *tables, const char *name)
+{
+    PFN_vkVoidFunction hook = NULL;
+    for (; *tables && !hook; tables++)
+        hook = find_hook(*tables, name);
+    return hook;
+}
+
 static PFN_vkVoidFunction either(PFN_vkVoidFunction core, PFN_vkVoidFunction alias)
 {
     return core ? core : alias;
 }
 
-#define LOAD_NEXT(name)                                                                            \
+PFN_vkVoidFunction ul_vk_look_up_next(const ul_vk_device *device, const char *name)
+{
+    char alias[128];
+    (void)snprintf(alias, sizeof alias, "%sKHR", name);
+    PFN_vkVoidFunction core = device->next_lookup(device->handle, name);
+    return core ? core : device->next_lookup(device->handle, alias);
+}
+
+#define LOAD_INSTANCE_CALL(name, ...)                                                              \
     record->next.name =                                                                            \
         (PFN_vk##name)either(record->next_lookup(record->handle, "vk" #name),                      \
                              record->next_lookup(record->handle, "vk" #name "KHR"));
+#define LOAD_DEVICE_CALL(name, ...)                                                                \
+    record->next.name = (PFN_vk##name)ul_vk_look_up_next(record, "vk" #name);
+#define LOAD_DESTROYER(Type) LOAD_DEVICE_CALL(Destroy##Type, )
 
 static VkResult create_instance(const VkInstanceCreateInfo *info,
                                 const VkAllocationCallbacks *allocator, VkInstance *instance)
@@ -79,7 +99,7 @@ static VkResult create_instance(const VkInstanceCreateInfo *info,
     if (!record)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     ul_report_vulkan_instance(info->pApplicationInfo ? info->pApplicationInfo->pEngineName : NULL);
-    record->hooked = layer->wants_instance && layer->wants_instance(info);
+    record->hooked = layer->wants_instance(info);
     record->next_lookup = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
 
@@ -91,15 +111,15 @@ static VkResult create_instance(const VkInstanceCreateInfo *info,
         return result;
     }
     record->handle = *instance;
-    UL_VK_INSTANCE_CALLS(LOAD_NEXT)
+    UL_VK_INSTANCE_CALLS(LOAD_INSTANCE_CALL)
 
     if (!ul_registry_add(&instances, *instance, record)) {
         record->next.DestroyInstance(*instance, allocator);
         free(record);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
-    if (record->hooked)
-        layer->count_instances(+1);
+    if (record->hooked && layer->open_instance)
+        layer->open_instance(record);
     return VK_SUCCESS;
 }
 
@@ -108,20 +128,37 @@ static void destroy_instance(VkInstance instance, const VkAllocationCallbacks *a
     ul_vk_instance *record = instance ? ul_registry_remove(&instances, instance) : NULL;
     if (!record)
         return;
-    record->next.DestroyInstance(instance, allocator);
     if (record->hooked)
-        layer->count_instances(-1);
+        layer->close_instance(record);
+    record->next.DestroyInstance(instance, allocator);
     free(record);
 }
 
-static VkResult register_device(ul_vk_device *record)
+static void end_device(ul_vk_device *record, bool opened, ul_vk_allocator allocator)
 {
-    VkResult result = record->hooked ? layer->open_device(record) : VK_SUCCESS;
-    if (result != VK_SUCCESS || ul_registry_add(&devices, record->handle, record))
-        return result;
-    if (record->hooked)
-        layer->close_device(record);
-    return VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (opened) {
+        layer->close_device(record, allocator);
+        return;
+    }
+    record->next.DestroyDevice(record->handle, allocator);
+    free(record);
+}
+
+/* Ends the device if it fails. */
+static VkResult register_device(ul_vk_device *record, VkPhysicalDevice gpu,
+                                ul_vk_allocator allocator)
+{
+    VkPhysicalDeviceProperties properties;
+    record->instance->next.GetPhysicalDeviceProperties(gpu, &properties);
+    record->is_software = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    UL_VK_DEVICE_CALLS(LOAD_DEVICE_CALL)
+    UL_VK_DESTROYED_TYPES(LOAD_DESTROYER)
+
+    const VkResult result = record->hooked ? layer->open_device(record) : VK_SUCCESS;
+    if (result == VK_SUCCESS && ul_registry_add(&devices, record->handle, record))
+        return VK_SUCCESS;
+    end_device(record, record->hooked && result == VK_SUCCESS, allocator);
+    return result == VK_SUCCESS ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
 }
 
 static VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo *info,
@@ -136,42 +173,32 @@ static VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo *in
         return VK_ERROR_INITIALIZATION_FAILED;
 
     bool hooked = layer->wants_device(instance);
-    VkResult result = hooked && layer->admit_device ? layer->admit_device() : VK_SUCCESS;
-    if (result != VK_SUCCESS)
-        return result;
-
     ul_vk_device *record = calloc(1, hooked ? layer->device_size : sizeof *record);
     if (!record)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     const VkLayerDeviceLink *below = link->u.pLayerInfo;
     link->u.pLayerInfo = below->pNext;
     record->hooked = hooked;
+    record->instance = instance;
     record->next_lookup = below->pfnNextGetDeviceProcAddr;
 
     PFN_vkCreateDevice create =
         (PFN_vkCreateDevice)below->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
-    result = create(gpu, info, allocator, device);
-    if (result == VK_SUCCESS) {
-        record->handle = *device;
-        UL_VK_DEVICE_CALLS(LOAD_NEXT)
-        result = register_device(record);
-        if (result != VK_SUCCESS)
-            record->next.DestroyDevice(*device, allocator);
-    }
-    if (result != VK_SUCCESS)
+    const VkResult result = hooked ? layer->create_device(create, gpu, info, allocator, device)
+                                   : create(gpu, info, allocator, device);
+    if (result != VK_SUCCESS) {
         free(record);
-    return result;
+        return result;
+    }
+    record->handle = *device;
+    return register_device(record, gpu, allocator);
 }
 
 static void destroy_device(VkDevice device, const VkAllocationCallbacks *allocator)
 {
     ul_vk_device *record = device ? ul_registry_remove(&devices, device) : NULL;
-    if (!record)
-        return;
-    if (record->hooked)
-        layer->close_device(record);
-    record->next.DestroyDevice(device, allocator);
-    free(record);
+    if (record)
+        end_device(record, record->hooked, allocator);
 }
 
 static PFN_vkVoidFunction look_up_device_call(VkDevice device, const char *name)
@@ -187,10 +214,8 @@ static PFN_vkVoidFunction look_up_device_call(VkDevice device, const char *name)
         return hook;
 
     PFN_vkVoidFunction next = record->next_lookup(device, name);
-    if (!next || !record->hooked)
-        return next;
-    for (const ul_vk_hook *const *table = layer->device_hooks; *table && !hook; table++)
-        hook = find_hook(*table, name);
+    if (next && record->hooked)
+        hook = ul_vk_find_hook(layer->device_hooks, name);
     return hook ? hook : next;
 }
 
@@ -213,7 +238,7 @@ static PFN_vkVoidFunction look_up_instance_call(VkInstance instance, const char 
 
     PFN_vkVoidFunction next = record->next_lookup(instance, name);
     if (next && record->hooked)
-        hook = find_hook(layer->instance_hooks, name);
+        hook = ul_vk_find_hook(layer->instance_hooks, name);
     return hook ? hook : next;
 }
 

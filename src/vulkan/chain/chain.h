@@ -5,34 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define VK_NO_PROTOTYPES
-#include <vulkan/vulkan_core.h>
+#include "vulkan/chain/calls.h"
 
 #define UL_VK_EXPORT __attribute__((visibility("default")))
-
-/* The calls that either layer makes. A core name also stands for its KHR alias. */
-#define UL_VK_INSTANCE_CALLS(X)                                                                    \
-    X(DestroyInstance)                                                                             \
-    X(EnumeratePhysicalDevices)                                                                    \
-    X(EnumeratePhysicalDeviceGroups)                                                               \
-    X(GetPhysicalDeviceFeatures2)                                                                  \
-    X(GetPhysicalDeviceProperties)                                                                 \
-    X(GetPhysicalDeviceProperties2)
-
-/* clang-format off */
-#define UL_VK_DEVICE_CALLS(X)                                                                      \
-    X(DestroyDevice) X(DeviceWaitIdle) X(QueueWaitIdle) X(QueueSubmit) X(QueueSubmit2)             \
-    X(QueueBindSparse) X(CreateFence) X(DestroyFence) X(ResetFences) X(GetFenceStatus)             \
-    X(WaitForFences) X(CreateSemaphore) X(DestroySemaphore) X(GetSemaphoreCounterValue)            \
-    X(WaitSemaphores) X(GetEventStatus) X(CreateQueryPool) X(DestroyQueryPool)                     \
-    X(GetQueryPoolResults) X(AllocateMemory) X(FreeMemory) X(MapMemory) X(CreateBuffer)            \
-    X(DestroyBuffer) X(BindBufferMemory) X(BeginCommandBuffer) X(CmdDispatch)                      \
-    X(CmdDispatchIndirect) X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR)   \
-    X(GetSwapchainStatusKHR) X(AcquireNextImageKHR) X(AcquireNextImage2KHR) X(QueuePresentKHR)     \
-    X(WaitForPresentKHR)
-/* clang-format on */
-
-#define UL_VK_MEMBER(name) PFN_vk##name name;
+#define UL_VK_MEMBER(name, ...) PFN_vk##name name;
+#define UL_VK_DESTROYER(Type) PFN_vkDestroy##Type Destroy##Type;
 
 typedef struct ul_vk_instance {
     VkInstance handle;
@@ -46,9 +23,12 @@ typedef struct ul_vk_instance {
 typedef struct ul_vk_device {
     VkDevice handle;
     bool hooked; /* If so, this is the first member of the layer's own, larger record. */
+    bool is_software;
+    const ul_vk_instance *instance;
     PFN_vkGetDeviceProcAddr next_lookup;
     struct {
         UL_VK_DEVICE_CALLS(UL_VK_MEMBER)
+        UL_VK_DESTROYED_TYPES(UL_VK_DESTROYER)
     } next;
 } ul_vk_device;
 
@@ -64,17 +44,21 @@ typedef struct ul_vk_hook {
 
 /* Calls on instances and devices that a layer does not want never come through it. */
 typedef struct ul_vk_layer {
-    /* These three may be NULL. */
     bool (*wants_instance)(const VkInstanceCreateInfo *info);
-    void (*count_instances)(int change);
-    const ul_vk_hook *instance_hooks;
+    void (*open_instance)(ul_vk_instance *instance);  /* May be NULL. */
+    void (*close_instance)(ul_vk_instance *instance); /* While the driver still has it. */
+    const ul_vk_hook *const *instance_hooks;          /* Tables, ending with NULL. */
 
     bool (*wants_device)(const ul_vk_instance *instance);
-    VkResult (*admit_device)(void); /* May refuse a wanted device. May be NULL. */
+    /* Stands in for the driver's vkCreateDevice, which it is given. */
+    VkResult (*create_device)(PFN_vkCreateDevice create, VkPhysicalDevice gpu,
+                              const VkDeviceCreateInfo *info, ul_vk_allocator allocator,
+                              VkDevice *device);
     size_t device_size;
     VkResult (*open_device)(ul_vk_device *device); /* Before anyone else can see it. */
-    void (*close_device)(ul_vk_device *device);    /* After that, while the driver still has it. */
-    const ul_vk_hook *const *device_hooks;         /* Tables, ending with NULL. */
+    /* Once no call can find it. It must destroy the device and free the record, now or later. */
+    void (*close_device)(ul_vk_device *device, ul_vk_allocator allocator);
+    const ul_vk_hook *const *device_hooks;
 } ul_vk_layer;
 
 extern const ul_vk_layer ul_vk_this_layer;
@@ -87,6 +71,12 @@ ul_vk_device *ul_vk_device_of(const void *handle);
 
 /* Visits every hooked device. None is added or destroyed meanwhile. */
 void ul_vk_each_device(void (*visit)(ul_vk_device *device));
+
+/* The first hook for a call in tables that end with NULL, or NULL. */
+PFN_vkVoidFunction ul_vk_find_hook(const ul_vk_hook *const *tables, const char *name);
+
+/* The call of the next layer, or of the driver. `name` begins with "vk". */
+PFN_vkVoidFunction ul_vk_look_up_next(const ul_vk_device *device, const char *name);
 
 /* The first structure of a type in a pNext chain, or NULL. */
 void *ul_vk_find(const void *chain, VkStructureType type);

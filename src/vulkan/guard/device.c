@@ -94,6 +94,19 @@ static bool wants_device(const ul_vk_instance *instance)
     return armed;
 }
 
+static bool wants_instance(const VkInstanceCreateInfo *info)
+{
+    (void)info;
+    return false;
+}
+
+static VkResult create_device(PFN_vkCreateDevice create, VkPhysicalDevice gpu,
+                              const VkDeviceCreateInfo *info, ul_vk_allocator allocator,
+                              VkDevice *device)
+{
+    return create(gpu, info, allocator, device);
+}
+
 static VkResult open_device(ul_vk_device *record)
 {
     ul_guarded *device = (ul_guarded *)record;
@@ -115,7 +128,7 @@ static VkResult open_device(ul_vk_device *record)
     return VK_SUCCESS;
 }
 
-static void close_device(ul_vk_device *record)
+static void close_device(ul_vk_device *record, ul_vk_allocator allocator)
 {
     ul_guarded *device = (ul_guarded *)record;
     if (ul_guard_is_lost(device))
@@ -125,6 +138,8 @@ static void close_device(ul_vk_device *record)
     pthread_mutex_destroy(&device->timeline_lock);
     pthread_mutex_destroy(&device->queue_lock);
     release(device->watch);
+    record->next.DestroyDevice(record->handle, allocator);
+    free(device);
 }
 
 static const ul_vk_hook *const device_hooks[] = {
@@ -136,6 +151,8 @@ static const ul_vk_hook *const device_hooks[] = {
 };
 
 const ul_vk_layer ul_vk_this_layer = {
+    .wants_instance = wants_instance,
+    .create_device = create_device,
     .wants_device = wants_device,
     .device_size = sizeof(ul_guarded),
     .open_device = open_device,

@@ -9,13 +9,13 @@ enum {
     POSED_VENDOR = 0xFFF0
 };
 
-_Static_assert(UL_POSE_SIZE == VK_MAX_PHYSICAL_DEVICE_NAME_SIZE, "a pose is a device name");
+_Static_assert(UL_NAME_SIZE == VK_MAX_PHYSICAL_DEVICE_NAME_SIZE, "a pose is a device name");
 
 static bool adapters_are_absent(void)
 {
     const ul_injector *state = ul_injector_lock();
-    bool absent = state->counters.losses > 0 &&
-                  ul_injector_now_ms() - state->last_loss_ms < state->faults.absent;
+    bool absent =
+        state->counters.losses > 0 && ul_now_ms() - state->last_loss_ms < state->faults.absent;
     ul_injector_unlock();
     return absent;
 }
@@ -44,9 +44,9 @@ static void lower(uint32_t *limit, uint64_t ceiling)
         *limit = (uint32_t)ceiling;
 }
 
-static void pose(VkPhysicalDeviceProperties *properties, const char name[UL_POSE_SIZE])
+static void pose(VkPhysicalDeviceProperties *properties, const char name[UL_NAME_SIZE])
 {
-    memcpy(properties->deviceName, name, UL_POSE_SIZE);
+    memcpy(properties->deviceName, name, UL_NAME_SIZE);
     properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     properties->vendorID = POSED_VENDOR;
     properties->deviceID = 0; /* The same name is the same model. */

@@ -1,40 +1,35 @@
-/* Remembers the dispatches in each command buffer, for `killer` and `watchdog`. It does so whatever
- * the faults are, since they may change between recording and submitting. */
-#include <stdlib.h>
-
+/* Remembers the dispatches in each command buffer. It does so whatever the faults are, since they
+ * may change between recording and submitting. */
 #include "vulkan/injector/state.h"
 
 typedef struct recording {
-    uint32_t *widths; /* Workgroups along x; 0 for an indirect dispatch. */
-    size_t count, capacity;
+    ul_array widths; /* Workgroups along x; 0 for an indirect dispatch. */
+    bool has_killed;
 } recording;
 
 static void free_widths(void *value)
 {
-    free(((recording *)value)->widths);
+    ul_array_free(&((recording *)value)->widths);
 }
 
-static bool append(recording *list, uint32_t width)
+/* False if the dispatch is killed. */
+static bool remember(ul_victim *device, VkCommandBuffer commands, uint32_t width)
 {
-    if (list->count == list->capacity) {
-        size_t capacity = list->capacity ? 2 * list->capacity : 16;
-        uint32_t *widths = reallocarray(list->widths, capacity, sizeof *widths);
-        if (!widths)
-            return false;
-        list->widths = widths;
-        list->capacity = capacity;
-    }
-    list->widths[list->count++] = width;
-    return true;
-}
+    ul_injector *state = ul_injector_lock();
+    const bool killed = ul_cues_include(&state->faults.kill, ++state->counters.dispatches);
+    ul_injector_unlock();
 
-static void remember(ul_victim *device, VkCommandBuffer commands, uint32_t width)
-{
     pthread_mutex_lock(&device->recording_lock);
     recording *list = ul_handle_map_add(&device->dispatches, (uintptr_t)commands, sizeof *list);
-    if (!list || !append(list, width))
+    uint32_t *slot = list ? ul_array_push(&list->widths, sizeof *slot) : NULL;
+    if (slot) {
+        *slot = width;
+        list->has_killed |= killed;
+    } else {
         ul_injector_say("out of memory: a dispatch goes uncounted");
+    }
     pthread_mutex_unlock(&device->recording_lock);
+    return !killed;
 }
 
 static recording take(ul_victim *device, VkCommandBuffer commands)
@@ -50,14 +45,16 @@ static recording take(ul_victim *device, VkCommandBuffer commands)
 void ul_injector_weigh(ul_victim *device, VkCommandBuffer commands, ul_load *load)
 {
     recording list = take(device, commands);
-    if (list.count > 0) {
-        uint64_t killer = ul_injector_lock()->faults.killer;
-        ul_injector_unlock();
-        load->dispatches += list.count;
-        for (size_t i = 0; killer && i < list.count; i++)
-            load->has_killer |= list.widths[i] == killer;
+    const ul_faults *faults = &ul_injector_lock()->faults;
+    UL_ARRAY_EACH (uint32_t, width, &list.widths) {
+        load->has_killer |= *width && *width == faults->killer;
+        load->has_long_job |= *width && *width == faults->long_job;
     }
-    free(list.widths);
+    ul_injector_unlock();
+    load->has_commands = true;
+    load->has_killed |= list.has_killed;
+    load->dispatches += list.widths.count;
+    free_widths(&list);
 }
 
 void ul_injector_forget_dispatches(ul_victim *device)
@@ -68,22 +65,23 @@ void ul_injector_forget_dispatches(ul_victim *device)
 static VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo *info)
 {
     ul_victim *device = ul_victim_of(commands);
-    free(take(device, commands).widths);
+    recording earlier = take(device, commands);
+    free_widths(&earlier);
     return device->vk.next.BeginCommandBuffer(commands, info);
 }
 
 static void dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
 {
     ul_victim *device = ul_victim_of(commands);
-    remember(device, commands, x);
-    device->vk.next.CmdDispatch(commands, x, y, z);
+    if (remember(device, commands, x))
+        device->vk.next.CmdDispatch(commands, x, y, z);
 }
 
 static void dispatch_indirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset)
 {
     ul_victim *device = ul_victim_of(commands);
-    remember(device, commands, 0);
-    device->vk.next.CmdDispatchIndirect(commands, buffer, offset);
+    if (remember(device, commands, 0))
+        device->vk.next.CmdDispatchIndirect(commands, buffer, offset);
 }
 
 const ul_vk_hook ul_injector_dispatch_hooks[] = {

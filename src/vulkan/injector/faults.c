@@ -7,18 +7,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/array.h"
+#include "vulkan/chain/calls.h"
+
 typedef enum value_kind {
     CUES,
     NUMBER,
     AMOUNT,
     SWITCH,
-    NAME
+    NAME,
+    ERROR
 } value_kind;
 
 static const char *const expected[] = {
-    [CUES] = "counts from 1, separated by commas", [NUMBER] = "a whole number from 1",
-    [AMOUNT] = "a whole number or `always`",       [SWITCH] = "0 or 1",
+    [CUES] = "counts from 1, separated by commas",
+    [NUMBER] = "a whole number from 1",
+    [AMOUNT] = "a whole number or `always`",
+    [SWITCH] = "0 or 1",
     [NAME] = "a name of 1 to 255 bytes",
+    [ERROR] = "CALL:N:K:RESULT, such as vkCreateImage:2:1:-2",
 };
 
 typedef struct field {
@@ -55,14 +62,28 @@ static const field fields[] = {
     FIELD(log, SWITCH),
     FIELD(pose, NAME),
     FIELD(pose_after, NAME),
+    FIELD(kill, CUES),
+    FIELD(kill_hidden, SWITCH),
+    FIELD(junk, CUES),
+    FIELD(hang, CUES),
+    FIELD(long_job, NUMBER),
+    FIELD(slow, AMOUNT),
+    FIELD(stall, AMOUNT),
+    FIELD(late_frame, CUES),
+    FIELD(frameless, CUES),
+    FIELD(hidden, CUES),
+    FIELD(stuck_create, AMOUNT),
+    FIELD(stuck_destroy, SWITCH),
+    FIELD(cached, SWITCH),
+    FIELD(bad_pipeline, NAME),
+    FIELD(error, ERROR),
+    FIELD(error_after, ERROR),
 };
 
 static const field variables[] = {
     {"UNLOST_LOSE_AT", CUES, offsetof(ul_faults, lose_at)},
     {"UNLOST_LOSE_EVERY", NUMBER, offsetof(ul_faults, lose_every)},
 };
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 void ul_injector_say(const char *format, ...)
 {
@@ -112,6 +133,31 @@ static bool read_cues(const char *text, ul_cues *cues)
     return text[-1] == '\0';
 }
 
+static const char *read_amount(const char *text, uint64_t *amount)
+{
+    *amount = UL_ALWAYS;
+    return strncmp(text, "always", 6) == 0 ? text + 6 : read_number(text, amount);
+}
+
+static bool read_error(const char *text, ul_error_cue *cue)
+{
+#define NAME_OF(name, ...) "vk" #name,
+    static const char *const calls[] = {"vkCreateDevice", UL_VK_FALLIBLE_INSTANCE_CALLS(NAME_OF)
+                                                              UL_VK_FALLIBLE_DEVICE_CALLS(NAME_OF)};
+    const size_t length = strcspn(text, ":");
+    cue->call = NULL;
+    for (size_t i = 0; i < UL_COUNT(calls); i++)
+        if (strlen(calls[i]) == length && memcmp(calls[i], text, length) == 0)
+            cue->call = calls[i];
+    uint64_t result = 0;
+    text += length;
+    const bool good = cue->call && *text == ':' && (text = read_number(text + 1, &cue->first)) &&
+                      *text == ':' && (text = read_amount(text + 1, &cue->count)) &&
+                      strncmp(text, ":-", 2) == 0 && (text = read_number(text + 2, &result));
+    cue->result = -(int)(result & INT32_MAX);
+    return good && !*text && cue->first > 0 && result > 0 && result <= INT32_MAX;
+}
+
 static bool read_value(const char *text, value_kind kind, void *place)
 {
     switch (kind) {
@@ -121,17 +167,15 @@ static bool read_value(const char *text, value_kind kind, void *place)
         *(bool *)place = strcmp(text, "1") == 0;
         return *(bool *)place || strcmp(text, "0") == 0;
     case NAME:
-        return *text && snprintf(place, UL_POSE_SIZE, "%s", text) < UL_POSE_SIZE;
+        return *text && snprintf(place, UL_NAME_SIZE, "%s", text) < UL_NAME_SIZE;
+    case ERROR:
+        return read_error(text, place);
     case AMOUNT:
     case NUMBER:
         break;
     }
     uint64_t *number = place;
-    if (kind == AMOUNT && strcmp(text, "always") == 0) {
-        *number = UL_ALWAYS;
-        return true;
-    }
-    const char *rest = read_number(text, number);
+    const char *rest = kind == AMOUNT ? read_amount(text, number) : read_number(text, number);
     return rest && !*rest && (kind == AMOUNT || *number > 0);
 }
 
@@ -147,7 +191,7 @@ static bool read_field(ul_faults *faults, const field *which, const char *text, 
 static bool read_word(ul_faults *faults, char *word, const char *source)
 {
     const char *name = strsep(&word, "=");
-    for (size_t i = 0; i < COUNT(fields); i++)
+    for (size_t i = 0; i < UL_COUNT(fields); i++)
         if (strcmp(name, fields[i].name) == 0)
             return read_field(faults, &fields[i], word ? word : "", source);
     ul_injector_say("%sthere is no fault called \"%.80s\"", source, name);
@@ -170,7 +214,7 @@ static bool read_words(ul_faults *faults, const char *text, const char *source)
 
 void ul_faults_free(ul_faults *faults)
 {
-    for (size_t i = 0; i < COUNT(fields); i++)
+    for (size_t i = 0; i < UL_COUNT(fields); i++)
         if (fields[i].kind == CUES)
             free(((ul_cues *)((char *)faults + fields[i].offset))->at);
     free(faults->lose_at.at);
@@ -190,7 +234,7 @@ bool ul_faults_read_environment(ul_faults *faults)
 {
     *faults = (ul_faults){0};
     bool good = read_words(faults, getenv("UNLOST_FAULTS"), "injecting nothing: UNLOST_FAULTS: ");
-    for (size_t i = 0; good && i < COUNT(variables); i++) {
+    for (size_t i = 0; good && i < UL_COUNT(variables); i++) {
         const char *text = getenv(variables[i].name);
         good = !text || !*text || read_field(faults, &variables[i], text, "injecting nothing: ");
     }

@@ -8,7 +8,7 @@
 #define UL_ALWAYS UINT64_MAX
 
 enum {
-    UL_POSE_SIZE = 256
+    UL_NAME_SIZE = 256
 };
 
 /* The counts at which something happens. */
@@ -17,15 +17,24 @@ typedef struct ul_cues {
     size_t count;
 } ul_cues;
 
+typedef struct ul_error_cue {
+    const char *call; /* Static. NULL for none. */
+    uint64_t first, count;
+    int result;
+} ul_error_cue;
+
 /* Zeroed, it injects nothing. */
 typedef struct ul_faults {
     ul_cues submit, wait, present, acquire, swapchain, call, oom, surface_lost;
+    ul_cues kill, junk, hang, frameless, hidden, late_frame;
     ul_cues lose_at;
     uint64_t lose_every;
     uint64_t late, killer, watchdog, stillborn, refuse, absent;
     uint64_t max_texture, max_storage, max_workgroup, oom_above, oom_after;
-    bool exclusive, no_timelines, anonymous, log;
-    char pose[UL_POSE_SIZE], pose_after[UL_POSE_SIZE];
+    uint64_t stall, slow, long_job, stuck_create;
+    ul_error_cue error, error_after;
+    bool exclusive, no_timelines, anonymous, log, kill_hidden, stuck_destroy, cached;
+    char pose[UL_NAME_SIZE], pose_after[UL_NAME_SIZE], bad_pipeline[UL_NAME_SIZE];
 } ul_faults;
 
 /* Both fill `faults` anew. On bad input they print one line, leave it zeroed and return false. */

@@ -2,14 +2,23 @@
 #include "vulkan/injector/state.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "common/presence.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed;
 static ul_injector state;
 static bool configured;
 static _Thread_local bool own_work;
+
+__attribute__((constructor)) static void prepare(void)
+{
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&changed, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+}
 
 ul_injector *ul_injector_lock(void)
 {
@@ -25,11 +34,31 @@ void ul_injector_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
-uint64_t ul_injector_now_ms(void)
+ul_injector *ul_injector_state(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return ((uint64_t)now.tv_sec * 1000) + ((uint64_t)now.tv_nsec / 1000000);
+    return &state;
+}
+
+void ul_injector_sleep(uint64_t deadline)
+{
+    const struct timespec until = ul_timespec(deadline);
+    if (deadline == UL_ALWAYS)
+        pthread_cond_wait(&changed, &lock);
+    else
+        pthread_cond_timedwait(&changed, &lock, &until);
+}
+
+void ul_injector_await_configure(void)
+{
+    for (const uint64_t generation = state.generation; state.generation == generation;)
+        ul_injector_sleep(UL_ALWAYS);
+}
+
+void ul_injector_misbehave(const char *cue, uint64_t count)
+{
+    state.counters.misdeeds++;
+    if (state.faults.log)
+        ul_injector_say("fault at %s=%" PRIu64, cue, count);
 }
 
 bool ul_injector_spend(uint64_t *amount)
@@ -52,7 +81,9 @@ static void lose_device(ul_vk_device *record)
     device->lost = true;
     pthread_mutex_unlock(&device->queue_lock);
     device->silent_calls = state.faults.late;
+    device->stalls.count = device->busy_until = 0;
     state.lost_objects++;
+    pthread_cond_broadcast(&changed);
 }
 
 static void record_loss(const char *cue, uint64_t count)
@@ -60,12 +91,13 @@ static void record_loss(const char *cue, uint64_t count)
     state.counters.losses++;
     state.counters.announced_losses += !state.faults.anonymous;
     state.refusals_left = state.faults.refuse;
-    state.last_loss_ms = ul_injector_now_ms();
+    state.stuck_left = state.faults.stuck_create;
+    state.last_loss_ms = ul_now_ms();
     if (state.faults.log)
         ul_injector_say("lost at %s=%" PRIu64, cue, count);
 }
 
-static void lose_all(const char *cue, uint64_t count)
+void ul_injector_lose_all(const char *cue, uint64_t count)
 {
     ul_vk_each_device(lose_device);
     state.stillborn_left = state.faults.stillborn;
@@ -99,6 +131,7 @@ static void count_call(ul_call_kind kind, const ul_load *load)
     } kinds[] = {
         [UL_CALL_SUBMIT] = {"submit", &state.counters.submits, &state.faults.submit},
         [UL_CALL_WAIT] = {"wait", &state.counters.waits, &state.faults.wait},
+        [UL_CALL_STATUS] = {"wait", &state.counters.waits, &state.faults.wait},
         [UL_CALL_PRESENT] = {"present", &state.counters.presents, &state.faults.present},
         [UL_CALL_ACQUIRE] = {"acquire", &state.counters.acquires, &state.faults.acquire},
         [UL_CALL_SWAPCHAIN] = {"swapchain", &state.counters.swapchains, &state.faults.swapchain},
@@ -107,15 +140,15 @@ static void count_call(ul_call_kind kind, const ul_load *load)
     uint64_t calls = ++state.counters.calls;
 
     if (load && !own_work && program_submit_is_on_cue())
-        lose_all("submission", state.program_submits);
+        ul_injector_lose_all("submission", state.program_submits);
     else if (ul_cues_include(kinds[kind].cues, count))
-        lose_all(kinds[kind].name, count);
+        ul_injector_lose_all(kinds[kind].name, count);
     else if (ul_cues_include(&state.faults.call, calls))
-        lose_all("call", calls);
+        ul_injector_lose_all("call", calls);
     else if (load && load->has_killer)
-        lose_all("killer", state.faults.killer);
+        ul_injector_lose_all("killer", state.faults.killer);
     else if (load && state.faults.watchdog && load->dispatches > state.faults.watchdog)
-        lose_all("watchdog", state.faults.watchdog);
+        ul_injector_lose_all("watchdog", state.faults.watchdog);
 }
 
 ul_fate ul_injector_count(ul_victim *device, ul_call_kind kind, const ul_load *load)
@@ -124,13 +157,25 @@ ul_fate ul_injector_count(ul_victim *device, ul_call_kind kind, const ul_load *l
     ul_injector_lock();
     if (!device->lost)
         count_call(kind, load);
-    if (device->lost)
+    if (!device->lost && load)
+        fate = ul_injector_schedule(device, load);
+    if (device->lost && kind == UL_CALL_STATUS && state.faults.cached)
+        fate = UL_FATE_SILENT;
+    else if (device->lost)
         fate = ul_injector_spend(&device->silent_calls) ? UL_FATE_SILENT : UL_FATE_FAILS;
+    else if (kind == UL_CALL_ACQUIRE && (device->hung || device->frameless || state.hidden))
+        fate = UL_FATE_TIMES_OUT;
     else if (kind == UL_CALL_ACQUIRE &&
              ul_cues_include(&state.faults.surface_lost, state.counters.acquires))
         fate = UL_FATE_SURFACE_LOST;
     ul_injector_unlock();
     return fate;
+}
+
+static void end_endless_stall(ul_vk_device *record)
+{
+    if (ul_injector_stalls_for_ever((ul_victim *)record))
+        lose_device(record);
 }
 
 static bool configure(const char *text)
@@ -146,7 +191,12 @@ static bool configure(const char *text)
         .live_allocations = state.counters.live_allocations,
         .live_bytes = state.counters.live_bytes,
     };
-    state = (ul_injector){.faults = faults, .counters = live, .lost_objects = state.lost_objects};
+    state = (ul_injector){.faults = faults,
+                          .counters = live,
+                          .lost_objects = state.lost_objects,
+                          .generation = state.generation + 1};
+    ul_vk_each_device(end_endless_stall);
+    pthread_cond_broadcast(&changed);
     configured = true;
     pthread_mutex_unlock(&lock);
     return true;
@@ -155,7 +205,15 @@ static bool configure(const char *text)
 static void lose_now(void)
 {
     ul_injector_lock();
-    lose_all("request", state.counters.losses + 1);
+    ul_injector_lose_all("request", state.counters.losses + 1);
+    ul_injector_unlock();
+}
+
+static void junk_now(void)
+{
+    ul_injector_lock();
+    ul_injector_misbehave("junk", 0);
+    ul_vk_each_device(ul_injector_turn_to_junk);
     ul_injector_unlock();
 }
 
@@ -175,7 +233,8 @@ static ul_injector_counters counters(void)
 #define EACH_COUNTER(X)                                                                            \
     X(losses) X(announced_losses) X(calls) X(submits) X(waits) X(presents) X(acquires)             \
     X(swapchains) X(allocations) X(failed_allocations) X(instance_requests) X(device_requests)     \
-    X(refused_devices) X(live_instances) X(live_devices) X(live_allocations) X(live_bytes)
+    X(refused_devices) X(dispatches) X(misdeeds) X(live_instances) X(live_devices)                 \
+    X(live_allocations) X(live_bytes)
 /* clang-format on */
 #define COUNTER_FORMAT(name) " " #name "=%" PRIu64
 #define COUNTER_VALUE(name) , state.counters.name
@@ -192,6 +251,7 @@ __attribute__((destructor)) static void report_totals(void)
 UL_VK_EXPORT const ul_injector_api unlost_injector = {
     .configure = configure,
     .lose_now = lose_now,
+    .junk_now = junk_now,
     .set_own_work = set_own_work,
     .counters = counters,
 };
