@@ -33,6 +33,7 @@ dependencies:
   - libjpeg-turbo
   - libwebp-base
   - expat
+  - libiconv
   - harfbuzz 14.*
   - fribidi
   - icu

@@ -1,5 +1,5 @@
-/* Lays out every frame of an XML sheet, loses the device, and writes the picture that follows.
- * Usage: sheet SHEET.xml OUT.png */
+/* Lays out every frame of an XML or JSON sheet, loses the device, and writes the picture that
+ * follows. Usage: sheet SHEET OUT.png */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static void check(bool ok)
 int main(int argc, char **argv)
 {
     if (argc != 3) {
-        fputs("usage: sheet SHEET.xml OUT.png\n", stderr);
+        fputs("usage: sheet SHEET OUT.png\n", stderr);
         return 2;
     }
     unlost_engine *engine = unlost_engine_create(NULL, &error);

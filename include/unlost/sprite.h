@@ -21,9 +21,11 @@ typedef struct unlost_sprite_layer unlost_sprite_layer;
 
 enum {
     UNLOST_MAX_SHEET_BYTES = 64 << 20,
-    UNLOST_MAX_SPRITE_FRAMES = 1 << 20, /* In an atlas, and in a clip. */
-    UNLOST_MAX_SPRITES = 1 << 22,       /* In a layer. */
-    UNLOST_MAX_SPRITE_TEXTURES = 4      /* Of a layer, besides its atlas. */
+    UNLOST_MAX_JSON_SHEET_BYTES = 16 << 20,
+    UNLOST_MAX_POLYGON_FRAMES = 1 << 14, /* In a JSON sheet that has polygons. */
+    UNLOST_MAX_SPRITE_FRAMES = 1 << 20,  /* In an atlas, and in a clip. */
+    UNLOST_MAX_SPRITES = 1 << 22,        /* In a layer. */
+    UNLOST_MAX_SPRITE_TEXTURES = 4       /* Of a layer, besides its atlas. */
 };
 
 /* ---- Atlases ---- */
@@ -47,9 +49,9 @@ UNLOST_EXPORT unlost_sprite_atlas *unlost_sprite_atlas_create(const unlost_sprit
                                                               unlost_error *error);
 
 typedef struct unlost_sprite_sheet_desc {
-    const char *location; /* A path or URL of TextureAtlas XML. */
-    /* The file that the sheet's imagePath names, in the sheet's folder; if there is none, the PNG
-     * with the sheet's own name. */
+    const char *location; /* A path or URL of TextureAtlas XML, or of TexturePacker's JSON. */
+    /* The file that the sheet names, in the sheet's folder; if there is none, the PNG with the
+     * sheet's own name. */
     const char *image;
     unlost_texture_desc texture;
 } unlost_sprite_sheet_desc;
@@ -59,8 +61,9 @@ typedef struct unlost_sprite_sheet_desc {
  *
  * Ownership: the caller releases the result.
  * Threads: the engine's. It blocks.
- * Errors: those of unlost_read and unlost_texture_load; UNLOST_ERROR_BAD_DATA and
- *   UNLOST_ERROR_OVER_LIMIT with the sheet's name and line. The result is then NULL.
+ * Errors: those of unlost_read and unlost_texture_load; UNLOST_ERROR_BAD_DATA,
+ *   UNLOST_ERROR_UNSUPPORTED and UNLOST_ERROR_OVER_LIMIT, with the sheet's name and the line or
+ *   frame. The result is then NULL.
  */
 UNLOST_EXPORT unlost_sprite_atlas *unlost_sprite_atlas_load(unlost_engine *engine,
                                                             const unlost_sprite_sheet_desc *desc,

@@ -86,6 +86,116 @@ TEST(a_sheet_gives_named_trimmed_and_rotated_frames)
     assert_look(load(xml), SPRITE(.frame = 3), ".");
 }
 
+#define PICTURE(x, y, w, h) "'frame': {'x': " #x ", 'y': " #y ", 'w': " #w ", 'h': " #h "}"
+#define TRIM(x, y, w, h)                                                                           \
+    "'trimmed': true, 'spriteSourceSize': {'x': " #x ", 'y': " #y "}, 'sourceSize': {'w': " #w     \
+    ", 'h': " #h "}"
+#define META "'meta': {'image': 'art.png'}"
+#define HASH(frames) "{'frames': {" frames "}, " META "}"
+
+/* Single quotes become double ones. The file's name says nothing of its format. */
+static unlost_sprite_atlas *load_json(const char *json)
+{
+    char *text = strdupa(json);
+    for (char *quote; (quote = strchr(text, '\''));)
+        *quote = '"';
+    return load(text);
+}
+
+TEST(a_json_sheet_of_any_form_gives_named_trimmed_and_rotated_frames_in_its_order)
+{
+#define FIRST PICTURE(1.0, 0, 2, 1) ", 'rotated': false, " TRIM(1, 1, 4, 3)
+#define SECOND PICTURE(0, 0, 2, 3) ", 'rotated': true, " TRIM(3, 1, 6, 4)
+#define THIRD PICTURE(0, 1, 1, 1) ", 'trimmed': false, 'pivot': {'x': 0.5, 'y': 0.5}"
+#define ARRAY                                                                                      \
+    "[{'filename': 'z', " FIRST "}, {'filename': '\u00e9', " SECOND "}, {'filename': 'a', " THIRD  \
+    "}]"
+    const char *const sheets[] = {
+        HASH("'z': {" FIRST "}, '\\u00e9': {" SECOND "}, 'a': {" THIRD "}"),
+        ("\ufeff\r\n{'frames': " ARRAY ", " META "}"),
+        ("{'textures': [{'image': 'art.png', 'frames': " ARRAY "}]}"),
+    };
+    for (size_t i = 0; i < TEST_COUNT(sheets); i++) {
+        unlost_sprite_atlas *atlas = load_json(sheets[i]);
+        uint32_t turned;
+        assert_non_null(atlas);
+        assert_ok(unlost_sprite_atlas_find(atlas, "\u00e9", &turned, &error), error);
+        assert_look(atlas, SPRITE(.frame = turned, .x = 6, .anchor_x = 1),
+                    "...../...br/...gk/...rw");
+        assert_look(load_json(sheets[i]), SPRITE(.x = 5, .anchor_x = 1), "..../..gb");
+        assert_look(load_json(sheets[i]), SPRITE(.frame = 2), "w");
+    }
+}
+
+static void assert_has_frame(unlost_sprite_atlas *atlas, const char *name)
+{
+    if (!atlas)
+        fail_msg("%s", error.message);
+    assert_ok(unlost_sprite_atlas_find(atlas, name, NULL, &error), error);
+    unlost_sprite_atlas_release(atlas);
+}
+
+TEST(sheets_in_other_encodings_are_read)
+{
+    assert_has_frame(load("<?xml version='1.0' encoding='windows-1252'?>" SHEET(
+                         "<SubTexture name='\xe8\x80' x='0' y='0' width='1' height='1'/>")),
+                     "\u00e8\u20ac");
+    assert_null(load("<?xml version='1.0' encoding='Shift_JIS'?>" SHEET(DOT)));
+    assert_contains(error.message, "sheet.xml:1: bad XML: unknown encoding");
+
+    static const uint16_t json[] =
+        u"\ufeff{\"frames\": {\"\u4e2d\": {\"frame\": {\"x\": 0, \"y\": 0, \"w\": 1, \"h\": 1}}}}";
+    FILE *file = fopen("sheet.xml", "w");
+    assert_non_null(file);
+    fwrite(json, 1, sizeof json - sizeof *json, file);
+    fclose(file);
+    assert_has_frame(load_from("sheet.xml", "art.png"), "\u4e2d");
+}
+
+TEST(polygons_are_drawn_as_their_rectangles_unless_those_overlap)
+{
+#define POLYGON(name, x, w) "'" name "': {" PICTURE(x, 0, w, 1) ", 'triangles': []}"
+    assert_look(load_json(HASH(POLYGON("a", 0, 1) "," POLYGON("b", 1, 2) "," POLYGON("c", 1, 2))),
+                SPRITE(.frame = 2), "gb");
+    assert_null(load_json(HASH(POLYGON("a", 0, 2) "," POLYGON("b", 1, 2))));
+    assert_int_equal(error.status, UNLOST_ERROR_UNSUPPORTED);
+    assert_contains(error.message, "sheet.xml: frame \"b\": its rectangle overlaps");
+}
+
+TEST(a_bad_json_sheet_is_refused_by_name_frame_and_cause)
+{
+#define ONE PICTURE(0, 0, 1, 1)
+    const char *cases[][2] = {
+        {"{'frames':\n{", "sheet.xml:2: bad JSON"},
+        {"[]", "sheet.xml: has no \"frames\""},
+        {HASH(""), "sheet.xml: has no \"frames\""},
+        {HASH("'a': {" ONE "}, 'a': {" ONE "}"), "duplicate object key near '\"a\"'"},
+        {HASH("'a': 1"), "sheet.xml: frame \"a\": frame.x must be a whole number from 0"},
+        {"{'frames': [{" ONE "}, {" PICTURE(0, 0, 1.5, 1) "}], " META "}", "frame 1: frame.w must"},
+        {HASH("'a': {" PICTURE(0, -1, 1, 1) "}"), "frame.y must"},
+        {HASH("'a': {" PICTURE(0, 0, 1, 4294967297) "}"), "frame.h must"},
+        {HASH("'a': {" ONE ", 'rotated': 90}"), "rotated must be true or false"},
+        {HASH("'a': {" ONE ", 'trimmed': true}"), "spriteSourceSize.x must"},
+        {HASH("'a': {" PICTURE(0, 0, 3, 2) ", 'rotated': true}"), "leaves the image of 3 x 2"},
+    };
+    const size_t textures = unlost_engine_get_info(board.stage.engine).textures;
+    for (size_t i = 0; i < TEST_COUNT(cases); i++) {
+        assert_null(load_json(cases[i][0]));
+        assert_int_equal(error.status, UNLOST_ERROR_BAD_DATA);
+        assert_contains(error.message, cases[i][1]);
+    }
+    assert_int_equal(unlost_engine_get_info(board.stage.engine).textures, textures);
+
+    assert_null(load_json("{'frames': [{" ONE "}], 'meta': {'image': 'gone.png'}}"));
+    assert_int_equal(error.status, UNLOST_ERROR_IO);
+    assert_contains(error.message, "sheet.xml: gone.png");
+    assert_null(load_json("{'textures': [{}, {}]}"));
+    assert_contains(error.message, "has 2 images");
+    assert_int_equal(truncate("sheet.xml", UNLOST_MAX_JSON_SHEET_BYTES + 1), 0);
+    assert_null(load_from("sheet.xml", NULL));
+    assert_int_equal(error.status, UNLOST_ERROR_OVER_LIMIT);
+}
+
 TEST(a_sheet_finds_its_image_beside_it)
 {
     assert_look(load("<TextureAtlas imagePath='C:\\work\\art.png'>" DOT "</TextureAtlas>"),
@@ -244,6 +354,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_grid_is_numbered_row_by_row_within_its_margin_and_spacing),
         cmocka_unit_test(a_sheet_gives_named_trimmed_and_rotated_frames),
+        cmocka_unit_test(
+            a_json_sheet_of_any_form_gives_named_trimmed_and_rotated_frames_in_its_order),
+        cmocka_unit_test(sheets_in_other_encodings_are_read),
+        cmocka_unit_test(polygons_are_drawn_as_their_rectangles_unless_those_overlap),
+        cmocka_unit_test(a_bad_json_sheet_is_refused_by_name_frame_and_cause),
         cmocka_unit_test(a_sheet_finds_its_image_beside_it),
         cmocka_unit_test(a_bad_sheet_is_refused_by_name_line_and_cause),
         cmocka_unit_test(appending_fills_free_space_and_a_refusal_changes_nothing),
