@@ -277,6 +277,23 @@ typedef struct unlost_policy {
  */
 UNLOST_EXPORT void unlost_set_policy(WGPUDevice device, const unlost_policy *policy);
 
+/* Returns true to go on trying. It may wait for a person's answer, and the recovery waits with it.
+ */
+typedef bool (*unlost_retry_prompt)(WGPUDevice device, unlost_status code, const char *message,
+                                    void *userdata);
+
+/**
+ * Sets who is asked before the policy gives up, with UNLOST_ERROR_NO_DEVICE,
+ * UNLOST_ERROR_DOES_NOT_FIT or UNLOST_ERROR_REPEATED_LOSS. Nothing has been dropped by then, and
+ * another try starts with a fresh deadline and count. NULL asks nobody.
+ *
+ * Ownership: the device keeps `userdata` until the prompt is replaced or the device is freed.
+ * Threads: any, callbacks included. It does not wait for a prompt on another thread.
+ * Errors: none.
+ */
+UNLOST_EXPORT void unlost_set_retry_prompt(WGPUDevice device, unlost_retry_prompt prompt,
+                                           void *userdata);
+
 /**
  * Notices a loss, takes the recovery as far as it can go without waiting, and returns the state.
  * Call it every turn of the program's loop, and every few milliseconds while the result is

@@ -33,6 +33,48 @@ TEST(without_the_fallback_the_attempts_run_out)
     end_failed(UNLOST_ERROR_NO_DEVICE, "3 attempts");
 }
 
+static bool agree_twice(TEST_UNUSED WGPUDevice device, unlost_status code, const char *message,
+                        TEST_UNUSED void *userdata)
+{
+    note("asked", "");
+    heard.failure = code;
+    assert_true(*message);
+    return test_occurrences(heard.entries, "asked") <= 2;
+}
+
+TEST(a_prompt_that_says_yes_gets_further_tries_and_nothing_is_lost)
+{
+    const struct {
+        const char *faults;
+        unlost_status code;
+    } cases[] = {{"refuse=2", UNLOST_ERROR_NO_DEVICE}, {"stillborn=5", UNLOST_ERROR_REPEATED_LOSS}};
+    for (size_t i = 0; i < TEST_COUNT(cases); i++) {
+        test_no_faults();
+        begin(&simulation, 3);
+        heard = (diary){0};
+        unlost_set_policy(gpu.device, &(unlost_policy){.attempts = 1});
+        unlost_set_retry_prompt(gpu.device, agree_twice, NULL);
+        test_faults("%s", cases[i].faults);
+        lose_and_poll();
+        assert_string_equal(heard.entries, "asked asked ");
+        assert_int_equal(heard.failure, cases[i].code);
+        advance(2);
+        end_recovered(1);
+    }
+}
+
+TEST(a_prompt_that_says_no_lets_the_recovery_fail)
+{
+    open_and_listen();
+    unlost_set_policy(gpu.device, &(unlost_policy){.attempts = 1, .no_fallback = true});
+    unlost_set_retry_prompt(gpu.device, agree_twice, NULL);
+    test_faults("refuse=always");
+    lose_and_poll();
+    assert_string_equal(heard.entries, "lost asked asked asked failed ");
+    assert_int_equal(injected().refused_devices, 3);
+    end_failed(UNLOST_ERROR_NO_DEVICE, "1 attempt");
+}
+
 TEST(a_null_policy_restores_the_environments)
 {
     set("ATTEMPTS", "2");
@@ -74,6 +116,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(after_half_a_second_one_attempt_is_made_and_then_the_fallback_taken),
         CASE(without_the_fallback_the_attempts_run_out),
+        CASE(a_prompt_that_says_yes_gets_further_tries_and_nothing_is_lost),
+        CASE(a_prompt_that_says_no_lets_the_recovery_fail),
         CASE(a_null_policy_restores_the_environments),
 #ifndef UNLOST_NO_DEBUG_LOSS
         CASE(a_loss_on_request_replaces_that_device_alone_and_no_sooner_than_asked),

@@ -238,6 +238,49 @@ TEST(a_subsystem_shrinks_before_fit_is_judged)
     end_recovered(1);
 }
 
+static void release_pool(TEST_UNUSED WGPUDevice device,
+                         TEST_UNUSED const unlost_capabilities *offered, TEST_UNUSED void *name)
+{
+    if (pool)
+        wgpuTextureRelease(pool);
+    pool = NULL;
+}
+
+/* Loses a pumped device, and has a copy from the large pool into `into` wait for it. */
+static void copy_from_pool_while_away(WGPUTexture into)
+{
+    unlost_set_policy(gpu.device, &(unlost_policy){.attempts = 1, .pumped = true});
+    unlost_add_rebuilder(
+        gpu.device,
+        &(unlost_rebuilder_desc){.rebuild = sign, .shrink = release_pool, .userdata = ""}, NULL);
+    pool = make_pool(8192);
+    test_faults("max_texture=2048 submit=1");
+    WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+    wgpuCommandEncoderCopyTextureToTexture(encoder, &(WGPUTexelCopyTextureInfo){.texture = pool},
+                                           &(WGPUTexelCopyTextureInfo){.texture = into},
+                                           &(WGPUExtent3D){4, 1, 1});
+    test_submit(&gpu, encoder);
+}
+
+TEST(a_waiting_submission_does_not_keep_what_was_shrunk_unless_its_result_is_kept)
+{
+    for (int matters = 0; matters < 2; matters++) {
+        test_no_faults();
+        open_and_listen();
+        WGPUTexture into = make_pool(4);
+        if (!matters)
+            unlost_retain_texture(
+                into, &(unlost_retention_desc){.retention = UNLOST_RETAIN_TRANSIENT}, NULL);
+        copy_from_pool_while_away(into);
+        assert_int_equal(pump_through(), matters ? UNLOST_FAILED : UNLOST_RUNNING);
+        wgpuTextureRelease(into);
+        if (matters)
+            end_failed(UNLOST_ERROR_DOES_NOT_FIT, "maxTextureDimension2D");
+        else
+            end_recovered(1);
+    }
+}
+
 TEST(what_is_not_shrunk_does_not_fit)
 {
     open_and_listen();
@@ -261,6 +304,7 @@ int main(void)
         CASE(a_rebuilder_that_fails_later_is_named),
         CASE(a_rebuilder_that_outlasts_the_deadline_is_named),
         CASE(a_subsystem_shrinks_before_fit_is_judged),
+        CASE(a_waiting_submission_does_not_keep_what_was_shrunk_unless_its_result_is_kept),
         CASE(what_is_not_shrunk_does_not_fit),
     };
     return run_tests(tests, TEST_COUNT(tests), false);

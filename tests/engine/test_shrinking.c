@@ -115,16 +115,22 @@ static void paint(unlost_texture *texture, unlost_image *mirror, unlost_texture_
     unlost_image_free(&patch);
 }
 
-TEST(updates_before_and_after_the_move_all_show_at_either_size)
+TEST(updates_before_during_and_after_the_move_all_show_at_either_size)
 {
     unlost_image mirror = pattern_image(601, 7, 2);
     assert_ok(unlost_image_write_png(&mirror, PICTURE, &error), error);
-    unlost_texture *texture = unlost_texture_load(stage.engine, PICTURE, NULL, NULL);
+    unlost_texture *texture =
+        unlost_texture_load(stage.engine, PICTURE, &(unlost_texture_desc){.mipmaps = true}, NULL);
     unlost_texture_watch *watch = unlost_texture_watch_create(texture, NULL, NULL, NULL);
     paint(texture, &mirror, (unlost_texture_region){3, 1, 50, 4, 0});
 
     weaken();
-    test_stage_lose(&stage);
+    test_lose_now();
+    paint(texture, &mirror, (unlost_texture_region){100, 0, 9, 7, 0});
+    assert_int_equal(unlost_get_state(stage.device), UNLOST_LOST);
+    paint(texture, &mirror, (unlost_texture_region){104, 3, 20, 2, 0});
+    TURN_UNTIL(stage.engine, heard.recovered + heard.failed);
+    assert_string_equal(heard.failure.message, "");
     paint(texture, &mirror, (unlost_texture_region){299, 2, 302, 3, 0});
     unlost_image patched;
     assert_ok(unlost_texture_read(texture, &patched, &error), error);
@@ -208,7 +214,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(a_watched_texture_of_any_origin_shrinks_and_grows_back_whole),
-        CASE(updates_before_and_after_the_move_all_show_at_either_size),
+        CASE(updates_before_during_and_after_the_move_all_show_at_either_size),
         CASE(shrinking_averages_light_and_ignores_the_colour_of_transparent_pixels),
         CASE(an_unwatched_texture_keeps_its_handles_and_is_refused_by_name),
         CASE(a_target_is_refused_by_name),

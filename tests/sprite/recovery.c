@@ -248,7 +248,7 @@ static unlost_sprite_atlas *wide_atlas(test_board *board)
 
 TEST(on_a_weaker_adapter_atlases_shrink_and_sprites_keep_their_size_and_colour)
 {
-    const char *const losses[] = {"wait=1", ""};
+    const char *const losses[] = {"submit=1", "submit=1 late=3", "wait=1", ""};
     for (size_t i = 0; i < TEST_COUNT(losses); i++) {
         test_board board = board_open(208, 20);
         unlost_enable_sprite_recovery(board.stage.engine, NULL);

@@ -181,6 +181,14 @@ void unlost_set_policy(WGPUDevice device, const unlost_policy *policy)
     ul_call_end(&call);
 }
 
+void unlost_set_retry_prompt(WGPUDevice device, unlost_retry_prompt prompt, void *userdata)
+{
+    ul_call call = ul_call_begin(ul_as_device(device));
+    ul_recovery_of(call.device)->retry_prompt = prompt;
+    ul_recovery_of(call.device)->retry_userdata = userdata;
+    ul_call_end(&call);
+}
+
 unlost_state unlost_pump(WGPUDevice device)
 {
     ul_poll(device, false, NULL);

@@ -53,6 +53,13 @@ bool ul_backlog_add(ul_deferred *call)
     return true;
 }
 
+void ul_backlog_remove(ul_deferred *call)
+{
+    ul_link_remove(&call->link);
+    ul_recovery_of(call->kept.device)->backlog_bytes -= bytes_of(call);
+    free_deferred(call);
+}
+
 bool ul_backlog_run_one(ul_device *device)
 {
     if (ul_list_is_empty(&ul_recovery_of(device)->backlog))
@@ -65,8 +72,6 @@ bool ul_backlog_run_one(ul_device *device)
     ul_device_lock(device);
     place = outer;
 
-    ul_link_remove(&call->link);
-    ul_recovery_of(device)->backlog_bytes -= bytes_of(call);
-    free_deferred(call);
+    ul_backlog_remove(call);
     return true;
 }

@@ -16,5 +16,7 @@ typedef struct ul_deferred {
 void *ul_deferred_new(ul_object *target, size_t size, void (*again)(const ul_deferred *));
 /* False, with the device failed and the record freed, if it could not be filled in. */
 bool ul_backlog_add(ul_deferred *call);
+/* Frees a call that has been added. */
+void ul_backlog_remove(ul_deferred *call);
 /* Makes the oldest call, with the lock released. False if there is none. */
 bool ul_backlog_run_one(ul_device *device);

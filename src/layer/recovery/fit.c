@@ -52,6 +52,12 @@ static demand hardest_demand(const ul_resource *resource, const WGPULimits *limi
     }
 }
 
+bool ul_resource_fits(const ul_resource *resource, const WGPULimits *limits)
+{
+    demand hardest = hardest_demand(resource, limits);
+    return hardest.needed <= hardest.allowed;
+}
+
 bool ul_resources_fit(const ul_device *device, const WGPULimits *limits, char *misfit,
                       size_t misfit_size)
 {

@@ -1,10 +1,11 @@
 /* Whether the program fits on an adapter with lower limits. */
 #pragma once
 
-#include "layer/device/device.h"
+#include "layer/resources/resource.h"
 
 /* Lowers `limits` to what is offered, and lists those that changed. False if none did. */
 bool ul_limits_lower(WGPULimits *limits, const WGPULimits *offered, char *list, size_t list_size);
+bool ul_resource_fits(const ul_resource *resource, const WGPULimits *limits);
 /* Checks buffers and textures, before there is a device to try them on. */
 bool ul_resources_fit(const ul_device *device, const WGPULimits *limits, char *misfit,
                       size_t misfit_size);

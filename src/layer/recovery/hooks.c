@@ -1,5 +1,7 @@
 #include "layer/recovery/hooks.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "layer/recovery/recovery.h"
@@ -117,4 +119,25 @@ void ul_ask_to_shrink(ul_device *device, const unlost_capabilities *offered)
             rebuilder.shrink((WGPUDevice)device, offered, rebuilder.userdata);
         ul_device_lock(device);
     }
+}
+
+bool ul_retry_or_fail(ul_device *device, unlost_status status, const char *format, ...)
+{
+    char reason[UL_REASON_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+
+    unlost_retry_prompt prompt = ul_recovery_of(device)->retry_prompt;
+    void *userdata = ul_recovery_of(device)->retry_userdata;
+    if (prompt && !ul_device_must_end(device) && ul_device_is_protected(device)) {
+        ul_device_unlock(device);
+        bool again = prompt((WGPUDevice)device, status, reason, userdata);
+        ul_device_lock(device);
+        if (again)
+            return true;
+    }
+    ul_device_fail(device, status, "%s", reason);
+    return false;
 }

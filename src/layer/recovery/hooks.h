@@ -23,3 +23,6 @@ const ul_hook *ul_next_rebuilder(const ul_device *device, uint64_t id);
 void ul_tell_lost(ul_device *device, unlost_loss_reason reason, const char *cause);
 void ul_tell_outcome(ul_device *device, unlost_status status, const char *message);
 void ul_ask_to_shrink(ul_device *device, const unlost_capabilities *offered);
+/* Fails the device, unless the program's prompt wants another try. Returns whether it does. */
+__attribute__((format(printf, 3, 4))) bool ul_retry_or_fail(ul_device *device, unlost_status status,
+                                                            const char *format, ...);

@@ -1,6 +1,7 @@
 #include "layer/recovery/loss_limits.h"
 
 #include "common/clock.h"
+#include "layer/recovery/hooks.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -32,9 +33,10 @@ void ul_count_loss(ul_device *device, ul_recent_losses *losses, const char *caus
     if (!in_a_row && (injected || in_a_minute < settings->losses_per_minute))
         return;
     bool named = losses->suspect[0] != '\0';
-    ul_device_fail(device, UNLOST_ERROR_REPEATED_LOSS,
-                   "it was lost %" PRIu64 " times %s, the last time %s%s%s(%s)",
-                   in_a_row ? losses->in_a_row : in_a_minute, in_a_row ? "in a row" : "in a minute",
-                   named ? "running the submission '" : "", losses->suspect, named ? "' " : "",
-                   cause);
+    if (ul_retry_or_fail(
+            device, UNLOST_ERROR_REPEATED_LOSS,
+            "it was lost %" PRIu64 " times %s, the last time %s%s%s(%s)",
+            in_a_row ? losses->in_a_row : in_a_minute, in_a_row ? "in a row" : "in a minute",
+            named ? "running the submission '" : "", losses->suspect, named ? "' " : "", cause))
+        losses->in_a_row = losses->recent.count = 0;
 }

@@ -11,5 +11,5 @@ typedef struct ul_recent_losses {
 } ul_recent_losses;
 
 void ul_suspect(ul_recent_losses *losses, WGPUStringView label);
-/* Counts a loss, and fails the device if it is one too many. */
+/* Counts a loss, and fails the device if it is one too many. It may call the program. */
 void ul_count_loss(ul_device *device, ul_recent_losses *losses, const char *cause, bool injected);

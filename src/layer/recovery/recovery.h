@@ -10,6 +10,8 @@
 typedef struct ul_recovery {
     ul_queue queue;
     ul_array hooks;
+    unlost_retry_prompt retry_prompt;
+    void *retry_userdata;
     ul_link backlog;
     uint64_t backlog_bytes, backlog_submissions;
 

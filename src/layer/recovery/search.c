@@ -5,6 +5,7 @@
 #include "layer/journal/prune.h"
 #include "layer/recovery/fit.h"
 #include "layer/recovery/hooks.h"
+#include "layer/recovery/trim.h"
 #include "layer/support/numbers.h"
 
 #include <inttypes.h>
@@ -100,10 +101,13 @@ static void ask(ul_search *search, ul_device *device, const ul_origin *origin, W
         unlost_capabilities weaker = ul_next_capabilities(device, &identity, &limits);
         weaker.fallback = search->on_fallback;
         ul_ask_to_shrink(device, &weaker);
+        bool last_chance = ul_backlog_trim(device, &limits);
         ul_journal_prune_for_replay(device);
         char misfit[256];
         if (!ul_resources_fit(device, &limits, misfit, sizeof misfit)) {
             note_refusal(search, &identity, misfit, true);
+            if (last_chance)
+                ul_device_fail(device, UNLOST_ERROR_DOES_NOT_FIT, "%s", search->refusal);
             ul_gpu.AdapterRelease(adapter);
             return;
         }
@@ -177,12 +181,14 @@ static void end_attempt(ul_search *search, ul_device *device)
         search->last_resort = true;
         if (!ul_quirk.lists_adapters)
             ul_search_end(search);
-    } else {
-        ul_device_fail(device, search->misfit ? UNLOST_ERROR_DOES_NOT_FIT : UNLOST_ERROR_NO_DEVICE,
-                       "no new device could be had in %" PRIu64 " attempt%s over %" PRIu64
-                       " ms (%s)",
-                       search->attempts, search->attempts == 1 ? "" : "s",
-                       (now - search->started) / UL_MILLISECOND, search->refusal);
+    } else if (ul_retry_or_fail(
+                   device, search->misfit ? UNLOST_ERROR_DOES_NOT_FIT : UNLOST_ERROR_NO_DEVICE,
+                   "no new device could be had in %" PRIu64 " attempt%s over %" PRIu64 " ms (%s)",
+                   search->attempts, search->attempts == 1 ? "" : "s",
+                   (now - search->started) / UL_MILLISECOND, search->refusal)) {
+        ul_identity previous = search->previous;
+        ul_search_end(search);
+        ul_search_begin(search, &previous, 0);
     }
 }
 
