@@ -2,13 +2,33 @@
 #include "layer/api/call.h"
 #include "layer/api/handles.h"
 #include "layer/objects/bind_group.h"
-#include "layer/objects/pipelines.h"
+#include "layer/objects/layouts.h"
+#include "layer/objects/pipeline.h"
 #include "layer/objects/query_set.h"
+#include "layer/objects/sampler.h"
+#include "layer/objects/shader_module.h"
 
 static void *create_plain(WGPUDevice handle, const ul_class *class, const void *descriptor)
 {
     ul_device *device = ul_as_device(handle);
     return ul_create(device, ul_object_new(class, device, descriptor), descriptor, false);
+}
+
+static void *create_pipeline(WGPUDevice handle, const ul_class *class, const void *descriptor,
+                             bool silent)
+{
+    ul_pipeline *pipeline = ul_object_new(class, ul_as_device(handle), descriptor);
+    if (pipeline)
+        ul_pipeline_init(pipeline);
+    return ul_create(ul_as_device(handle), pipeline, descriptor, silent);
+}
+
+static ul_shader *new_shader(WGPUDevice handle, const ul_class *class, const void *descriptor)
+{
+    ul_shader *shader = ul_object_new(class, ul_as_device(handle), descriptor);
+    if (shader)
+        ul_shader_init(shader);
+    return shader;
 }
 
 WGPUBindGroupLayout wgpuDeviceCreateBindGroupLayout(WGPUDevice device,
@@ -26,13 +46,13 @@ WGPUPipelineLayout wgpuDeviceCreatePipelineLayout(WGPUDevice device,
 WGPUComputePipeline wgpuDeviceCreateComputePipeline(WGPUDevice device,
                                                     const WGPUComputePipelineDescriptor *descriptor)
 {
-    return create_plain(device, &ul_compute_pipeline_class, descriptor);
+    return create_pipeline(device, &ul_compute_pipeline_class, descriptor, false);
 }
 
 WGPURenderPipeline wgpuDeviceCreateRenderPipeline(WGPUDevice device,
                                                   const WGPURenderPipelineDescriptor *descriptor)
 {
-    return create_plain(device, &ul_render_pipeline_class, descriptor);
+    return create_pipeline(device, &ul_render_pipeline_class, descriptor, false);
 }
 
 WGPUSampler wgpuDeviceCreateSampler(WGPUDevice device, const WGPUSamplerDescriptor *descriptor)
@@ -43,7 +63,8 @@ WGPUSampler wgpuDeviceCreateSampler(WGPUDevice device, const WGPUSamplerDescript
 WGPUShaderModule wgpuDeviceCreateShaderModule(WGPUDevice device,
                                               const WGPUShaderModuleDescriptor *descriptor)
 {
-    return create_plain(device, &ul_shader_class, descriptor);
+    return ul_create(ul_as_device(device), new_shader(device, &ul_shader_class, descriptor),
+                     descriptor, false);
 }
 
 #ifdef UL_HAS_DeviceCreateShaderModuleSpirV
@@ -51,7 +72,8 @@ WGPUShaderModule
 wgpuDeviceCreateShaderModuleSpirV(WGPUDevice device,
                                   const WGPUShaderModuleDescriptorSpirV *descriptor)
 {
-    return create_plain(device, &ul_spirv_shader_class, descriptor);
+    return ul_create(ul_as_device(device), new_shader(device, &ul_spirv_shader_class, descriptor),
+                     descriptor, false);
 }
 #endif
 
@@ -60,7 +82,7 @@ WGPUShaderModule wgpuDeviceCreateShaderModuleTrusted(WGPUDevice device,
                                                      const WGPUShaderModuleDescriptor *descriptor,
                                                      WGPUShaderRuntimeChecks runtimeChecks)
 {
-    ul_shader *shader = ul_object_new(&ul_shader_class, ul_as_device(device), descriptor);
+    ul_shader *shader = new_shader(device, &ul_shader_class, descriptor);
     if (shader) {
         shader->trusted = true;
         shader->runtime_checks = runtimeChecks;
@@ -114,9 +136,7 @@ WGPUFuture wgpuShaderModuleGetCompilationInfo(WGPUShaderModule shaderModule,
 static WGPUFuture create_async(WGPUDevice handle, const ul_class *class, const void *descriptor,
                                ul_callback callback)
 {
-    ul_device *device = ul_as_device(handle);
-    ul_object *pipeline =
-        ul_create(device, ul_object_new(class, device, descriptor), descriptor, true);
+    ul_object *pipeline = create_pipeline(handle, class, descriptor, true);
     WGPUFuture future = answer_after_check(pipeline, callback);
     if (future.id)
         return future;

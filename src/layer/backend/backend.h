@@ -53,6 +53,8 @@ typedef struct ul_binding_arrays {
 } ul_binding_arrays;
 
 ul_binding_arrays ul_backend_binding_arrays(const WGPUChainedStruct *link);
+/* The code, if the struct is a GLSL source with no definitions. Otherwise a null view. */
+WGPUStringView ul_backend_glsl_of(const WGPUChainedStruct *link);
 uint64_t ul_backend_bytes_per_query(const WGPUQuerySetDescriptor *descriptor);
 
 /* Does nothing unless it is a buffer or a texture. */

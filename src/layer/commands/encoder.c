@@ -1,8 +1,9 @@
 #include "layer/commands/encoder.h"
 
 #include "layer/commands/play.h"
+#include "layer/commands/stores.h"
 #include "layer/device/device.h"
-#include "layer/objects/pipelines.h"
+#include "layer/objects/pipeline.h"
 
 static void dispose_encoder(ul_object *object)
 {
@@ -123,7 +124,13 @@ static bool accept_bundle(ul_object *bundle)
     UL_ARRAY_EACH (ul_object *, part, &bundle->made_from->parts)
         if (ul_uses_stencil_reference(*part))
             ul_as_finished(bundle)->stencil_pipeline = *part;
-    return gather_bundle_uses(bundle);
+    return gather_bundle_uses(bundle) && ul_find_stores_of_bundle(ul_as_finished(bundle));
+}
+
+static bool accept_command_buffer(ul_object *commands)
+{
+    ul_recording *recording = ul_as_finished(commands)->recording;
+    return !recording || ul_find_stores_of_steps(recording);
 }
 
 static void dispose_finished(ul_object *object)
@@ -139,6 +146,7 @@ static const ul_class command_buffer_class = {
     .slow = true,
     .brief = true,
     .build = build_command_buffer,
+    .accept = accept_command_buffer,
     .dispose = dispose_finished,
 };
 
@@ -166,7 +174,7 @@ ul_finished *ul_encoder_finish(ul_encoder *encoder, const void *descriptor)
     finished->destructions = ul_resources_of(encoder->base.device)->destructions;
     finished->recording = encoder->open;
     finished->base.made_from = &encoder->open->kept;
-    finished->base.writes = encoder->open->kept.binds_writable;
+    finished->base.writes = encoder->open->kept.may_store;
     finished->base.unmasked = encoder->open->masked;
     encoder->base.made_from = &encoder->base.kept;
     encoder->open = NULL;

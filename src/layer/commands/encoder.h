@@ -26,6 +26,7 @@ typedef struct ul_finished {
     uint64_t destructions;   /* The device's count before the backend validated it. */
     ul_recording *recording; /* NULL once submitted, or if the encoder was finished before. */
     const ul_object *stencil_pipeline; /* One of a bundle's that uses the stencil reference. */
+    bool order_dependent;              /* Of a bundle. */
 } ul_finished;
 
 static inline ul_encoder *ul_as_encoder(const void *handle)

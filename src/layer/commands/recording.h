@@ -24,9 +24,11 @@ typedef struct ul_command {
 typedef struct ul_step {
     const ul_command *first, *last;
     uint32_t first_use, end_use;
-    /* The parts that it names. Those from `first_bound` on bring their own uses. */
+    uint32_t first_store, end_store; /* See stores.h. */
+    /* The parts that it names. Those from `first_bound` on bring their own reads. */
     uint32_t first_part, first_bound, end_part;
-    bool binds_writable;
+    bool may_store;
+    bool order_dependent;
     bool dropped; /* A replay leaves it out. */
     bool live;    /* Scratch space for deciding that. */
 } ul_step;
@@ -35,7 +37,7 @@ typedef struct ul_recording {
     ul_keeper kept;
     const void *descriptor; /* The encoder's. */
     ul_command *first, *last;
-    ul_array steps, uses;
+    ul_array steps, uses, stores;
     size_t last_command_part;
     struct ul_query_set *occlusion_set; /* Of the open pass. */
     bool masked;                        /* A command relies on a usage bit that we added. */
@@ -43,6 +45,7 @@ typedef struct ul_recording {
 
     /* Enough for one dispatch, so that a simulation's step takes a single allocation. */
     ul_step first_steps[1];
+    ul_use first_stores[1];
     ul_object *first_parts[4];
     uint64_t first_bytes[28];
 } ul_recording;
@@ -76,49 +79,53 @@ static inline void *ul_recording_append(ul_recording *recording, uint16_t op, ul
 /* Each acts at the command that was appended last. */
 void ul_step_begin(ul_recording *recording);
 void ul_step_add_use(ul_recording *recording, ul_use use);
+void ul_step_add_box_use(ul_recording *recording, ul_use use, const ul_box *box);
 void ul_step_end(ul_recording *recording);
 
 typedef struct ul_use_cursor {
-    const ul_use *uses;
-    size_t next, end;
-    const ul_array *parts;
-    size_t next_part, end_part;
+    const ul_use *next, *end;
+    const ul_use *stores, *end_stores;
+    ul_object *const *part, *const *end_part;
+    bool done;
 } ul_use_cursor;
 
 static inline ul_use_cursor ul_uses_of(const ul_recording *recording, const ul_step *step,
                                        bool with_bound)
 {
-    return (ul_use_cursor){recording->uses.items,
-                           step->first_use,
-                           step->end_use,
-                           &recording->kept.parts,
-                           with_bound ? step->first_bound : step->end_part,
-                           step->end_part};
+    const ul_use *uses = recording->uses.items, *stores = recording->stores.items;
+    ul_object *const *parts = (ul_object *const *)recording->kept.parts.items;
+    return (ul_use_cursor){.next = uses ? uses + step->first_use : NULL,
+                           .end = uses ? uses + step->end_use : NULL,
+                           .stores = stores + step->first_store,
+                           .end_stores = stores + step->end_store,
+                           .part = parts + (with_bound ? step->first_bound : step->end_part),
+                           .end_part = parts + step->end_part};
 }
 
 static inline const ul_use *ul_next_use(ul_use_cursor *cursor)
 {
+    if (cursor->next == cursor->end && cursor->stores != cursor->end_stores)
+        return cursor->stores++;
     while (cursor->next == cursor->end) {
-        if (cursor->next_part == cursor->end_part)
+        if (cursor->part == cursor->end_part)
             return NULL;
-        const ul_bindable *part =
-            ul_bindable_or_null(UL_ARRAY_AT(ul_object *, cursor->parts, cursor->next_part++));
-        if (!part)
-            continue;
-        cursor->uses = part->uses;
-        cursor->next = 0;
-        cursor->end = part->use_count;
+        const ul_bindable *part = ul_bindable_or_null(*cursor->part++);
+        if (part && part->use_count) {
+            cursor->next = part->uses;
+            cursor->end = part->uses + part->use_count;
+        }
     }
-    return &cursor->uses[cursor->next++];
+    return cursor->next++;
 }
 
-/* What a pass binds is most of its uses, and mostly cold in the cache, so a walk can leave it out.
- */
+/* What a pass binds is most of its uses, and mostly cold in the cache. Those are all reads, so a
+ * walk that looks for writes leaves them out. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): an argument is declared. */
 #define UL_SOME_USES(use, recording, step, with_bound)                                             \
-    for (ul_use_cursor use##_cursor = ul_uses_of(recording, step, with_bound); use##_cursor.parts; \
-         use##_cursor.parts = NULL)                                                                \
+    for (ul_use_cursor use##_cursor = ul_uses_of(recording, step, with_bound); !use##_cursor.done; \
+         use##_cursor.done = true)                                                                 \
         for (const ul_use *use; ((use) = ul_next_use(&use##_cursor));)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define UL_EACH_USE(use, recording, step) UL_SOME_USES (use, recording, step, true)
+#define UL_EACH_UNBOUND_USE(use, recording, step) UL_SOME_USES (use, recording, step, false)

@@ -10,25 +10,40 @@ enum {
     ZEROES = CLEARS | UL_ZEROES
 };
 
-static void use_bytes(ul_recording *recording, WGPUBuffer handle, uint64_t size, uint8_t access)
+/* `touched` bytes, which lie within `box`. */
+static void use_bytes(ul_recording *recording, WGPUBuffer handle, ul_box box, uint64_t touched,
+                      uint8_t access)
 {
     ul_buffer *buffer = ul_as_buffer(handle);
-    ul_box box = ul_byte_range(0, size);
-    ul_use use = ul_box_use(&buffer->resource, &box, access);
-    if (!(use.access & UL_OVERWRITES))
-        use.access &= ~UL_ZEROES;
-    ul_step_add_use(recording, use);
+    ul_use use = buffer->read_whole;
+    bool covers = access & UL_WRITES && touched == buffer->size;
+    use.access = covers ? access | UL_OVERWRITES : access & ~UL_ZEROES;
+    ul_step_add_box_use(recording, use, &box);
 }
 
-static void copy_bytes(ul_recording *recording, WGPUBuffer handle, uint64_t size, uint8_t access)
+static void copy_bytes(ul_recording *recording, WGPUBuffer handle, ul_box box, uint64_t touched,
+                       uint8_t access)
 {
     WGPUBufferUsage needed = access & UL_WRITES ? WGPUBufferUsage_CopyDst : WGPUBufferUsage_CopySrc;
     recording->masked |= !(ul_as_buffer(handle)->usage & needed);
-    use_bytes(recording, handle, size, access);
+    use_bytes(recording, handle, box, touched, access);
 }
 
-/* Returns the number of bytes copied. */
-static uint64_t copy_texels(ul_recording *recording, const WGPUTexelCopyTextureInfo *place,
+static void copy_rows(ul_recording *recording, const WGPUTexelCopyBufferInfo *place, ul_shape shape,
+                      uint8_t access)
+{
+    const WGPUTexelCopyBufferLayout *layout = &place->layout;
+    uint64_t touched = ul_shape_bytes(shape);
+    /* A stride that is left undefined is multiplied by zero. */
+    uint64_t rows_before_last = (uint64_t)(shape.depth - 1) * layout->rowsPerImage + shape.rows - 1;
+    ul_box box = touched ? ul_byte_range(layout->offset,
+                                         rows_before_last * layout->bytesPerRow + shape.row_bytes)
+                         : ul_byte_range(0, ul_as_buffer(place->buffer)->size); /* Or not known. */
+    copy_bytes(recording, place->buffer, box, touched, access);
+}
+
+/* Returns the shape of what is copied. */
+static ul_shape copy_texels(ul_recording *recording, const WGPUTexelCopyTextureInfo *place,
                             const WGPUExtent3D *size, uint8_t access)
 {
     ul_resource *texture = ul_as_resource(place->texture);
@@ -38,12 +53,15 @@ static uint64_t copy_texels(ul_recording *recording, const WGPUTexelCopyTextureI
     if (!ul_texture_box(place, size, &box)) {
         /* Even a copy of nothing needs the texture to be there. */
         ul_step_add_use(recording, (ul_use){.resource = texture, .access = UL_READS});
-        return 0;
+        return (ul_shape){0};
     }
     ul_use use = ul_box_use(texture, &box, access);
     use.planes = ul_format_planes(&texture->format, place->aspect);
-    ul_step_add_use(recording, use);
-    return ul_shape_bytes(box.shape);
+    if (use.planes == 1U << box.plane)
+        ul_step_add_box_use(recording, use, &box);
+    else
+        ul_step_add_use(recording, use);
+    return box.shape;
 }
 
 void ul_analyse_CommandEncoderClearBuffer(ul_recording *recording,
@@ -53,7 +71,8 @@ void ul_analyse_CommandEncoderClearBuffer(ul_recording *recording,
                         ? ul_as_buffer(command->buffer)->size - command->offset
                         : command->size;
     ul_step_begin(recording);
-    copy_bytes(recording, command->buffer, size, UL_WRITES | UL_ZEROES);
+    copy_bytes(recording, command->buffer, ul_byte_range(command->offset, size), size,
+               UL_WRITES | UL_ZEROES);
     ul_step_end(recording);
 }
 
@@ -61,8 +80,13 @@ void ul_analyse_CommandEncoderCopyBufferToBuffer(ul_recording *recording,
                                                  ul_CommandEncoderCopyBufferToBuffer *command)
 {
     ul_step_begin(recording);
-    copy_bytes(recording, command->source, command->size, UL_READS);
-    copy_bytes(recording, command->destination, command->size, UL_WRITES);
+    uint64_t size = command->size == WGPU_WHOLE_SIZE
+                        ? ul_as_buffer(command->source)->size - command->sourceOffset
+                        : command->size;
+    copy_bytes(recording, command->source, ul_byte_range(command->sourceOffset, size), size,
+               UL_READS);
+    copy_bytes(recording, command->destination, ul_byte_range(command->destinationOffset, size),
+               size, UL_WRITES);
     ul_step_end(recording);
 }
 
@@ -70,8 +94,8 @@ void ul_analyse_CommandEncoderCopyBufferToTexture(ul_recording *recording,
                                                   ul_CommandEncoderCopyBufferToTexture *command)
 {
     ul_step_begin(recording);
-    uint64_t size = copy_texels(recording, command->destination, command->copySize, UL_WRITES);
-    copy_bytes(recording, command->source->buffer, size, UL_READS);
+    ul_shape shape = copy_texels(recording, command->destination, command->copySize, UL_WRITES);
+    copy_rows(recording, command->source, shape, UL_READS);
     ul_step_end(recording);
 }
 
@@ -79,8 +103,8 @@ void ul_analyse_CommandEncoderCopyTextureToBuffer(ul_recording *recording,
                                                   ul_CommandEncoderCopyTextureToBuffer *command)
 {
     ul_step_begin(recording);
-    uint64_t size = copy_texels(recording, command->source, command->copySize, UL_READS);
-    copy_bytes(recording, command->destination->buffer, size, UL_WRITES);
+    ul_shape shape = copy_texels(recording, command->source, command->copySize, UL_READS);
+    copy_rows(recording, command->destination, shape, UL_WRITES);
     ul_step_end(recording);
 }
 
@@ -126,8 +150,9 @@ void ul_analyse_CommandEncoderResolveQuerySet(ul_recording *recording,
     ul_step_begin(recording);
     ul_step_add_use(recording,
                     ul_query_use(set, command->firstQuery, command->queryCount, UL_READS));
-    use_bytes(recording, command->destination, command->queryCount * set->resource.width,
-              UL_WRITES);
+    uint64_t size = command->queryCount * set->resource.width;
+    use_bytes(recording, command->destination, ul_byte_range(command->destinationOffset, size),
+              size, UL_WRITES);
     ul_step_end(recording);
 }
 

@@ -28,8 +28,8 @@ typedef struct ul_keeper {
     uint32_t stamp; /* If it has a lane; see lanes.h. */
     uint8_t lane;
     bool held, retired;
-    bool binds_writable; /* A part since this was last cleared has `writes` set. */
-    bool foreign; /* A handle was not a usable one of `device`, and is not among the parts. */
+    bool may_store; /* A part since this was last cleared has `writes` set. */
+    bool foreign;   /* A handle was not a usable one of `device`, and is not among the parts. */
 } ul_keeper;
 
 /* What differs between the types of object. Every function but `build` is optional. */
@@ -66,7 +66,7 @@ struct ul_object {
     void *twin;        /* The backend's object. NULL after a loss, until it is next needed. */
     atomic_uint holders;
     bool unusable; /* Incomplete, or made from another device's object: it can never have a twin. */
-    bool writes;   /* A command that names it may write through it. */
+    bool writes;   /* Commands that name it may store through their bindings. */
     _Atomic uint32_t stamps[UL_LANES];
 
     bool created; /* The backend has accepted or rejected it. */
@@ -178,7 +178,7 @@ static inline void *ul_keep_handle(ul_keeper *kept, void *handle)
     else
         ul_object_use(part);
     if (part->writes)
-        kept->binds_writable = true;
+        kept->may_store = true;
     return *slot = part;
 }
 

@@ -69,10 +69,11 @@ static void follow_timestamps(const ul_recording *recording, const ul_step *step
 static void note_uses(ul_device *device, const ul_recording *recording, uint64_t serial,
                       const ul_entry *entry)
 {
+    bool bound_too = ul_maps_bindable_buffers(device);
     UL_ARRAY_EACH (ul_step, step, &recording->steps) {
         /* What it only reads through bindings is pinned by the next pruning, if it lasts till then.
          */
-        bool bound_too = step->binds_writable || ul_maps_bindable_buffers(device);
+
         ul_journal_of(device)->reads_unpinned |=
             entry && !bound_too && step->first_bound < step->end_part;
         UL_SOME_USES (use, recording, step, bound_too) {

@@ -35,7 +35,7 @@ static void mark_read(const ul_recording *recording, const ul_step *step, bool f
 static bool mark_step(const ul_recording *recording, const ul_step *step, bool for_replay)
 {
     bool live = false;
-    UL_SOME_USES (use, recording, step, step->binds_writable) {
+    UL_EACH_UNBOUND_USE (use, recording, step) {
         live = use->access & UL_WRITES && ul_any_marked(use, UL_NEEDED);
         if (live)
             break;

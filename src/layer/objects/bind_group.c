@@ -3,14 +3,16 @@
 #include "layer/device/device.h"
 #include "layer/device/lookup.h"
 #include "layer/objects/buffer.h"
-#include "layer/objects/pipelines.h"
+#include "layer/objects/layouts.h"
 #include "layer/objects/view.h"
+#include "layer/support/numbers.h"
 
 typedef struct collector {
     const ul_object *layout;
-    uint32_t binding;
+    const WGPUBindGroupEntry *entry;
     ul_use *uses;
-    size_t count;
+    ul_storage *storage;
+    size_t count, storage_count;
 } collector;
 
 static bool is_storage(const ul_object *part)
@@ -24,8 +26,6 @@ static bool is_storage(const ul_object *part)
 
 void ul_bind_group_init(ul_object *group)
 {
-    UL_ARRAY_EACH (ul_object *, part, &group->kept.parts)
-        group->writes |= is_storage(*part);
     /* A texture that we made bindable can have no storage usage, so any binding of it is a fault.
      */
     UL_ARRAY_EACH (ul_object *, part, &group->kept.parts)
@@ -34,13 +34,26 @@ void ul_bind_group_init(ul_object *group)
                                                 WGPUTextureUsage_TextureBinding);
 }
 
-static void collect(collector *into, ul_use use, bool storage)
+static void collect(collector *into, const ul_object *part, ul_use use)
 {
-    use.access = storage && ul_layout_may_write(into->layout, into->binding) ? UL_READS | UL_WRITES
-                                                                             : UL_READS;
+    use.access = UL_READS;
     if (!ul_use_is_inside(&use))
-        ul_device_distrust(use.resource->base.device);
+        ul_device_distrust(part->device);
     into->uses[into->count++] = use;
+
+    const WGPUBindGroupEntry *entry = into->entry;
+    ul_binding_rights rights = is_storage(part) ? ul_rights_of_binding(into->layout, entry->binding)
+                                                : (ul_binding_rights){0};
+    if (!rights.may_write)
+        return;
+    ul_storage *storage = &into->storage[into->storage_count++];
+    *storage = (ul_storage){.binding = entry->binding, .use = use};
+    storage->use.access = UL_WRITES;
+    uint64_t size = use.resource->width;
+    if (part == (ul_object *)entry->buffer && !rights.may_move && entry->offset <= size) {
+        storage->box = ul_byte_range(entry->offset, ul_min(entry->size, size - entry->offset));
+        storage->use.box = &storage->box;
+    }
 }
 
 static void collect_buffers(collector *into, const WGPUBuffer *handles, size_t count)
@@ -48,7 +61,7 @@ static void collect_buffers(collector *into, const WGPUBuffer *handles, size_t c
     for (size_t i = 0; handles && i < count; i++) {
         const ul_buffer *buffer = ul_as_buffer(handles[i]);
         if (buffer)
-            collect(into, buffer->read_whole, buffer->usage & WGPUBufferUsage_Storage);
+            collect(into, &buffer->resource.base, buffer->read_whole);
     }
 }
 
@@ -57,23 +70,25 @@ static void collect_views(collector *into, const WGPUTextureView *handles, size_
     for (size_t i = 0; handles && i < count; i++) {
         const ul_view *view = ul_as_view(handles[i]);
         if (view)
-            collect(into, view->range,
-                    ul_as_texture(view->range.resource)->info.usage &
-                        WGPUTextureUsage_StorageBinding);
+            collect(into, &view->base, view->range);
     }
 }
 
 static bool accept(ul_object *group)
 {
     const WGPUBindGroupDescriptor *descriptor = group->recipe;
-    collector into = {
-        .layout = (ul_object *)descriptor->layout,
-        .uses = ul_arena_take(&group->kept.copier.arena, group->kept.parts.count * sizeof(ul_use))};
-    if (!into.uses)
+    ul_arena *arena = &group->kept.copier.arena;
+    size_t storable = 0;
+    UL_ARRAY_EACH (ul_object *, part, &group->kept.parts)
+        storable += is_storage(*part);
+    collector into = {.layout = (ul_object *)descriptor->layout,
+                      .uses = ul_arena_take(arena, group->kept.parts.count * sizeof(ul_use)),
+                      .storage = ul_arena_take(arena, storable * sizeof(ul_storage))};
+    if (!into.uses || !into.storage)
         return false;
     for (size_t i = 0; i < descriptor->entryCount; i++) {
         const WGPUBindGroupEntry *entry = &descriptor->entries[i];
-        into.binding = entry->binding;
+        into.entry = entry;
         collect_buffers(&into, &entry->buffer, 1);
         collect_views(&into, &entry->textureView, 1);
         for (const WGPUChainedStruct *link = entry->nextInChain; link; link = link->next) {
@@ -86,9 +101,11 @@ static bool accept(ul_object *group)
         group->created = false;
         return true;
     }
-    ul_bindable *bindable = ul_cast(group, UL_BindGroup);
-    bindable->uses = into.uses;
-    bindable->use_count = into.count;
+    ul_bind_group *self = ul_as_bind_group(group);
+    self->bindable.uses = into.uses;
+    self->bindable.use_count = into.count;
+    self->storage = into.storage;
+    self->storage_count = into.storage_count;
     return true;
 }
 
@@ -103,7 +120,7 @@ static void *build(ul_object *group, ul_lookup *lookup)
 const ul_class ul_bind_group_class = {
     .name = "bind group",
     .type = UL_BindGroup,
-    .size = sizeof(ul_bindable),
+    .size = sizeof(ul_bind_group),
     .layout = &ul_layout_BindGroupDescriptor,
     .build = build,
     .accept = accept,

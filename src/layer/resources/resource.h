@@ -72,6 +72,7 @@ struct ul_use {
     uint8_t first_mip, mips;
     uint8_t planes; /* A bit for each. */
     uint8_t access;
+    const struct ul_box *box; /* If only that part of the cells is touched, and that is known. */
 };
 
 /* Rows are of blocks. Depth counts 3D slices, samples, or in a box also array layers. */

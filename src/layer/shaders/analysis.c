@@ -235,6 +235,11 @@ bool ul_effects_writes(const ul_effects *effects, uint32_t group, uint32_t bindi
            bsearch(&key, effects->written, effects->written_count, sizeof key, compare_keys);
 }
 
+bool ul_effects_write_anything(const ul_effects *effects)
+{
+    return effects->writes_everything || effects->written_count > 0;
+}
+
 bool ul_effects_order_dependent(const ul_effects *effects)
 {
     return effects->order_dependent;

@@ -32,6 +32,8 @@ const ul_effects *ul_analysis_entry(const ul_analysis *analysis, ul_stage stage,
  */
 bool ul_effects_writes(const ul_effects *effects, uint32_t group, uint32_t binding);
 
+bool ul_effects_write_anything(const ul_effects *effects);
+
 /* Whether the outcome may depend on the order in which invocations reach an atomic. It does if:
  * - the result of an atomic that changes its variable is used;
  * - there is an exchange, an atomic on floats, or a store of anything but one literal integer;

@@ -89,6 +89,12 @@ ul_binding_arrays ul_backend_binding_arrays(const WGPUChainedStruct *link)
     return (ul_binding_arrays){0};
 }
 
+WGPUStringView ul_backend_glsl_of(const WGPUChainedStruct *link)
+{
+    (void)link;
+    return (WGPUStringView){0};
+}
+
 uint64_t ul_backend_bytes_per_query(const WGPUQuerySetDescriptor *descriptor)
 {
     (void)descriptor;

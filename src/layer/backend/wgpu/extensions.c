@@ -69,6 +69,14 @@ ul_binding_arrays ul_backend_binding_arrays(const WGPUChainedStruct *link)
                                extras->textureViewCount};
 }
 
+WGPUStringView ul_backend_glsl_of(const WGPUChainedStruct *link)
+{
+    const WGPUShaderSourceGLSL *glsl = (const WGPUShaderSourceGLSL *)link;
+    return (uint32_t)link->sType == WGPUSType_ShaderSourceGLSL && !glsl->defineCount
+               ? glsl->code
+               : (WGPUStringView){0};
+}
+
 uint64_t ul_backend_bytes_per_query(const WGPUQuerySetDescriptor *descriptor)
 {
     if ((uint32_t)descriptor->type == WGPUNativeQueryType_PipelineStatistics)
