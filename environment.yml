@@ -46,6 +46,8 @@ dependencies:
   - libgraphene
   - libsqlite
   - protobuf-c
+  - brotli
+  - zstd
   - geos >=3.14
   - nginx
   # The Python programs:

@@ -78,7 +78,7 @@ typedef struct unlost_map_stats {
     uint64_t host_bytes, gpu_bytes, gpu_capacity;
 
     uint64_t loads;    /* Tiles asked of a file, the disk cache or a server, ever. */
-    uint64_t requests; /* Those that went to a server. */
+    uint64_t requests; /* Sent to a server, one for each redirect too. */
 } unlost_map_stats;
 
 /**
@@ -91,12 +91,15 @@ typedef struct unlost_map_stats {
 UNLOST_EXPORT unlost_map_stats unlost_map_get_stats(const unlost_map *map);
 
 /**
- * Says whether the last frame lacked something because of a failure. An absent tile is none.
+ * Says whether the last frame lacked something because of a failure. An absent tile is none,
+ * unless no tile has ever come from that URL, or from that file while the whole map is blank.
  *
  * Ownership: borrows its arguments.
  * Threads: the engine's.
  * Errors: that of a tile in view, with its source and number: UNLOST_ERROR_IO,
- *   UNLOST_ERROR_BAD_DATA, UNLOST_ERROR_OVER_LIMIT, UNLOST_ERROR_OUT_OF_MEMORY.
+ *   UNLOST_ERROR_BAD_DATA, UNLOST_ERROR_UNSUPPORTED, UNLOST_ERROR_OVER_LIMIT,
+ *   UNLOST_ERROR_OUT_OF_MEMORY. UNLOST_ERROR_IO for a source that has given no tile, and
+ *   UNLOST_ERROR_OVER_LIMIT for a layer with too many tiles in view to be drawn.
  */
 UNLOST_EXPORT unlost_status unlost_map_check(const unlost_map *map, unlost_error *error);
 
@@ -132,12 +135,14 @@ UNLOST_EXPORT void unlost_map_zoom(unlost_map *map, double levels, double x, dou
 /* ---- Layers ---- */
 
 typedef struct unlost_map_layer_desc {
-    /* An MBTiles file, or an http(s) URL with {z}, {x}, and {y} or {-y}. NULL: the graticule,
+    /* An MBTiles file; a folder of tiles; the path or http(s) URL of a PMTiles archive or a
+     * TileJSON; or a path or URL with {z}, {x}, {y} or {-y}, and perhaps {r}. NULL: the graticule,
      * whose vector layers are "minor" and "major". Layers of one source share its tiles. */
     const char *source;
-    const char *attribution; /* The file's own, or else its name; a URL's host. */
-    uint32_t max_zoom;       /* The deepest tiles to ask for: the file's, or 19 for a URL. */
-    uint32_t tile_size;      /* The pixels that a tile is meant to cover: 256. A power of two. */
+    const char *attribution; /* The source's own, or else its name or its host. */
+    uint32_t max_zoom;       /* The deepest tiles to ask for: the source's, or else 19. */
+    /* The pixels that a tile is meant to cover: 256. A power of two. From 512, {r} is "@2x". */
+    uint32_t tile_size;
 
     /* For vector tiles: */
     const char *vector_layer; /* The one to draw. NULL: all. */
@@ -147,14 +152,18 @@ typedef struct unlost_map_layer_desc {
 } unlost_map_layer_desc;
 
 /**
- * Adds a layer on top, visible and opaque. It opens a file now, but contacts no server. If the
- * default disk cache cannot be opened, the map says so on stderr and does without.
+ * Adds a layer on top, visible and opaque. It opens a file now. For the URL of a TileJSON or an
+ * archive, it waits for the description, up to `timeout_ms` a request; for a template it contacts
+ * no server. If the default disk cache cannot be opened, the map says so on stderr and does
+ * without.
  *
  * Ownership: the map's, unless the caller removes it sooner.
  * Threads: the engine's, callbacks included.
  * Errors: UNLOST_ERROR_IO, also for a `cache_folder` that cannot be used; UNLOST_ERROR_BAD_DATA for
- *   a file that is not MBTiles; UNLOST_ERROR_INVALID_ARGUMENT for a bad template or field;
- *   UNLOST_ERROR_OVER_LIMIT past 256 layers; UNLOST_ERROR_OUT_OF_MEMORY. The result is then NULL.
+ *   a source that is damaged, empty or of no known format; UNLOST_ERROR_UNSUPPORTED for a version
+ * or a kind of tile that is not read; UNLOST_ERROR_INVALID_ARGUMENT for a bad template or field;
+ *   UNLOST_ERROR_OVER_LIMIT, as past 256 layers; UNLOST_ERROR_OUT_OF_MEMORY. The result is then
+ * NULL.
  */
 UNLOST_EXPORT unlost_map_layer *
 unlost_map_add_layer(unlost_map *map, const unlost_map_layer_desc *desc, unlost_error *error);
@@ -190,8 +199,8 @@ UNLOST_EXPORT void unlost_map_layer_set_position(unlost_map_layer *layer, size_t
 UNLOST_EXPORT const char *unlost_map_layer_attribution(const unlost_map_layer *layer);
 
 /**
- * Returns the view that shows all of a layer's bounds, which are the world's unless its file says
- * otherwise.
+ * Returns the view that shows a layer's tiles: all of them, or those at its centre if the whole
+ * would take too many. For a URL template it is the world.
  *
  * Ownership: borrows `layer`.
  * Threads: the engine's.

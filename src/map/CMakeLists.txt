@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Renderers.cmake)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MAP_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL
-                  geos>=3.14 libcurl>=8.4 libprotobuf-c sqlite3>=3.38 zlib)
+                  geos>=3.14 jansson libbrotlidec libcurl>=8.4 libprotobuf-c libzstd sqlite3>=3.38 zlib)
 find_program(UNLOST_PROTOC protoc REQUIRED)
 find_program(UNLOST_PROTOC_GEN_C protoc-gen-c REQUIRED)
 
@@ -13,10 +13,12 @@ add_custom_command(OUTPUT ${parser}.c ${parser}.h
 
 # All that needs no GPU, apart, so that tests can reach it.
 add_library(unlost_map_tiles OBJECT
-            decode/content.c decode/decode.c decode/graticule.c decode/mesh.c decode/roles.c
-            decode/tangles.c decode/tessellate.c decode/vector_tile.c ${parser}.c
-            http/disk_cache.c http/response.c http/transfer.c
-            source/html.c source/mbtiles.c source/source.c
+            decode/content.c decode/decode.c decode/decompress.c decode/graticule.c decode/mesh.c
+            decode/roles.c decode/tangles.c decode/tessellate.c decode/vector_tile.c ${parser}.c
+            http/client.c http/disk_cache.c http/request.c http/response.c http/transfer.c
+            source/folder.c source/html.c source/mbtiles.c source/open_path.c source/open_url.c
+            source/pmtiles.c source/pmtiles_directory.c source/source.c source/template.c
+            source/tilejson.c source/tileset.c
             load/fetcher.c load/load.c load/loader.c)
 target_include_directories(unlost_map_tiles PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(unlost_map_tiles PUBLIC unlost_engine PkgConfig::MAP_LIBRARIES Threads::Threads m)

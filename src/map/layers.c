@@ -10,7 +10,8 @@ enum {
     STANDARD_TILE = 256,
     SMALLEST_TILE = 16,
     LARGEST_TILE = 4096,
-    WIDEST_STROKE = 256
+    WIDEST_STROKE = 256,
+    MOST_TILES_IN_OVERVIEW = 512 /* As many of the standard size as fill the default pool. */
 };
 
 static bool is_within(double value, double most)
@@ -38,26 +39,25 @@ static const char *find_fault(const unlost_map_layer_desc *desc)
     return NULL;
 }
 
-static ul_source *find_source(const ul_layer_stack *stack, const char *location)
+static ul_source *get_source(unlost_map *map, const unlost_map_layer_desc *desc,
+                             unlost_error *error)
 {
-    for (uint32_t i = 0; i < stack->count; i++) {
-        if (strcmp(stack->layers[i]->source->location, location) == 0)
-            return stack->layers[i]->source;
+    const char *location = desc->source ? desc->source : "";
+    const bool doubled = desc->tile_size > STANDARD_TILE;
+    for (uint32_t i = 0; i < map->stack.count; i++) {
+        if (ul_source_is(map->stack.layers[i]->source, location, doubled))
+            return ul_source_retain(map->stack.layers[i]->source);
     }
-    return NULL;
+    return ul_loader_open_source(map->cache.loader, location, doubled, error);
 }
 
-static ul_source *get_source(unlost_map *map, const char *location, unlost_error *error)
+static bool is_in_use(const ul_layer_stack *stack, const ul_source *source)
 {
-    ul_source *source = find_source(&map->stack, location);
-    if (source)
-        return ul_source_retain(source);
-    source = ul_source_open(location, error);
-    if (source && ul_loader_prepare(map->cache.loader, source, error) != UNLOST_OK) {
-        ul_source_release(source);
-        return NULL;
+    for (uint32_t i = 0; i < stack->count; i++) {
+        if (stack->layers[i]->source == source)
+            return true;
     }
-    return source;
+    return false;
 }
 
 static void restyle(unlost_map *map)
@@ -109,7 +109,7 @@ unlost_map_layer *unlost_map_add_layer(unlost_map *map, const unlost_map_layer_d
                     UL_MAX_MAP_LAYERS);
         return NULL;
     }
-    ul_source *source = get_source(map, desc->source ? desc->source : "", error);
+    ul_source *source = get_source(map, desc, error);
     if (!source)
         return NULL;
     unlost_map_layer *layer = create_layer(map, source, desc);
@@ -130,7 +130,7 @@ void unlost_map_remove_layer(unlost_map_layer *layer)
     unlost_map *map = layer->map;
     unlost_map_layer_set_position(layer, SIZE_MAX);
     map->stack.count--;
-    if (!find_source(&map->stack, layer->source->location))
+    if (!is_in_use(&map->stack, layer->source))
         ul_tile_cache_forget(&map->cache, layer->source);
     ul_source_release(layer->source);
     free(layer->attribution);
@@ -174,6 +174,18 @@ const char *unlost_map_layer_attribution(const unlost_map_layer *layer)
 unlost_map_view unlost_map_layer_overview(const unlost_map_layer *layer)
 {
     ul_camera camera = layer->map->camera;
-    ul_camera_fit(&camera, ul_rect_of_bounds(layer->source->tileset.bounds));
+    const ul_tileset *tileset = &layer->source->tileset;
+    const ul_rect bounds = tileset->bounds;
+    ul_camera_fit(&camera, bounds);
+    const double side = ldexp(1, (int)tileset->min_zoom);
+    const double tiles = (ceil(bounds.right * side) - floor(bounds.left * side)) *
+                         (ceil(bounds.bottom * side) - floor(bounds.top * side));
+    const double widest_zoom = (double)tileset->min_zoom - layer->level_offset;
+    if (tileset->opens_at_center || (tiles > MOST_TILES_IN_OVERVIEW && camera.zoom < widest_zoom)) {
+        camera.x = tileset->center.x;
+        camera.y = tileset->center.y;
+        camera.zoom = fmin(fmax(widest_zoom, tileset->opens_at_center ? tileset->center.zoom : 0),
+                           UL_MAX_ZOOM);
+    }
     return ul_camera_get(&camera);
 }

@@ -1,14 +1,11 @@
-/* Tiles, files and templates, good and bad, with no GPU. */
+/* Tiles, good and bad, with no GPU. */
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <zlib.h>
 
 #include "engine/support/stage.h"
 #include "map/decode/decode.h"
-#include "map/http/disk_cache.h"
-#include "map/source/html.h"
-#include "map/source/source.h"
-#include "map/support/tiles.h"
+#include "map/support/archive.h"
 
 static const atomic_bool never;
 
@@ -106,6 +103,14 @@ TEST(a_tile_decodes_alike_zipped_or_not)
 {
     blob tile = {0};
     VECTOR_LAYER(&tile, "land", MVT_POLYGONS, SQUARE(0, 0, 10));
+    blob zlib = {.size = sizeof zlib.data};
+    assert_int_equal(compress(zlib.data, &zlib.size, tile.data, tile.size), Z_OK);
+    assert_int_equal(filled_area(&zlib), 100);
+    const blob zstandard = packed(ZSTANDARD, tile.data, tile.size);
+    assert_int_equal(filled_area(&zstandard), 100);
+    blob twice = gzipped(tile.data, tile.size);
+    append(&twice, twice.data, twice.size);
+    assert_int_equal(filled_area(&twice), 200);
     for (int depth = 0; depth <= 2; depth++, tile = gzipped(tile.data, tile.size))
         assert_int_equal(filled_area(&tile), 100);
 }
@@ -145,10 +150,10 @@ TEST(tiles_past_the_limits_are_refused)
 {
     uint8_t *zeros = calloc(UL_MAX_TILE_BYTES + 1, 1);
     blob tile = gzipped(zeros, UL_MAX_TILE_BYTES + 1);
+    const blob other = packed(ZSTANDARD, zeros, UL_MAX_TILE_BYTES + 1);
     free(zeros);
-    assert_refused(&tile, UNLOST_ERROR_BAD_DATA, "more than 16 MiB");
-    tile.data[tile.size - 1] = 0; /* Now it understates its size. */
-    assert_refused(&tile, UNLOST_ERROR_BAD_DATA, "gzip");
+    assert_refused(&tile, UNLOST_ERROR_OVER_LIMIT, "more than 16 MiB");
+    assert_refused(&other, UNLOST_ERROR_OVER_LIMIT, "more than 16 MiB");
 
     tile.size = 0;
     for (int i = 0; i < 257; i++)
@@ -184,90 +189,6 @@ TEST(damaged_vector_tiles_are_decoded_or_refused)
     assert_uint_in_range(refused, 1, (whole.size * 8) - 1);
 }
 
-static void assert_source_refused(const char *location, unlost_status status, const char *cause)
-{
-    unlost_error error;
-    assert_null(ul_source_open(location, &error));
-    assert_int_equal(error.status, status);
-    assert_contains(error.message, cause);
-}
-
-TEST(a_file_that_is_not_mbtiles_is_refused_by_its_cause)
-{
-    assert_source_refused(scratch("none"), UNLOST_ERROR_IO, "No such file");
-    assert_source_refused(scratch("."), UNLOST_ERROR_IO, "not a file");
-    assert_int_equal(mkfifo(scratch("pipe"), 0600), 0);
-    assert_source_refused(scratch("pipe"), UNLOST_ERROR_IO, "not a file");
-    const blob picture = png_tile(16, MARK);
-    write_file(scratch("a.png"), picture.data, picture.size);
-    assert_source_refused(scratch("a.png"), UNLOST_ERROR_BAD_DATA, "a.png is not an MBTiles file");
-    mbtiles_end(mbtiles_begin(scratch("other.db"), "DROP TABLE tiles"));
-    assert_source_refused(scratch("other.db"), UNLOST_ERROR_BAD_DATA, "no such table: tiles");
-}
-
-TEST(a_bad_template_is_refused_by_its_cause)
-{
-    const char *const cases[][2] = {{"http://127.0.0.1/{z}/{x}.png", "lacks {y}"},
-                                    {"http://127.0.0.1/tiles", "lacks {z}"},
-                                    {"http://{s}.invalid/{z}/{x}/{y}", "'{s}'"},
-                                    {"http://127.0.0.1/{z}/{x/{y}", "'{x'"},
-                                    {"file:///{z}/{x}/{y}", "http://"},
-                                    {"tiles/{z}/{x}/{y}.png", "http://"},
-                                    {"http://127.0.0.1:port/{z}/{x}/{y}", "is no URL"}};
-    for (size_t i = 0; i < TEST_COUNT(cases); i++)
-        assert_source_refused(cases[i][0], UNLOST_ERROR_INVALID_ARGUMENT, cases[i][1]);
-    char long_one[UL_MAX_URL] = "http://127.0.0.1/{z}/{x}/{y}";
-    memset(strchr(long_one, '\0'), 'a', 2000);
-    assert_source_refused(long_one, UNLOST_ERROR_OVER_LIMIT, "longer than");
-}
-
-TEST(a_template_gives_both_row_orders_and_keeps_its_key_out_of_its_name)
-{
-    ul_source *source = ul_source_open("http://me:pw@127.0.0.1/{z}/{x}/{y}/{-y}?key=%41", NULL);
-    char url[UL_MAX_URL];
-    ul_source_url(source, (ul_tile_id){3, 5, 1}, url);
-    assert_string_equal(url, "http://me:pw@127.0.0.1/3/5/1/6?key=%41");
-    assert_string_equal(source->name, "127.0.0.1");
-    ul_source_release(source);
-}
-
-TEST(an_attribution_becomes_one_line_of_text)
-{
-    char text[64];
-    ul_html_to_text(" <a href='x'>&copy; A &amp; B</a>\n\x1b 1 < 2 &odd; ", text, sizeof text);
-    assert_string_equal(text, "© A & B 1 < 2 &odd;");
-    ul_html_to_text("ééé", text, 6);
-    assert_string_equal(text, "éé");
-}
-
-static long stored_code(ul_disk_cache *cache, const char *url)
-{
-    ul_response response = {0};
-    ul_disk_cache_get(cache, url, &response);
-    free(response.body.data);
-    return response.code;
-}
-
-TEST(the_disk_cache_is_private_and_keeps_to_its_budget)
-{
-    enum {
-        BUDGET = 256 << 10
-    };
-    ul_disk_cache *cache = ul_disk_cache_open(scratch("deep/cache"), BUDGET, NULL);
-    assert_non_null(cache);
-    static uint8_t body[20000];
-    for (char url[] = "0"; url[0] <= 'z'; url[0]++)
-        ul_disk_cache_put(cache, url, &(ul_response){.code = 200, .body = {body, sizeof body}});
-    assert_int_equal(stored_code(cache, "0"), 0);
-    assert_int_equal(stored_code(cache, "v"), 200);
-    ul_disk_cache_close(cache);
-
-    struct stat facts;
-    assert_int_equal(stat(scratch("deep/cache/tiles.sqlite"), &facts), 0);
-    assert_uint_in_range(facts.st_size, BUDGET / 2, BUDGET + (2 * sizeof body));
-    assert_int_equal(facts.st_mode & 077, 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -281,11 +202,6 @@ int main(void)
         cmocka_unit_test(what_is_no_tile_is_refused),
         cmocka_unit_test(tiles_past_the_limits_are_refused),
         cmocka_unit_test(damaged_vector_tiles_are_decoded_or_refused),
-        cmocka_unit_test(a_file_that_is_not_mbtiles_is_refused_by_its_cause),
-        cmocka_unit_test(a_bad_template_is_refused_by_its_cause),
-        cmocka_unit_test(a_template_gives_both_row_orders_and_keeps_its_key_out_of_its_name),
-        cmocka_unit_test(an_attribution_becomes_one_line_of_text),
-        cmocka_unit_test(the_disk_cache_is_private_and_keeps_to_its_budget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,9 +59,10 @@ TEST(a_refetch_reaches_the_origin_only_as_its_headers_demand)
     const struct {
         const char *route;
         unsigned requests, status;
-    } cases[] = {{"immutable", 0, 200}, {"expires", 0, 200},   {"moved", 0, 200},
-                 {"stale", 16, 304},    {"no-cache", 16, 304}, {"aged", 16, 304},
-                 {"dated", 16, 304},    {"zipped", 16, 304},   {"no-store", 16, 200}};
+    } cases[] = {{"immutable", 0, 200}, {"expires", 0, 200}, {"moved", 16, 302},
+                 {"parked", 16, 304},   {"stale", 16, 304},  {"no-cache", 16, 304},
+                 {"aged", 16, 304},     {"dated", 16, 304},  {"zipped", 16, 304},
+                 {"no-store", 16, 200}};
     for (size_t i = 0; i < TEST_COUNT(cases); i++) {
         print_message("%s\n", cases[i].route);
         show_route(transient, cases[i].route);
@@ -160,9 +161,9 @@ TEST(a_damaged_entry_on_disk_is_fetched_anew)
     server_traffic();
     sqlite3 *cache = NULL;
     sqlite3_open(scratch("damaged/tiles.sqlite"), &cache);
-    assert_int_equal(
-        sqlite3_exec(cache, "UPDATE responses SET body = 'junk' WHERE rowid = 1", NULL, NULL, NULL),
-        SQLITE_OK);
+    assert_int_equal(sqlite3_exec(cache, "UPDATE responses_2 SET body = 'junk' WHERE rowid = 1",
+                                  NULL, NULL, NULL),
+                     SQLITE_OK);
     sqlite3_close(cache);
     world_new_map((unlost_map_desc){.cache_folder = scratch("damaged")});
     add_level(server_template("immutable"), 2);
@@ -285,16 +286,62 @@ TEST(a_corrupt_tile_is_not_kept_on_disk)
     assert_shows_level(settled(), 1);
 }
 
-TEST(a_stale_tile_stands_in_for_a_failing_server_unless_it_must_not)
+TEST(a_stale_tile_stands_in_for_a_failing_server_unless_it_must_not_or_is_forbidden)
 {
-    for (int strict = 0; strict <= 1; strict++) {
-        const char *route = strict ? "strict" : "broken";
-        show_route((unlost_map_desc){0}, route);
+    const char *const routes[] = {"broken", "strict", "private"};
+    for (size_t i = 0; i < TEST_COUNT(routes); i++) {
+        show_route((unlost_map_desc){0}, routes[i]);
         server_set_trouble(true);
         world_new_map((unlost_map_desc){.retry_delay_ms = HOUR_MS});
-        add_level(server_template(route), 2);
-        assert_shows_level(settled(), strict ? 0 : 2);
+        add_level(server_template(routes[i]), 2);
+        assert_shows_level(settled(), i == 0 ? 2 : 0);
+        assert_int_equal(unlost_map_check(map, NULL), i == 0 ? UNLOST_OK : UNLOST_ERROR_IO);
         world_close(NULL);
+    }
+}
+
+TEST(a_redirect_that_may_not_be_stored_is_followed_anew)
+{
+    show_route((unlost_map_desc){0}, "latest");
+    server_set_trouble(true);
+    world_new_map((unlost_map_desc){0});
+    add_level(server_template("latest"), 2);
+    assert_int_equal(color_of_place(settled(), 2, 1, 1), tile_color(0, 0, 0));
+    assert_int_equal(server_traffic().by_status[302], 16);
+}
+
+TEST(a_server_from_which_no_tile_has_come_is_an_error_even_beside_a_good_one)
+{
+    open_route((unlost_map_desc){0}, "immutable", 1);
+    add_level(server_template("immutable/typo"), 1);
+    assert_shows_level(settled(), 1);
+    unlost_error error;
+    assert_int_equal(unlost_map_check(map, &error), UNLOST_ERROR_IO);
+    assert_contains(error.message, "no tile has come from 127.0.0.1");
+}
+
+TEST(the_cache_of_version_0_1_0_is_emptied_without_a_word)
+{
+    server_reset();
+    write_file(scratch("old/tiles.sqlite"), "", 0);
+    sqlite3 *cache = NULL;
+    sqlite3_open(scratch("old/tiles.sqlite"), &cache);
+    char *sql = sqlite3_mprintf(
+        "PRAGMA journal_mode = WAL;"
+        "CREATE TABLE responses (url TEXT PRIMARY KEY, used INTEGER, code INTEGER, etag TEXT,"
+        " last_modified TEXT, born INTEGER, lifetime INTEGER, must_revalidate INTEGER, body BLOB);"
+        "CREATE INDEX by_use ON responses (used);"
+        "INSERT INTO responses VALUES (%Q, 0, 404, '', '', unixepoch(), 31536000, 0, NULL)",
+        server_url("immutable/0/0/0.png"));
+    assert_int_equal(sqlite3_exec(cache, sql, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_free(sql);
+    sqlite3_close(cache);
+    world_open((unlost_map_desc){0});
+    for (int run = 0; run < 2; run++) {
+        world_new_map((unlost_map_desc){.cache_folder = scratch("old")});
+        add_level(server_template("immutable"), 0);
+        assert_shows_level(settled(), 0);
+        assert_int_equal(server_traffic().requests, run == 0);
     }
 }
 
@@ -318,7 +365,10 @@ int main(void)
         WORLD_TEST(a_source_that_hangs_holds_up_neither_another_nor_the_end_of_the_map),
         WORLD_TEST(tiles_that_have_left_the_view_are_not_asked_for),
         WORLD_TEST(a_corrupt_tile_is_not_kept_on_disk),
-        WORLD_TEST(a_stale_tile_stands_in_for_a_failing_server_unless_it_must_not),
+        WORLD_TEST(a_stale_tile_stands_in_for_a_failing_server_unless_it_must_not_or_is_forbidden),
+        WORLD_TEST(a_redirect_that_may_not_be_stored_is_followed_anew),
+        WORLD_TEST(a_server_from_which_no_tile_has_come_is_an_error_even_beside_a_good_one),
+        WORLD_TEST(the_cache_of_version_0_1_0_is_emptied_without_a_word),
     };
     return cmocka_run_group_tests(tests, server_start, server_stop);
 }

@@ -1,5 +1,6 @@
 """`unlost map`, as its user runs it."""
 
+import socket
 import sqlite3
 import struct
 import sys
@@ -76,6 +77,21 @@ def test_a_picture_that_lacks_a_tile_is_written_but_is_a_failure(draw, tmp_path)
     assert "tile 1/1/1" in said[-1]
 
 
+def test_a_city_with_no_metadata_opens_on_its_tile(draw, tmp_path):
+    (tmp_path / "city/13/4400").mkdir(parents=True)
+    (tmp_path / "city/13/4400/2686.png").write_bytes(png(1, 2, 3))
+    assert draw(tmp_path / "city")[0] == draw(tileset(tmp_path / "same", [png(1, 2, 3)] * 4))[0]
+
+
+def test_a_server_that_gives_no_tile_is_a_failure_that_says_so(draw, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("no_proxy", "*")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        _, said = draw(f"http://127.0.0.1:{deaf.getsockname()[1]}/{{z}}/{{x}}/{{y}}", status=1)
+    assert "no tile has come" in said[-1]
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
@@ -89,6 +105,7 @@ def test_a_picture_that_lacks_a_tile_is_written_but_is_a_failure(draw, tmp_path)
         (["--center", "181,0"], 2, "longitude 181"),
         (["--zoom", "25"], 2, "from 0 to 24"),
         (["--max-zoom", "2.5"], 2, "whole number"),
+        (["--tile-size", "300"], 2, "power of two"),
     ],
 )
 def test_bad_input_is_refused_by_its_cause(draw, arguments, status, cause):

@@ -126,7 +126,7 @@ static void note_failure(ul_tile_cache *cache, ul_tile *tile, const ul_job *job)
 {
     const uint64_t delay = (uint64_t)cache->retry_delay_ms << MIN(tile->failures, MAX_DOUBLINGS);
     const uint64_t now = ul_now_ms();
-    tile->not_before_ms = MAX(now + (delay / 2), job->retry_at_ms) + ul_jitter(delay / 2);
+    tile->not_before_ms = MAX(now + (delay / 2), job->request.retry_at_ms) + ul_jitter(delay / 2);
     tile->failures++;
     tile->state = UL_TILE_FAILED;
     tile->failure = job->error.status;
@@ -136,6 +136,7 @@ static void note_failure(ul_tile_cache *cache, ul_tile *tile, const ul_job *job)
 
 static void note_arrival(const ul_tile *tile)
 {
+    tile->source->has_given_a_tile |= tile->state == UL_TILE_READY;
     const ul_tile_form *form = &tile->decoded.form;
     for (uint32_t i = 0; i < form->batch_count; i++) {
         if (form->batches[i].shapes[UL_FILLS].count > 0)
@@ -172,7 +173,7 @@ bool ul_tile_cache_collect(ul_tile_cache *cache)
 /* A file's failure would only repeat, so only servers are asked again. */
 static void load_if_needed(ul_tile_cache *cache, ul_tile *tile)
 {
-    const bool retry = tile->state == UL_TILE_FAILED && tile->source->kind == UL_SOURCE_URL;
+    const bool retry = tile->state == UL_TILE_FAILED && ul_source_is_remote(tile->source);
     if (tile->job || (tile->state != UL_TILE_WAITING && !retry))
         return;
     tile->job = ul_loader_submit(cache->loader, tile->source, tile->id, tile->not_before_ms, retry);

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
+#include "map/decode/decompress.h"
 #include "map/support/fail.h"
 
 enum {
@@ -15,29 +15,6 @@ static bool has_at(unlost_bytes bytes, size_t offset, const char *magic)
 {
     const size_t length = strlen(magic);
     return bytes.size >= offset + length && memcmp(bytes.data + offset, magic, length) == 0;
-}
-
-static unlost_status unzip(unlost_bytes zipped, unlost_bytes *plain, unlost_error *error)
-{
-    /* The trailer states the size, and zlib checks it. */
-    size_t size = 0;
-    for (size_t i = 1; i <= 4 && i <= zipped.size; i++)
-        size = (size << 8) | zipped.data[zipped.size - i];
-    if (size > UL_MAX_TILE_BYTES)
-        return unlost_fail(error, UNLOST_ERROR_BAD_DATA,
-                           "its gzip stream is damaged, or holds more than %d MiB",
-                           UL_MAX_TILE_BYTES >> 20);
-    *plain = (unlost_bytes){malloc(size + 1), size};
-    z_stream stream = {.next_in = zipped.data,
-                       .avail_in = (uInt)zipped.size,
-                       .next_out = plain->data,
-                       .avail_out = (uInt)size};
-    if (!plain->data || inflateInit2(&stream, 16 + MAX_WBITS) != Z_OK)
-        return ul_map_no_memory(error);
-    const bool whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.total_out == size;
-    inflateEnd(&stream);
-    return whole ? UNLOST_OK
-                 : unlost_fail(error, UNLOST_ERROR_BAD_DATA, "its gzip stream is damaged");
 }
 
 static unlost_status decode_raster(unlost_bytes bytes, ul_decoded *decoded, unlost_error *error)
@@ -63,8 +40,8 @@ unlost_status ul_decode_tile(unlost_bytes bytes, const atomic_bool *cancelled, u
     *decoded = (ul_decoded){0};
     unlost_bytes unzipped[MAX_ZIP_DEPTH] = {{0}};
     unlost_status status = UNLOST_OK;
-    for (int i = 0; status == UNLOST_OK && i < MAX_ZIP_DEPTH && has_at(bytes, 0, "\x1f\x8b"); i++) {
-        status = unzip(bytes, &unzipped[i], error);
+    for (int i = 0; i < MAX_ZIP_DEPTH && ul_compression_of(bytes) != UL_UNCOMPRESSED; i++) {
+        status = ul_decompress(ul_compression_of(bytes), bytes, &unzipped[i], error);
         bytes = unzipped[i];
     }
     if (status == UNLOST_OK) {

@@ -7,7 +7,7 @@
 #include "map/decode/content.h"
 #include "map/support/tile_id.h"
 
-/* PNG, JPEG, WebP or MVT, gzipped or not, told apart by the bytes alone. */
+/* PNG, JPEG, WebP or MVT, compressed or not, told apart by the bytes alone. */
 unlost_status ul_decode_tile(unlost_bytes bytes, const atomic_bool *cancelled, ul_decoded *decoded,
                              unlost_error *error);
 unlost_status ul_decode_vector_tile(unlost_bytes bytes, const atomic_bool *cancelled,

@@ -32,6 +32,7 @@ typedef struct reader {
     ul_mesh mesh;
     ul_tessellator tessellator;
     double extent;
+    ul_role role;
     size_t vertices;
 } reader;
 
@@ -130,7 +131,8 @@ static unlost_status add_geometry(reader *tile, const UlMvt__Feature *feature, g
                            MAX_VERTICES);
     for (uint32_t i = 0; i < shape->path_count; i++)
         add_path(tile, feature->kind, shape->paths[i]);
-    if (feature->kind != POLYGONS)
+    /* Contours come as polygons, one within another. Filled, each would hide the rest. */
+    if (feature->kind != POLYGONS || tile->role == UL_ROLE_CONTOUR)
         return UNLOST_OK;
     return ul_tessellate(&tile->tessellator, shape->paths, shape->path_count, tile->extent,
                          &tile->mesh, error);
@@ -178,6 +180,7 @@ static unlost_status add_layer(reader *tile, const UlMvt__Layer *layer, unlost_e
     for (ul_role role = 0; role < UL_ROLE_TOTAL; role++) {
         if (!(present & 1U << role))
             continue;
+        tile->role = role;
         for (size_t i = 0; status == UNLOST_OK && i < layer->n_features; i++) {
             if (roles[i] == role)
                 status = add_feature(tile, layer->features[i], error);

@@ -111,27 +111,3 @@ ul_rect ul_camera_project(const ul_camera *camera, ul_rect world)
                      floor(((world.right - view.left) * pixels) + 0.5),
                      floor(((world.bottom - view.top) * pixels) + 0.5)};
 }
-
-ul_rect ul_rect_of_bounds(const double bounds[4])
-{
-    return (ul_rect){ul_mercator_x(bounds[0]), clamp(ul_mercator_y(bounds[3]), 1),
-                     ul_mercator_x(bounds[2]), clamp(ul_mercator_y(bounds[1]), 1)};
-}
-
-ul_rect ul_rect_of_tile(ul_tile_id id, int32_t copy)
-{
-    const double side = ldexp(1, -(int)id.z);
-    return (ul_rect){copy + (id.x * side), id.y * side, copy + ((id.x + 1) * side),
-                     (id.y + 1) * side};
-}
-
-ul_rect ul_rect_intersect(ul_rect a, ul_rect b)
-{
-    return (ul_rect){fmax(a.left, b.left), fmax(a.top, b.top), fmin(a.right, b.right),
-                     fmin(a.bottom, b.bottom)};
-}
-
-bool ul_rect_is_empty(ul_rect rect)
-{
-    return rect.left >= rect.right || rect.top >= rect.bottom;
-}

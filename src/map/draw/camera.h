@@ -3,17 +3,13 @@
 
 #include <unlost/map.h>
 
-#include "map/support/tile_id.h"
+#include "map/support/rect.h"
 
 typedef struct ul_camera {
     double x, y; /* The centre, in the unit square of mercator.h. */
     double zoom;
     uint32_t width, height;
 } ul_camera;
-
-typedef struct ul_rect {
-    double left, top, right, bottom;
-} ul_rect;
 
 unlost_status ul_camera_set(ul_camera *camera, unlost_map_view view, unlost_error *error);
 unlost_map_view ul_camera_get(const ul_camera *camera);
@@ -28,10 +24,3 @@ bool ul_camera_steer(ul_camera *camera, const unlost_input *input);
 ul_rect ul_camera_extent(const ul_camera *camera);
 /* From the world to whole pixels, so that neighbours meet with no seam. */
 ul_rect ul_camera_project(const ul_camera *camera, ul_rect world);
-
-/* From west, south, east and north in degrees. */
-ul_rect ul_rect_of_bounds(const double bounds[4]);
-/* In the `copy`th world to the east. */
-ul_rect ul_rect_of_tile(ul_tile_id id, int32_t copy);
-ul_rect ul_rect_intersect(ul_rect a, ul_rect b);
-bool ul_rect_is_empty(ul_rect rect);

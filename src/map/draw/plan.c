@@ -50,7 +50,8 @@ static bool cover(ul_plan *plan, const ul_camera *camera, uint32_t layer, int le
                 const double distance =
                     hypot(copy + ((x + 0.5) / tiles) - camera->x, ((y + 0.5) / tiles) - camera->y);
                 add_cell(plan, (ul_cell){layer, {level, x, y}, copy, distance, NULL, false, false});
-                if (plan->cells.count - before > MAX_CELLS || plan->error.status != UNLOST_OK) {
+                if (plan->cells.count - before > MAX_CELLS ||
+                    plan->error.status == UNLOST_ERROR_OUT_OF_MEMORY) {
                     plan->cells.count = before;
                     return false;
                 }
@@ -60,12 +61,17 @@ static bool cover(ul_plan *plan, const ul_camera *camera, uint32_t layer, int le
     return true;
 }
 
+static bool is_shown(const unlost_map_layer *layer)
+{
+    return layer->visible && layer->opacity > 0;
+}
+
 /* Says whether a coarser level remains. */
 static bool cover_layer(ul_plan *plan, const ul_camera *camera, const ul_layer_stack *stack,
                         uint32_t index)
 {
     const unlost_map_layer *layer = stack->layers[index];
-    if (!layer->visible || layer->opacity == 0)
+    if (!is_shown(layer))
         return false;
     const ul_tileset *tileset = &layer->source->tileset;
     const int coarsest = (int)tileset->min_zoom;
@@ -73,11 +79,17 @@ static bool cover_layer(ul_plan *plan, const ul_camera *camera, const ul_layer_s
     int level = MIN(ideal, (int)layer->max_zoom) - (int)plan->stats.levels_dropped;
     level = MAX(level, coarsest);
 
-    /* Bounds are often too tight, so they count only where the tiles are finer than the view. */
-    const ul_rect bounds =
-        MAX(ideal, 0) < coarsest ? ul_rect_of_bounds(tileset->bounds) : (ul_rect){0, 0, 1, 1};
+    /* A file's finer levels may reach further than its coarsest. */
+    const bool bounded = tileset->keeps_to_reach || MAX(ideal, 0) < coarsest;
+    const ul_rect bounds = bounded ? tileset->reach : UL_WORLD;
     while (level >= coarsest && !cover(plan, camera, index, level, bounds))
         level--;
+    if (level < coarsest && plan->error.status == UNLOST_OK)
+        unlost_fail(
+            &plan->error, UNLOST_ERROR_OVER_LIMIT,
+            "%s is not drawn, since the view takes more than %d tiles of its coarsest level,"
+            " %d; zoom in",
+            layer->source->name, MAX_CELLS, coarsest);
     return level > coarsest;
 }
 
@@ -85,8 +97,9 @@ static void note_failure(ul_plan *plan, const ul_tile *tile, unlost_status statu
 {
     plan->stats.tiles_failed++;
     if (plan->error.status == UNLOST_OK)
-        unlost_fail(&plan->error, status, "%s, tile %u/%u/%u: %s", tile->source->name, tile->id.z,
-                    tile->id.x, tile->id.y, why ? why : "out of memory");
+        unlost_fail(&plan->error, status, "%s, tile %u/%u/%u: %s%s", tile->source->name, tile->id.z,
+                    tile->id.x, tile->id.y, why ? why : "out of memory",
+                    tile->source->has_given_a_tile ? "" : "; no tile has come from this source");
 }
 
 /* Climbs past the tiles that are absent or have failed, to one that is or may become ready. */
@@ -155,6 +168,33 @@ static void upload(ul_plan *plan, ul_tile_cache *cache, ul_cell *cell)
     plan->stats.stand_ins += cell->incomplete || cell->tile->id.z != cell->id.z;
 }
 
+/* A server that has never had a tile is most likely asked wrongly. An archive or a folder is known
+ * to have some, so it is at fault only if the whole picture is blank. */
+static void check_sources(ul_plan *plan, const ul_layer_stack *stack)
+{
+    if (plan->stats.tiles_waiting > 0 || plan->error.status != UNLOST_OK)
+        return;
+    UL_ARRAY_EACH (const ul_cell, cell, &plan->cells) {
+        const ul_source *source = stack->layers[cell->layer]->source;
+        if (source->kind == UL_SOURCE_URL && !source->has_given_a_tile) {
+            unlost_fail(&plan->error, UNLOST_ERROR_IO,
+                        "no tile has come from %s: the server has none in this view, such as "
+                        "%u/%u/%u; check the URL and the view",
+                        source->name, cell->id.z, cell->id.x, cell->id.y);
+            return;
+        }
+    }
+    for (uint32_t i = 0; plan->stats.tiles_drawn == 0 && i < stack->count; i++) {
+        const ul_source *source = stack->layers[i]->source;
+        if (is_shown(stack->layers[i]) && source->kind != UL_SOURCE_GRATICULE &&
+            !source->has_given_a_tile) {
+            unlost_fail(&plan->error, UNLOST_ERROR_IO,
+                        "no tile has come from %s: it has none in this view", source->name);
+            return;
+        }
+    }
+}
+
 void ul_plan_make(ul_plan *plan, ul_tile_cache *cache, const ul_layer_stack *stack,
                   const ul_camera *camera)
 {
@@ -181,6 +221,7 @@ void ul_plan_make(ul_plan *plan, ul_tile_cache *cache, const ul_layer_stack *sta
             upload(plan, cache, cell);
     }
     ul_tile_cache_end(cache);
+    check_sources(plan, stack);
 }
 
 void ul_plan_free(ul_plan *plan)

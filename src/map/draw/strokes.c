@@ -4,6 +4,9 @@
 
 #include "map/draw/style.h"
 
+/* A thinner line would hit few samples, and cost as much as any. */
+static const float thinnest_radius = 0.05F;
+
 typedef enum part {
     POINTS,
     LINES,
@@ -17,7 +20,7 @@ typedef struct painter {
     ul_canvas *canvas;
     const unlost_map_layer *layer;
     const ul_tile_form *form;
-    double zoom;
+    ul_scale scale;
     ul_stroke stroke; /* What all of its strokes have in common. */
 } painter;
 
@@ -36,7 +39,7 @@ static void add_batch(const painter *cell, const ul_batch *batch, part which)
     stroke.range = batch->shapes[shapes[which]];
     if (stroke.range.count == 0)
         return;
-    const ul_style style = ul_style_of(cell->layer, batch, cell->zoom);
+    const ul_style style = ul_style_of(cell->layer, batch, cell->scale);
     const struct {
         ul_brush brush;
         WGPUColor color;
@@ -49,7 +52,8 @@ static void add_batch(const painter *cell, const ul_batch *batch, part which)
     stroke.brush = parts[which].brush;
     stroke.radius = parts[which].radius;
     stroke.is_terrain = which == FILLS && style.is_terrain;
-    add_stroke(cell, stroke, parts[which].color);
+    if (stroke.brush != UL_BRUSH_LINE || stroke.radius >= thinnest_radius)
+        add_stroke(cell, stroke, parts[which].color);
 }
 
 /* Adds one part of the roles from `top` down to `bottom`. */
@@ -97,12 +101,15 @@ static void add_cell(ul_canvas *canvas, const ul_plan *plan, const ul_cell *cell
     if (!tile)
         return;
     static const ul_tile_form nothing;
+    const ul_rect place = ul_camera_project(camera, ul_rect_of_tile(tile->id, cell->copy));
     const painter self = {
-        canvas, layer, ul_gpu_tile_exists(&tile->gpu) ? &tile->decoded.form : &nothing,
-        camera->zoom,
+        canvas,
+        layer,
+        ul_gpu_tile_exists(&tile->gpu) ? &tile->decoded.form : &nothing,
+        {camera->zoom, place.right - place.left},
         (ul_stroke){.brush = UL_BRUSH_IMAGE,
                     .tile = &tile->gpu,
-                    .place = ul_camera_project(camera, ul_rect_of_tile(tile->id, cell->copy)),
+                    .place = place,
                     .clip = ul_camera_project(camera, ul_rect_of_tile(cell->id, cell->copy)),
                     .layer = cell->layer}};
     if (points)

@@ -35,7 +35,7 @@ static const look looks[UL_ROLE_TOTAL] = {
     [UL_ROLE_DETAIL] = {0xd4cfc6ff, .least_width = 0.5F, .hollow = true},
     [UL_ROLE_FERRY] = {0x86b2d2ff, .least_width = 0.8F},
     [UL_ROLE_RUNWAY] = {0xdad9deff, .width = 7, .least_width = 0.8F},
-    [UL_ROLE_PATH] = {0xfbf9f5ff, 0xd9d2c6ff, .width = 1, .least_width = 0.5F},
+    [UL_ROLE_PATH] = {0xfbf9f5ff, 0xc8bfaeff, .width = 1, .least_width = 0.5F},
     [UL_ROLE_SERVICE_ROAD] = {0xfdfcfaff, 0xd6d0c6ff, .width = 1.8F, .least_width = 0.5F},
     [UL_ROLE_BUILDING] = {0xd9cfc4ff, 0xc4b8abff, .least_width = 1},
     [UL_ROLE_RAIL] = {0xa5a3a8ff, .width = 1, .least_width = 0.7F},
@@ -69,18 +69,26 @@ static ul_style plain_style(const unlost_map_layer *layer, WGPUColor fill, WGPUC
                       .line_width = layer->line_width > 0 ? layer->line_width : plain_line_width};
 }
 
-/* Roads widen more slowly than the map does, so that far views keep them and near ones have room.
- */
-static float width_at(const look *how, double zoom)
+/* A tile that is drawn small keeps all of its detail, which would clot. */
+static float thinning(ul_scale scale)
 {
-    const double levels = fmin(zoom - STREET_ZOOM, 4);
-    return fmaxf(how->width * (float)exp2(levels * (levels < 0 ? 0.55 : 0.75)), how->least_width);
+    return (float)fmin(scale.tile_pixels / 256, 1);
 }
 
-static ul_style schema_style(const unlost_map_layer *layer, ul_role role, double zoom)
+/* Roads widen more slowly than the map does, so that far views keep them and near ones have room.
+ */
+static float width_at(const look *how, ul_scale scale)
+{
+    const double levels = fmin(scale.zoom - STREET_ZOOM, 4);
+    const float thin = thinning(scale);
+    return fmaxf(how->width * (float)exp2(levels * (levels < 0 ? 0.55 : 0.75)),
+                 how->least_width * (how->hollow ? thin * thin : sqrtf(thin)));
+}
+
+static ul_style schema_style(const unlost_map_layer *layer, ul_role role, ul_scale scale)
 {
     const look *how = &looks[role];
-    const float width = layer->line_width > 0 ? layer->line_width : width_at(how, zoom);
+    const float width = layer->line_width > 0 ? layer->line_width : width_at(how, scale);
     const WGPUColor color = unpack(how->color), edge = unpack(how->edge);
     if (how->hollow)
         return (ul_style){
@@ -91,31 +99,29 @@ static ul_style schema_style(const unlost_map_layer *layer, ul_role role, double
                       .outline = edge,
                       .line = how->edge && !cased ? edge : color,
                       .casing = cased ? edge : (WGPUColor){0},
-                      .outline_width = zoom < STREET_ZOOM ? 0.4F : 0.7F,
+                      .outline_width = (scale.zoom < STREET_ZOOM ? 0.4F : 0.7F) * thinning(scale),
                       .line_width = width,
                       .casing_width = width + 1.3F,
                       .is_terrain = role <= UL_ROLE_SHADOW,
                       .shades = color.a < 1};
 }
 
-/* All of a source is drawn, and it has shown water or some cover of the land. */
+/* The schemas' pale lines need land, water or buildings to stand out from. */
 static bool is_base_map(const unlost_map_layer *layer)
 {
-    const ul_role_set cover = (1U << UL_ROLE_CONTOUR) - (1U << UL_ROLE_FIELD);
-    return !layer->has_color && !layer->filtered &&
-           (layer->source->filled_roles & (cover | 1U << UL_ROLE_WATER));
+    const ul_role_set terrain = (1U << UL_ROLE_CONTOUR) - 1;
+    return !layer->has_color &&
+           (layer->source->filled_roles & (terrain | 1U << UL_ROLE_WATER | 1U << UL_ROLE_BUILDING));
 }
 
-ul_style ul_style_of(const unlost_map_layer *layer, const ul_batch *batch, double zoom)
+ul_style ul_style_of(const unlost_map_layer *layer, const ul_batch *batch, ul_scale scale)
 {
     if (layer->has_color)
         return plain_style(layer, layer->color, layer->color);
-    /* Labels are left out, and hollow shapes are faint, only where there is more to see. */
-    const look *how = &looks[batch->role];
-    if (batch->role == UL_ROLE_LABEL && is_base_map(layer))
+    if (is_base_map(layer) && looks[batch->role].color)
+        return schema_style(layer, batch->role, scale);
+    if (is_base_map(layer) && batch->role == UL_ROLE_LABEL && !layer->filtered)
         return (ul_style){0};
-    if (how->color && (!how->hollow || is_base_map(layer)))
-        return schema_style(layer, batch->role, zoom);
     return plain_style(layer, color_of_name(batch->name, 0.76, 0.08),
                        color_of_name(batch->name, 0.46, 0.24));
 }
@@ -123,5 +129,6 @@ ul_style ul_style_of(const unlost_map_layer *layer, const ul_batch *batch, doubl
 WGPUColor ul_ground_color(const unlost_map_layer *layer)
 {
     const bool has_land = layer->source->filled_roles & 1U << UL_ROLE_LAND;
-    return unpack(is_base_map(layer) && !has_land ? looks[UL_ROLE_LAND].color : 0);
+    return unpack(is_base_map(layer) && !layer->filtered && !has_land ? looks[UL_ROLE_LAND].color
+                                                                      : 0);
 }

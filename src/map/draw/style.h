@@ -12,7 +12,12 @@ typedef struct ul_style {
     bool shades; /* Its fill darkens or tints the terrain, and more so where it overlaps itself. */
 } ul_style;
 
-ul_style ul_style_of(const unlost_map_layer *layer, const ul_batch *batch, double zoom);
+typedef struct ul_scale {
+    double zoom;
+    double tile_pixels; /* How wide the whole tile is drawn. */
+} ul_scale;
+
+ul_style ul_style_of(const unlost_map_layer *layer, const ul_batch *batch, ul_scale scale);
 
 /* The colour of the land, for a base map whose schema has no polygons for it; or all zeros. */
 WGPUColor ul_ground_color(const unlost_map_layer *layer);

@@ -26,26 +26,45 @@ struct ul_disk_cache {
     sqlite3 *database;
     sqlite3_stmt *statements[STATEMENT_TOTAL];
     uint64_t max_bytes;
+    const char *agent;
 };
 
+/* A table of another form gets another name. Version 0.1.0 called its own `responses`. */
 static const char schema[] =
     "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
     "PRAGMA journal_size_limit = 4194304;"
-    "CREATE TABLE IF NOT EXISTS responses (url TEXT PRIMARY KEY, used INTEGER, code INTEGER,"
-    " etag TEXT, last_modified TEXT, born INTEGER, lifetime INTEGER, must_revalidate INTEGER,"
-    " body BLOB);"
-    "CREATE INDEX IF NOT EXISTS by_use ON responses (used)";
+    "DROP TABLE IF EXISTS responses;"
+    "CREATE TABLE IF NOT EXISTS responses_2 (key TEXT PRIMARY KEY, used INTEGER, agent TEXT,"
+    " code INTEGER, whole_size INTEGER, etag TEXT, last_modified TEXT, date INTEGER,"
+    " expires INTEGER, born INTEGER, max_age INTEGER, must_revalidate INTEGER, body BLOB);"
+    "CREATE INDEX IF NOT EXISTS by_use_2 ON responses_2 (used)";
+
+/* From 0, as GET returns them. PUT takes the key first, so there they count from 2. */
+enum {
+    AGENT, /* NULL unless the response is for this one alone. */
+    CODE,
+    WHOLE_SIZE,
+    ETAG,
+    LAST_MODIFIED,
+    DATE,
+    EXPIRES,
+    BORN,
+    MAX_AGE, /* NULL if there is none. */
+    MUST_REVALIDATE,
+    BODY
+};
 
 static const char *const texts[STATEMENT_TOTAL] = {
-    [GET] = "SELECT code, etag, last_modified, born, lifetime, must_revalidate, body"
-            " FROM responses WHERE url = ?",
-    [TOUCH] = "UPDATE responses SET used = unixepoch() WHERE url = ? AND used < unixepoch() - 60",
-    [PUT] = "REPLACE INTO responses VALUES (?, unixepoch(), ?, ?, ?, ?, ?, ?, ?)",
-    [REMOVE] = "DELETE FROM responses WHERE url = ?",
+    [GET] =
+        "SELECT agent, code, whole_size, etag, last_modified, date, expires, born, max_age,"
+        " must_revalidate, body FROM responses_2 WHERE key = ? AND (agent IS NULL OR agent = ?)",
+    [TOUCH] = "UPDATE responses_2 SET used = unixepoch() WHERE key = ? AND used < unixepoch() - 60",
+    [PUT] = "REPLACE INTO responses_2 VALUES (?, unixepoch(), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    [REMOVE] = "DELETE FROM responses_2 WHERE key = ?",
     [MEASURE] = "SELECT (page_count - freelist_count) * page_size"
                 " FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
-    [EVICT] = "DELETE FROM responses"
-              " WHERE rowid = (SELECT rowid FROM responses ORDER BY used, rowid LIMIT 1)",
+    [EVICT] = "DELETE FROM responses_2"
+              " WHERE rowid = (SELECT rowid FROM responses_2 ORDER BY used, rowid LIMIT 1)",
 };
 
 static bool choose_path(const char *folder, char path[PATH_MAX])
@@ -98,7 +117,8 @@ static bool open_database(ul_disk_cache *cache, const char *path)
     return result == SQLITE_OK;
 }
 
-ul_disk_cache *ul_disk_cache_open(const char *folder, uint64_t max_bytes, unlost_error *error)
+ul_disk_cache *ul_disk_cache_open(const char *folder, uint64_t max_bytes, const char *agent,
+                                  unlost_error *error)
 {
     char path[PATH_MAX] = "";
     if (!choose_path(folder, path) || !create_private(path)) {
@@ -113,6 +133,7 @@ ul_disk_cache *ul_disk_cache_open(const char *folder, uint64_t max_bytes, unlost
     }
     pthread_mutex_init(&cache->lock, NULL);
     cache->max_bytes = max_bytes;
+    cache->agent = agent;
     if (open_database(cache, path))
         return cache;
     unlost_fail(error, UNLOST_ERROR_IO, "cannot use the tile cache %s: %s", path,
@@ -132,11 +153,11 @@ void ul_disk_cache_close(ul_disk_cache *cache)
     free(cache);
 }
 
-static bool run(ul_disk_cache *cache, int which, const char *url)
+static bool run(ul_disk_cache *cache, int which, const char *key)
 {
     sqlite3_stmt *statement = cache->statements[which];
-    if (url)
-        sqlite3_bind_text(statement, 1, url, -1, SQLITE_STATIC);
+    if (key)
+        sqlite3_bind_text(statement, 1, key, -1, SQLITE_STATIC);
     const bool done = sqlite3_step(statement) == SQLITE_DONE;
     sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);
@@ -151,53 +172,70 @@ static uint64_t bytes_in_use(ul_disk_cache *cache)
     return (uint64_t)bytes;
 }
 
-void ul_disk_cache_get(ul_disk_cache *cache, const char *url, ul_response *response)
+static bool read_row(sqlite3_stmt *row, ul_response *response)
 {
-    if (!cache)
+    if (!ul_copy_column(row, BODY, &response->body))
+        return false;
+    response->varies_by_agent = sqlite3_column_type(row, AGENT) != SQLITE_NULL;
+    response->code = sqlite3_column_int(row, CODE);
+    response->whole_size = (uint64_t)sqlite3_column_int64(row, WHOLE_SIZE);
+    (void)snprintf(response->etag, sizeof response->etag, "%s", ul_column_text(row, ETAG));
+    (void)snprintf(response->last_modified, sizeof response->last_modified, "%s",
+                   ul_column_text(row, LAST_MODIFIED));
+    response->date = sqlite3_column_int64(row, DATE);
+    response->expires = sqlite3_column_int64(row, EXPIRES);
+    response->born = sqlite3_column_int64(row, BORN);
+    response->has_max_age = sqlite3_column_type(row, MAX_AGE) != SQLITE_NULL;
+    response->max_age = sqlite3_column_int64(row, MAX_AGE);
+    response->must_revalidate = sqlite3_column_int(row, MUST_REVALIDATE);
+    return true;
+}
+
+void ul_disk_cache_get(ul_disk_cache *cache, const char *key, ul_response *response)
+{
+    if (!cache || !key)
         return;
     pthread_mutex_lock(&cache->lock);
     sqlite3_stmt *row = cache->statements[GET];
-    sqlite3_bind_text(row, 1, url, -1, SQLITE_TRANSIENT);
-    const bool found = sqlite3_step(row) == SQLITE_ROW && ul_copy_column(row, 6, &response->body);
-    if (found) {
-        response->code = sqlite3_column_int(row, 0);
-        (void)snprintf(response->etag, sizeof response->etag, "%s", ul_column_text(row, 1));
-        (void)snprintf(response->last_modified, sizeof response->last_modified, "%s",
-                       ul_column_text(row, 2));
-        response->born = sqlite3_column_int64(row, 3);
-        response->lifetime = sqlite3_column_int64(row, 4);
-        response->must_revalidate = sqlite3_column_int(row, 5);
-    }
+    sqlite3_bind_text(row, 1, key, -1, SQLITE_TRANSIENT);
+    sqlite3_bind_text(row, 2, cache->agent, -1, SQLITE_STATIC);
+    const bool found = sqlite3_step(row) == SQLITE_ROW && read_row(row, response);
     sqlite3_reset(row);
     if (found)
-        run(cache, TOUCH, url);
+        run(cache, TOUCH, key);
     pthread_mutex_unlock(&cache->lock);
 }
 
-void ul_disk_cache_put(ul_disk_cache *cache, const char *url, const ul_response *response)
+void ul_disk_cache_put(ul_disk_cache *cache, const char *key, const ul_response *response)
 {
-    if (!cache)
+    if (!cache || !key)
         return;
     pthread_mutex_lock(&cache->lock);
     sqlite3_stmt *put = cache->statements[PUT];
-    sqlite3_bind_int64(put, 2, response->code);
-    sqlite3_bind_text(put, 3, response->etag, -1, SQLITE_STATIC);
-    sqlite3_bind_text(put, 4, response->last_modified, -1, SQLITE_STATIC);
-    sqlite3_bind_int64(put, 5, response->born);
-    sqlite3_bind_int64(put, 6, response->lifetime);
-    sqlite3_bind_int(put, 7, response->must_revalidate);
-    sqlite3_bind_blob64(put, 8, response->body.data, response->body.size, SQLITE_STATIC);
-    bool evicting = run(cache, PUT, url);
+    if (response->varies_by_agent)
+        sqlite3_bind_text(put, 2 + AGENT, cache->agent, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(put, 2 + CODE, response->code);
+    sqlite3_bind_int64(put, 2 + WHOLE_SIZE, (int64_t)response->whole_size);
+    sqlite3_bind_text(put, 2 + ETAG, response->etag, -1, SQLITE_STATIC);
+    sqlite3_bind_text(put, 2 + LAST_MODIFIED, response->last_modified, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(put, 2 + DATE, response->date);
+    sqlite3_bind_int64(put, 2 + EXPIRES, response->expires);
+    sqlite3_bind_int64(put, 2 + BORN, response->born);
+    if (response->has_max_age)
+        sqlite3_bind_int64(put, 2 + MAX_AGE, response->max_age);
+    sqlite3_bind_int(put, 2 + MUST_REVALIDATE, response->must_revalidate);
+    sqlite3_bind_blob64(put, 2 + BODY, response->body.data, response->body.size, SQLITE_STATIC);
+    bool evicting = run(cache, PUT, key);
     while (evicting && bytes_in_use(cache) > cache->max_bytes)
         evicting = run(cache, EVICT, NULL) && sqlite3_changes(cache->database) > 0;
     pthread_mutex_unlock(&cache->lock);
 }
 
-void ul_disk_cache_remove(ul_disk_cache *cache, const char *url)
+void ul_disk_cache_remove(ul_disk_cache *cache, const char *key)
 {
-    if (!cache)
+    if (!cache || !key)
         return;
     pthread_mutex_lock(&cache->lock);
-    run(cache, REMOVE, url);
+    run(cache, REMOVE, key);
     pthread_mutex_unlock(&cache->lock);
 }

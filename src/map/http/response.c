@@ -1,18 +1,10 @@
 #include "map/http/response.h"
 
+#include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
-
-/* The `index`th header of that name in the last response, or NULL. Valid until the next call. */
-static const char *header(CURL *transfer, const char *name, size_t index)
-{
-    struct curl_header *found = NULL;
-    return curl_easy_header(transfer, name, index, CURLH_HEADER, -1, &found) == CURLHE_OK
-               ? found->value
-               : NULL;
-}
+#include <zlib.h>
 
 static int64_t seconds(const char *text)
 {
@@ -20,67 +12,102 @@ static int64_t seconds(const char *text)
     return MAX(0, MIN(value, INT32_MAX));
 }
 
-static bool is_directive(const char *text, const char *name)
+/* Returns what follows the name of the first such member of a list, or NULL. */
+static const char *find_member(const char *list, const char *name)
 {
     const size_t length = strlen(name);
-    return strcspn(text, "=, \t") == length && strncasecmp(text, name, length) == 0;
+    for (const char *at = list; *(at += strspn(at, ", \t"));) {
+        if (strcspn(at, "=, \t") == length && strncasecmp(at, name, length) == 0)
+            return at + length;
+        for (bool quoted = false; *at && (quoted || *at != ','); at++)
+            quoted ^= *at == '"';
+    }
+    return NULL;
 }
 
-/* True if the directives settle the lifetime. */
-static bool read_cache_control(ul_response *response, CURL *transfer)
+static void read_cache_control(ul_response *response, const char *list)
 {
-    bool has_max_age = false, no_cache = false;
-    const char *line = NULL;
-    for (size_t i = 0; (line = header(transfer, "Cache-Control", i)); i++) {
-        if (i == 0)
-            response->must_revalidate = false;
-        for (const char *at = line; *(at += strspn(at, ", \t")); at += strcspn(at, ",")) {
-            no_cache |= is_directive(at, "no-cache");
-            response->no_store |= is_directive(at, "no-store");
-            response->must_revalidate |= is_directive(at, "must-revalidate");
-            if (!has_max_age && strncasecmp(at, "max-age=", 8) == 0) {
-                has_max_age = true;
-                response->lifetime = seconds(at + 8);
-            }
-        }
-    }
-    if (no_cache) {
-        response->lifetime = 0;
-        response->must_revalidate = true;
-    }
-    return has_max_age || no_cache;
+    const char *max_age = find_member(list, "max-age");
+    const bool no_cache = find_member(list, "no-cache");
+    response->has_max_age = max_age || no_cache;
+    response->max_age = max_age && *max_age == '=' && !no_cache ? seconds(max_age + 1) : 0;
+    response->must_revalidate = no_cache || find_member(list, "must-revalidate");
+    response->no_store = find_member(list, "no-store");
 }
 
 /* A validator that does not fit is dropped, since a part of it would match nothing. */
-static void read_validator(CURL *transfer, const char *name, char *to, size_t size)
+static void read_validator(const char *value, char *to, size_t size)
 {
-    const char *value = header(transfer, name, 0);
     if (value && !memccpy(to, value, '\0', size))
         to[0] = '\0';
 }
 
-void ul_response_read_headers(ul_response *response, CURL *transfer)
+void ul_response_read_headers(ul_response *response, const ul_headers *headers, int64_t asked_at,
+                              int64_t now)
 {
-    const int64_t now = time(NULL);
-    const char *value = header(transfer, "Age", 0);
-    response->born = now - (value ? seconds(value) : 0);
-
-    if (!read_cache_control(response, transfer) && (value = header(transfer, "Expires", 0))) {
-        const int64_t expires = curl_getdate(value, NULL);
-        value = header(transfer, "Date", 0);
-        const int64_t sent = value ? curl_getdate(value, NULL) : -1;
-        response->lifetime = MAX(0, expires - (sent < 0 ? now : sent));
+    const int64_t date = headers->date ? curl_getdate(headers->date, NULL) : -1;
+    response->date = date < 0 ? now : date;
+    /* It is as old as its date or its stated age says, whichever is more (section 4.2.3). */
+    response->born = MIN(response->date, asked_at - (headers->age ? seconds(headers->age) : 0));
+    if (headers->expires) {
+        const int64_t expires = curl_getdate(headers->expires, NULL);
+        response->expires = MAX(0, expires);
     }
-    value = header(transfer, "Vary", 0);
-    response->no_store |= value && strchr(value, '*');
-    read_validator(transfer, "ETag", response->etag, sizeof response->etag);
-    read_validator(transfer, "Last-Modified", response->last_modified,
-                   sizeof response->last_modified);
+    if (headers->cache_control)
+        read_cache_control(response, headers->cache_control);
+    /* Of the headers that the map sends, only the agent differs between programs. */
+    if (headers->vary) {
+        response->no_store |= find_member(headers->vary, "*") != NULL;
+        response->varies_by_agent = find_member(headers->vary, "User-Agent");
+    }
+    read_validator(headers->etag, response->etag, sizeof response->etag);
+    read_validator(headers->last_modified, response->last_modified, sizeof response->last_modified);
 }
 
-bool ul_response_is_fresh(const ul_response *response)
+bool ul_response_read_range(ul_response *response, const char *value, uint64_t offset)
 {
-    const int64_t now = time(NULL);
+    if (!value || strncasecmp(value, "bytes ", 6) != 0)
+        return false;
+    char *at = NULL;
+    if (strtoull(value + 6, &at, 10) != offset || *at != '-')
+        return false;
+    if (strtoull(at + 1, &at, 10) != offset + response->body.size - 1 || *at != '/')
+        return false;
+    response->whole_size = strtoull(at + 1, NULL, 10);
+    return true;
+}
+
+static int64_t lifetime(const ul_response *response)
+{
+    return response->has_max_age ? response->max_age : response->expires - response->date;
+}
+
+bool ul_response_is_fresh(const ul_response *response, int64_t now)
+{
     return response->code != 0 && response->born <= now && response->born >= 0 &&
-           now - response->born < response->lifetime;
+           now - response->born < lifetime(response);
+}
+
+bool ul_response_is_worth_storing(const ul_response *response)
+{
+    const long code = response->code;
+    if (response->no_store || code == 416)
+        return false;
+    /* A temporary redirect needs a stated lifetime. A permanent one serves while offline. */
+    if (ul_is_redirect(code))
+        return lifetime(response) > 0 || code == 301 || code == 308;
+    return lifetime(response) > 0 || *response->etag || *response->last_modified;
+}
+
+bool ul_is_redirect(long code)
+{
+    return code == 301 || code == 302 || code == 303 || code == 307 || code == 308;
+}
+
+uint64_t ul_response_version(const ul_response *response)
+{
+    const bool strong = *response->etag && strncmp(response->etag, "W/", 2) != 0;
+    const char *validator = strong ? response->etag : response->last_modified;
+    return ((uint64_t)crc32_z(0, (const Bytef *)validator, strlen(validator)) << 32) ^
+           response->whole_size;
 }

@@ -1,19 +1,21 @@
-/* One HTTP request for a job, conditional if the job holds a stored response. */
+/* One exchange with a server, conditional if the request holds a stored response. */
 #pragma once
 
-#include "map/load/job.h"
+#include <curl/curl.h>
+
+#include "map/http/client.h"
 
 typedef struct ul_transfer {
-    TAILQ_ENTRY(ul_transfer) link;
-    ul_job *job;
-    CURL *handle; /* Its private pointer is the transfer. */
-    struct curl_slist *headers;
+    CURL *handle;
+    struct curl_slist *condition;
+    int64_t asked_at;
     FILE *stream;
     char *body;
     size_t body_size;
 } ul_transfer;
 
-ul_transfer *ul_transfer_create(ul_job *job, uint32_t timeout_ms, const char *user_agent);
-/* Puts the response, or the failure and the time to retry, in the job. */
-void ul_transfer_conclude(ul_transfer *transfer, CURLcode result);
-void ul_transfer_destroy(ul_transfer *transfer);
+/* `transfer` must not move. Close it also after a failure, which is want of memory. */
+bool ul_transfer_open(ul_transfer *transfer, ul_http_client *client, const ul_request *request);
+/* Puts the response, or the failure and the time to retry, in a request like the first. */
+void ul_transfer_conclude(ul_transfer *transfer, CURLcode result, ul_request *request);
+void ul_transfer_close(ul_transfer *transfer);

@@ -14,51 +14,86 @@ enum {
     RESUME_JITTER_MS = 1000
 };
 
+typedef struct exchange {
+    TAILQ_ENTRY(exchange) link;
+    ul_job *job;
+    ul_transfer transfer; /* Its handle's private pointer is the exchange. */
+} exchange;
+
 struct ul_fetcher {
     ul_fetcher_desc desc;
     CURLM *multi;
     pthread_t thread;
     atomic_bool stopping;
-    atomic_uint_fast64_t requests;
 
     pthread_mutex_t lock;
     ul_jobs inbox;
 
     ul_jobs waiting; /* These two are the thread's own. */
-    TAILQ_HEAD(, ul_transfer) transfers;
+    TAILQ_HEAD(, exchange) exchanges;
 };
 
 static void hand_back(ul_fetcher *fetcher, ul_job *job)
 {
-    job->fetched = true;
     fetcher->desc.finished(job, fetcher->desc.userdata);
 }
 
 static void start(ul_fetcher *fetcher, ul_job *job)
 {
-    ul_transfer *transfer =
-        ul_transfer_create(job, fetcher->desc.timeout_ms, fetcher->desc.user_agent);
-    if (!transfer || curl_multi_add_handle(fetcher->multi, transfer->handle) != CURLM_OK) {
-        if (transfer)
-            ul_transfer_destroy(transfer);
-        ul_map_no_memory(&job->error);
-        hand_back(fetcher, job);
+    exchange *fresh = malloc(sizeof *fresh);
+    if (fresh && ul_transfer_open(&fresh->transfer, fetcher->desc.http, &job->request) &&
+        curl_multi_add_handle(fetcher->multi, fresh->transfer.handle) == CURLM_OK) {
+        curl_easy_setopt(fresh->transfer.handle, CURLOPT_PRIVATE, fresh);
+        fresh->job = job;
+        TAILQ_INSERT_TAIL(&fetcher->exchanges, fresh, link);
+        job->source->transfers++;
         return;
     }
-    TAILQ_INSERT_TAIL(&fetcher->transfers, transfer, link);
-    job->source->transfers++;
-    atomic_fetch_add(&fetcher->requests, 1);
+    if (fresh)
+        ul_transfer_close(&fresh->transfer);
+    free(fresh);
+    job->request.trip = UL_UNANSWERED;
+    ul_map_no_memory(&job->request.error);
+    hand_back(fetcher, job);
 }
 
-static void end(ul_fetcher *fetcher, ul_transfer *transfer, CURLcode result)
+/* The tiles of an archive need the same directories, and all of an ocean's are the same bytes. */
+static bool can_share(const ul_job *a, const ul_job *b)
 {
-    ul_job *job = transfer->job;
-    ul_transfer_conclude(transfer, result);
-    job->source->paused_until_ms = MAX(job->source->paused_until_ms, job->retry_at_ms);
-    job->source->transfers--;
-    TAILQ_REMOVE(&fetcher->transfers, transfer, link);
-    curl_multi_remove_handle(fetcher->multi, transfer->handle);
-    ul_transfer_destroy(transfer);
+    return a->source == b->source && a->source->archive &&
+           ul_requests_are_alike(&a->request, &b->request);
+}
+
+static bool can_share_a_transfer(const ul_fetcher *fetcher, const ul_job *job)
+{
+    const exchange *other = TAILQ_FIRST(&fetcher->exchanges);
+    while (other && !can_share(other->job, job))
+        other = TAILQ_NEXT(other, link);
+    return other != NULL;
+}
+
+static void end(ul_fetcher *fetcher, exchange *done, CURLcode result)
+{
+    ul_job *job = done->job;
+    for (ul_job *other = TAILQ_FIRST(&fetcher->waiting), *next = NULL; other; other = next) {
+        next = TAILQ_NEXT(other, link);
+        if (!can_share(job, other))
+            continue;
+        TAILQ_REMOVE(&fetcher->waiting, other, link);
+        ul_transfer_conclude(&done->transfer, result, &other->request);
+        hand_back(fetcher, other);
+    }
+    ul_transfer_conclude(&done->transfer, result, &job->request);
+    ul_source *source = job->source;
+    if (job->request.retry_at_ms > source->paused_until_ms) {
+        source->paused_until_ms = job->request.retry_at_ms;
+        source->pause_cause = job->request.trip == UL_OUTAGE ? UL_OUTAGE : UL_UNANSWERED;
+    }
+    source->transfers--;
+    TAILQ_REMOVE(&fetcher->exchanges, done, link);
+    curl_multi_remove_handle(fetcher->multi, done->transfer.handle);
+    ul_transfer_close(&done->transfer);
+    free(done);
     hand_back(fetcher, job);
 }
 
@@ -76,12 +111,14 @@ static int serve_waiting(ul_fetcher *fetcher)
         /* A first attempt fails rather than sits out a pause, so that a parent can stand in. */
         if (atomic_load(&job->cancelled) || (!job->is_retry && now < paused_until)) {
             TAILQ_REMOVE(&fetcher->waiting, job, link);
-            job->retry_at_ms = paused_until;
-            unlost_fail(&job->error, UNLOST_ERROR_IO, "the server asked for a pause");
+            job->request.trip = job->source->pause_cause;
+            job->request.retry_at_ms = paused_until;
+            unlost_fail(&job->request.error, UNLOST_ERROR_IO, "the server asked for a pause");
             hand_back(fetcher, job);
         } else if (now < job->not_before_ms) {
             wait_ms = MIN(wait_ms, job->not_before_ms - now);
-        } else if (job->source->transfers < fetcher->desc.connections) {
+        } else if (job->source->transfers < fetcher->desc.connections &&
+                   !can_share_a_transfer(fetcher, job)) {
             TAILQ_REMOVE(&fetcher->waiting, job, link);
             start(fetcher, job);
         }
@@ -94,9 +131,9 @@ static void advance_transfers(ul_fetcher *fetcher)
     int count = 0;
     curl_multi_perform(fetcher->multi, &count);
     for (const CURLMsg *message; (message = curl_multi_info_read(fetcher->multi, &count));) {
-        char *transfer = NULL;
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
-        end(fetcher, (ul_transfer *)transfer, message->data.result);
+        char *done = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &done);
+        end(fetcher, (exchange *)done, message->data.result);
     }
 }
 
@@ -116,7 +153,6 @@ static void *run(void *userdata)
 static void free_fetcher(ul_fetcher *fetcher)
 {
     curl_multi_cleanup(fetcher->multi);
-    curl_global_cleanup();
     pthread_mutex_destroy(&fetcher->lock);
     free(fetcher);
 }
@@ -124,16 +160,14 @@ static void free_fetcher(ul_fetcher *fetcher)
 ul_fetcher *ul_fetcher_create(const ul_fetcher_desc *desc)
 {
     ul_fetcher *fetcher = calloc(1, sizeof *fetcher);
-    if (!fetcher || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
-        free(fetcher);
+    if (!fetcher)
         return NULL;
-    }
     fetcher->desc = *desc;
     fetcher->multi = curl_multi_init();
     pthread_mutex_init(&fetcher->lock, NULL);
     TAILQ_INIT(&fetcher->inbox);
     TAILQ_INIT(&fetcher->waiting);
-    TAILQ_INIT(&fetcher->transfers);
+    TAILQ_INIT(&fetcher->exchanges);
     if (fetcher->multi && pthread_create(&fetcher->thread, NULL, run, fetcher) == 0)
         return fetcher;
     free_fetcher(fetcher);
@@ -147,10 +181,10 @@ void ul_fetcher_destroy(ul_fetcher *fetcher)
     atomic_store(&fetcher->stopping, true);
     curl_multi_wakeup(fetcher->multi);
     pthread_join(fetcher->thread, NULL);
-    for (ul_transfer *transfer = TAILQ_FIRST(&fetcher->transfers), *next = NULL; transfer;
-         transfer = next) {
-        next = TAILQ_NEXT(transfer, link);
-        end(fetcher, transfer, CURLE_ABORTED_BY_CALLBACK);
+    for (exchange *under_way = TAILQ_FIRST(&fetcher->exchanges), *next = NULL; under_way;
+         under_way = next) {
+        next = TAILQ_NEXT(under_way, link);
+        end(fetcher, under_way, CURLE_ABORTED_BY_CALLBACK);
     }
     TAILQ_CONCAT(&fetcher->waiting, &fetcher->inbox, link);
     for (ul_job *job; (job = ul_jobs_pop(&fetcher->waiting));)
@@ -169,9 +203,4 @@ void ul_fetcher_add(ul_fetcher *fetcher, ul_job *job)
 void ul_fetcher_notice_cancellations(ul_fetcher *fetcher)
 {
     curl_multi_wakeup(fetcher->multi);
-}
-
-uint64_t ul_fetcher_requests(const ul_fetcher *fetcher)
-{
-    return atomic_load(&fetcher->requests);
 }

@@ -6,8 +6,8 @@
 typedef struct ul_fetcher ul_fetcher;
 
 typedef struct ul_fetcher_desc {
-    uint32_t connections, timeout_ms;
-    const char *user_agent; /* Borrowed for the fetcher's life. */
+    ul_http_client *http; /* Started, and borrowed for the fetcher's life. */
+    uint32_t connections;
     /* Gets every job back, on the fetcher's thread. */
     void (*finished)(ul_job *job, void *userdata);
     void *userdata;
@@ -20,4 +20,3 @@ void ul_fetcher_destroy(ul_fetcher *fetcher);
 /* Any thread. */
 void ul_fetcher_add(ul_fetcher *fetcher, ul_job *job);
 void ul_fetcher_notice_cancellations(ul_fetcher *fetcher);
-uint64_t ul_fetcher_requests(const ul_fetcher *fetcher);

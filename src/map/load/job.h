@@ -4,14 +4,14 @@
 #include <sys/queue.h>
 
 #include "map/decode/content.h"
-#include "map/http/response.h"
 #include "map/source/source.h"
 
 typedef enum ul_outcome {
     UL_CANCELLED,
     UL_LOADED,
     UL_ABSENT,
-    UL_FAILED
+    UL_FAILED,
+    UL_NEEDS_TRANSFER /* Not an end: its request goes to the fetcher, and then it goes on. */
 } ul_outcome;
 
 typedef struct ul_job {
@@ -22,10 +22,9 @@ typedef struct ul_job {
     bool is_retry;
     atomic_bool cancelled; /* The one field that its requester may touch meanwhile. */
 
-    ul_response response; /* The disk's, until the server gives a better one. */
-    bool fetched;         /* The network has had its turn; `error` says if that failed. */
-    bool changed;         /* `response` is not what the disk holds. */
-    uint64_t retry_at_ms; /* As the server asked, or 0. */
+    ul_request request;
+    ul_archive_part part; /* That of an archive which it is reading. */
+    uint32_t parts_read;
 
     ul_outcome outcome;
     ul_decoded decoded;

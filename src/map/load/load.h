@@ -4,5 +4,5 @@
 #include "map/http/disk_cache.h"
 #include "map/load/job.h"
 
-/* Settles the job's outcome, or returns false if it needs the network first. */
-bool ul_load(ul_job *job, ul_disk_cache *disk);
+/* Takes the job as far as it goes without the network. */
+ul_outcome ul_load(ul_job *job, ul_disk_cache *disk);

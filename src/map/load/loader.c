@@ -13,14 +13,13 @@ enum {
 };
 
 struct ul_loader {
-    unlost_map_desc desc;
-    char *user_agent, *cache_folder;
+    ul_http_client http;
+    uint32_t connections;
     pthread_t workers[WORKERS];
     int worker_count;
 
     pthread_mutex_t lock;
     pthread_cond_t wake;
-    ul_disk_cache *disk;
     ul_fetcher *fetcher;
     ul_jobs to_do, done;
     bool stopping;
@@ -45,11 +44,11 @@ static void *work(void *userdata)
             pthread_cond_wait(&loader->wake, &loader->lock);
             continue;
         }
-        ul_disk_cache *disk = loader->disk;
+        ul_disk_cache *disk = ul_source_is_remote(job->source) ? loader->http.disk : NULL;
         pthread_mutex_unlock(&loader->lock);
-        const bool settled = ul_load(job, disk);
+        job->outcome = ul_load(job, disk);
         pthread_mutex_lock(&loader->lock);
-        if (settled)
+        if (job->outcome != UL_NEEDS_TRANSFER)
             TAILQ_INSERT_TAIL(&loader->done, job, link);
         else
             ul_fetcher_add(loader->fetcher, job);
@@ -65,10 +64,8 @@ ul_loader *ul_loader_create(const unlost_map_desc *desc, unlost_error *error)
         ul_map_no_memory(error);
         return NULL;
     }
-    loader->desc = *desc;
-    loader->desc.user_agent = loader->user_agent = strdup(desc->user_agent);
-    loader->desc.cache_folder = loader->cache_folder =
-        desc->cache_folder ? strdup(desc->cache_folder) : NULL;
+    const bool has_client = ul_http_open(&loader->http, desc);
+    loader->connections = desc->connections;
     pthread_mutex_init(&loader->lock, NULL);
     pthread_cond_init(&loader->wake, NULL);
     TAILQ_INIT(&loader->to_do);
@@ -76,8 +73,7 @@ ul_loader *ul_loader_create(const unlost_map_desc *desc, unlost_error *error)
     while (loader->worker_count < WORKERS &&
            pthread_create(&loader->workers[loader->worker_count], NULL, work, loader) == 0)
         loader->worker_count++;
-    if (loader->worker_count > 0 && loader->user_agent &&
-        (loader->cache_folder || !desc->cache_folder))
+    if (loader->worker_count > 0 && has_client)
         return loader;
     ul_loader_destroy(loader);
     ul_map_no_memory(error);
@@ -101,38 +97,29 @@ void ul_loader_destroy(ul_loader *loader)
         next = TAILQ_NEXT(job, link);
         ul_job_free(job);
     }
-    ul_disk_cache_close(loader->disk);
+    ul_http_close(&loader->http);
     pthread_cond_destroy(&loader->wake);
     pthread_mutex_destroy(&loader->lock);
-    free(loader->user_agent);
-    free(loader->cache_folder);
     free(loader);
 }
 
-unlost_status ul_loader_prepare(ul_loader *loader, const ul_source *source, unlost_error *error)
+ul_source *ul_loader_open_source(ul_loader *loader, const char *location, bool doubled,
+                                 unlost_error *error)
 {
-    if (source->kind != UL_SOURCE_URL || loader->fetcher)
-        return UNLOST_OK;
-    const unlost_map_desc *desc = &loader->desc;
-    ul_disk_cache *disk = NULL;
-    unlost_error why;
-    if (!desc->no_disk_cache &&
-        !(disk = ul_disk_cache_open(desc->cache_folder, desc->disk_bytes, &why))) {
-        if (desc->cache_folder)
-            return unlost_fail(error, why.status, "%s", why.message);
-        (void)fprintf(stderr, "unlost: %s; tiles will not be kept on disk\n", why.message);
-    }
-    ul_fetcher *fetcher = ul_fetcher_create(
-        &(ul_fetcher_desc){desc->connections, desc->timeout_ms, desc->user_agent, enqueue, loader});
+    ul_source *source = ul_source_open(location, doubled, &loader->http, error);
+    if (!source || !ul_source_is_remote(source) || loader->fetcher)
+        return source;
+    ul_fetcher *fetcher =
+        ul_fetcher_create(&(ul_fetcher_desc){&loader->http, loader->connections, enqueue, loader});
     if (!fetcher) {
-        ul_disk_cache_close(disk);
-        return ul_map_no_memory(error);
+        ul_source_release(source);
+        ul_map_no_memory(error);
+        return NULL;
     }
     pthread_mutex_lock(&loader->lock);
-    loader->disk = disk;
     loader->fetcher = fetcher;
     pthread_mutex_unlock(&loader->lock);
-    return UNLOST_OK;
+    return source;
 }
 
 ul_job *ul_loader_submit(ul_loader *loader, ul_source *source, ul_tile_id id,
@@ -152,7 +139,7 @@ ul_job *ul_loader_submit(ul_loader *loader, ul_source *source, ul_tile_id id,
 void ul_loader_cancel(ul_loader *loader, ul_job *job)
 {
     atomic_store(&job->cancelled, true);
-    if (job->source->kind == UL_SOURCE_URL)
+    if (ul_source_is_remote(job->source))
         ul_fetcher_notice_cancellations(loader->fetcher);
 }
 
@@ -168,11 +155,11 @@ void ul_job_free(ul_job *job)
 {
     ul_source_release(job->source);
     ul_decoded_clear(&job->decoded);
-    free(job->response.body.data);
+    ul_request_clear(&job->request);
     free(job);
 }
 
 uint64_t ul_loader_requests(const ul_loader *loader)
 {
-    return loader->fetcher ? ul_fetcher_requests(loader->fetcher) : 0;
+    return atomic_load(&loader->http.transfers);
 }

@@ -12,8 +12,9 @@ ul_loader *ul_loader_create(const unlost_map_desc *desc, unlost_error *error);
 /* Frees the jobs that it still holds. Cancel them first, or it waits for their decoding. */
 void ul_loader_destroy(ul_loader *loader);
 
-/* Call it before a source's first job. The network and the disk cache start with the first URL. */
-unlost_status ul_loader_prepare(ul_loader *loader, const ul_source *source, unlost_error *error);
+/* As ul_source_open. The network and the disk cache start with the first URL. */
+ul_source *ul_loader_open_source(ul_loader *loader, const char *location, bool doubled,
+                                 unlost_error *error);
 
 /* The result, unless NULL, comes back through ul_loader_collect, also when it is cancelled. */
 ul_job *ul_loader_submit(ul_loader *loader, ul_source *source, ul_tile_id id,

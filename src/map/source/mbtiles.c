@@ -2,11 +2,9 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
 #include "common/clock.h"
 #include "map/source/html.h"
@@ -29,50 +27,39 @@ static int is_overdue(void *userdata)
     return ul_now_ms() > ((const ul_mbtiles *)userdata)->deadline_ms;
 }
 
-/* Parses exactly `count` numbers with commas between them, whatever the program's locale. */
-static bool read_numbers(const char *text, double *numbers, int count)
-{
-    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
-    bool fine = plain != (locale_t)0;
-    for (int i = 0; fine && i < count; i++) {
-        char *end = NULL;
-        numbers[i] = strtod_l(text, &end, plain);
-        fine = end != text && *end == (i + 1 < count ? ',' : '\0');
-        text = end + 1;
-    }
-    if (plain)
-        freelocale(plain);
-    return fine;
-}
-
-static void read_bounds(const char *text, ul_tileset *tileset)
-{
-    double box[4];
-    if (read_numbers(text, box, 4) && box[0] >= -180 && box[0] < box[2] && box[2] <= 180 &&
-        box[1] >= -90 && box[1] < box[3] && box[3] <= 90)
-        memcpy(tileset->bounds, box, sizeof box);
-}
-
-/* The zoom range is taken from the tiles, since the metadata often lacks or misstates it. */
-static bool read_tileset(sqlite3 *database, ul_tileset *tileset)
+/* The file can be shown without it. */
+static void read_metadata(sqlite3 *database, ul_tileset *tileset)
 {
     static const char query[] =
-        "SELECT (SELECT zoom_level FROM tiles ORDER BY zoom_level LIMIT 1),"
-        " (SELECT zoom_level FROM tiles ORDER BY zoom_level DESC LIMIT 1),"
-        " (SELECT value FROM metadata WHERE name = 'bounds'),"
+        "SELECT (SELECT value FROM metadata WHERE name = 'bounds'),"
+        " (SELECT value FROM metadata WHERE name = 'center'),"
         " (SELECT value FROM metadata WHERE name IN ('attribution', 'name') AND value <> ''"
         "  ORDER BY name LIMIT 1)";
     sqlite3_stmt *row = NULL;
+    if (sqlite3_prepare_v2(database, query, -1, &row, NULL) == SQLITE_OK &&
+        sqlite3_step(row) == SQLITE_ROW) {
+        ul_tileset_read_bounds(tileset, ul_column_text(row, 0));
+        ul_tileset_read_center(tileset, ul_column_text(row, 1));
+        ul_html_to_text(ul_column_text(row, 2), tileset->attribution, sizeof tileset->attribution);
+    }
+    sqlite3_finalize(row);
+}
+
+/* The levels and the extent are taken from the tiles, since the metadata often misstates them. */
+static bool survey_tiles(sqlite3 *database, ul_tileset *tileset, ul_survey *survey)
+{
+    static const char query[] = "SELECT zoom_level, tile_column, (1 << zoom_level) - 1 - tile_row,"
+                                " (SELECT zoom_level FROM tiles ORDER BY zoom_level DESC LIMIT 1)"
+                                " FROM tiles ORDER BY zoom_level LIMIT ?";
+    sqlite3_stmt *row = NULL;
     if (sqlite3_prepare_v2(database, query, -1, &row, NULL) != SQLITE_OK)
         return false;
-    if (sqlite3_step(row) == SQLITE_ROW) {
-        uint32_t *zooms[] = {&tileset->min_zoom, &tileset->max_zoom};
-        for (int i = 0; i < 2; i++) {
-            const int zoom = sqlite3_column_int(row, i);
-            *zooms[i] = zoom < 0 ? 0 : MIN(zoom, UL_MAX_ZOOM);
-        }
-        read_bounds(ul_column_text(row, 2), tileset);
-        ul_html_to_text(ul_column_text(row, 3), tileset->attribution, sizeof tileset->attribution);
+    sqlite3_bind_int(row, 1, 2 * UL_SURVEY_SIZE);
+    while (sqlite3_step(row) == SQLITE_ROW &&
+           ul_survey_add(survey, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                         sqlite3_column_int64(row, 2))) {
+        const int deepest = sqlite3_column_int(row, 3);
+        tileset->max_zoom = MAX(0, MIN(deepest, UL_MAX_ZOOM));
     }
     return sqlite3_finalize(row) == SQLITE_OK;
 }
@@ -82,11 +69,8 @@ static unlost_status open_database(ul_mbtiles *file, const char *path, ul_tilese
 {
     /* An absolute path, so that SQLite takes no name for a URI or a database in memory. */
     char absolute[PATH_MAX];
-    struct stat facts;
-    if (!realpath(path, absolute) || stat(absolute, &facts) != 0)
+    if (!realpath(path, absolute))
         return unlost_fail(error, UNLOST_ERROR_IO, "cannot open %s: %s", path, strerror(errno));
-    if (!S_ISREG(facts.st_mode))
-        return unlost_fail(error, UNLOST_ERROR_IO, "cannot open %s: it is not a file", path);
     if (sqlite3_open_v2(absolute, &file->database, SQLITE_OPEN_READONLY, NULL) != SQLITE_OK)
         return unlost_fail(error, UNLOST_ERROR_IO, "cannot open %s: %s", path,
                            strerror(sqlite3_system_errno(file->database)));
@@ -96,18 +80,25 @@ static unlost_status open_database(ul_mbtiles *file, const char *path, ul_tilese
     sqlite3_busy_timeout(file->database, 1000);
     sqlite3_progress_handler(file->database, 10000, is_overdue, file);
     file->deadline_ms = ul_now_ms() + QUERY_LIMIT_MS;
-    if (sqlite3_prepare_v2(file->database,
+    read_metadata(file->database, tileset);
+    ul_survey survey = {0};
+    const bool readable =
+        sqlite3_prepare_v2(file->database,
                            "SELECT tile_data FROM tiles"
                            " WHERE zoom_level = ? AND tile_column = ? AND tile_row = ?",
                            -1, &file->select, NULL) == SQLITE_OK &&
-        read_tileset(file->database, tileset))
-        return UNLOST_OK;
+        survey_tiles(file->database, tileset, &survey);
+    const bool any = ul_survey_finish(&survey, tileset);
+    if (readable)
+        return any ? UNLOST_OK
+                   : unlost_fail(error, UNLOST_ERROR_BAD_DATA, "%s holds no tiles", path);
     if (is_overdue(file))
         return unlost_fail(error, UNLOST_ERROR_OVER_LIMIT,
                            "%s takes more than %d s to answer a query; its tiles need an index",
                            path, QUERY_LIMIT_MS / 1000);
-    return unlost_fail(error, UNLOST_ERROR_BAD_DATA, "%s is not an MBTiles file: %s", path,
-                       sqlite3_errmsg(file->database));
+    const bool is_database = sqlite3_errcode(file->database) != SQLITE_NOTADB;
+    return unlost_fail(error, is_database ? UNLOST_ERROR_BAD_DATA : UNLOST_ERROR_UNSUPPORTED,
+                       "%s is not an MBTiles file: %s", path, sqlite3_errmsg(file->database));
 }
 
 ul_mbtiles *ul_mbtiles_open(const char *path, ul_tileset *tileset, unlost_error *error)

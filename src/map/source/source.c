@@ -1,122 +1,92 @@
 #include "map/source/source.h"
 
-#include <curl/curl.h>
+#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
+#include "map/source/open.h"
+#include "map/source/tilejson.h"
 #include "map/support/fail.h"
 
-enum {
-    MAX_TEMPLATE = UL_MAX_URL / 3, /* A placeholder grows from 3 characters to 8 at most. */
-    DEFAULT_URL_MAX_ZOOM = 19
-};
-enum {
-    ZOOM,
-    COLUMN,
-    ROW,
-    ROW_FROM_SOUTH,
-    PLACEHOLDER_TOTAL
-};
-
-static const char *const placeholders[PLACEHOLDER_TOTAL] = {"{z}", "{x}", "{y}", "{-y}"};
-
-/* PLACEHOLDER_TOTAL if `text` starts with none. */
-static int placeholder_at(const char *text)
+unlost_status ul_name_source(const ul_source *source, unlost_status status, unlost_error *error)
 {
-    int which = 0;
-    while (which < PLACEHOLDER_TOTAL &&
-           strncmp(text, placeholders[which], strlen(placeholders[which])) != 0)
-        which++;
-    return which;
+    if (status == UNLOST_OK)
+        return status;
+    const unlost_error cause = *error;
+    return unlost_fail(error, status, "%s: %s", source->name, cause.message);
 }
 
-void ul_source_url(const ul_source *source, ul_tile_id id, char url[UL_MAX_URL])
+/* The tiles can be shown without it. */
+static void read_archive_metadata(ul_source *source, ul_part_reader *read, ul_http_client *http)
 {
-    const uint32_t values[PLACEHOLDER_TOTAL] = {id.z, id.x, id.y, ul_tile_row_from_south(id)};
-    size_t used = 0;
-    for (const char *at = source->location; *at;) {
-        const int which = placeholder_at(at);
-        if (which == PLACEHOLDER_TOTAL) {
-            url[used++] = *at++;
-            continue;
-        }
-        used += (size_t)snprintf(url + used, UL_MAX_URL - used, "%u", values[which]);
-        at += strlen(placeholders[which]);
-    }
-    url[used] = '\0';
+    const ul_archive_part part = ul_pmtiles_metadata(source->archive);
+    if (part.kind == UL_NO_PART)
+        return;
+    unlost_bytes packed = {0}, json = {0};
+    unlost_error why = {0};
+    if (part.range.length > UL_MAX_TILE_BYTES)
+        unlost_fail(&why, UNLOST_ERROR_OVER_LIMIT, "it is larger than %d MiB",
+                    UL_MAX_TILE_BYTES >> 20);
+    else if (read(source, &part, http, &packed, &why) == UNLOST_OK &&
+             ul_decompress(part.compression, packed, &json, &why) == UNLOST_OK)
+        ul_read_metadata(json, &source->tileset, &why);
+    if (why.status != UNLOST_OK)
+        (void)fprintf(stderr, "unlost: the metadata of %s is ignored: %s\n", source->name,
+                      why.message);
+    free(packed.data);
+    free(json.data);
 }
 
-static unlost_status check_placeholders(const char *text, unlost_error *error)
+unlost_status ul_open_archive(ul_source *source, unlost_bytes head, uint64_t file_size,
+                              uint64_t version, ul_part_reader *read, ul_http_client *http,
+                              unlost_error *error)
 {
-    bool seen[PLACEHOLDER_TOTAL] = {false};
-    for (const char *at = strpbrk(text, "{}"); at; at = strpbrk(at, "{}")) {
-        const int which = placeholder_at(at);
-        if (which == PLACEHOLDER_TOTAL) {
-            const size_t length = strcspn(at, "}/");
-            return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
-                               "the URL template has '%.*s'; use {z}, {x}, and {y} or {-y}",
-                               (int)(length + (at[length] == '}')), at);
-        }
-        seen[which] = true;
-        at += strlen(placeholders[which]);
-    }
-    seen[ROW] |= seen[ROW_FROM_SOUTH];
-    for (int which = ZOOM; which <= ROW; which++) {
-        if (!seen[which])
-            return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
-                               "the URL template lacks %s, as in https://HOST/{z}/{x}/{y}.png",
-                               placeholders[which]);
-    }
-    return UNLOST_OK;
-}
-
-static unlost_status open_template(ul_source *source, unlost_error *error)
-{
-    const char *text = source->location;
-    if (strncasecmp(text, "http://", 7) != 0 && strncasecmp(text, "https://", 8) != 0)
-        return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
-                           "a URL template must start with http:// or https://");
-    if (strlen(text) >= MAX_TEMPLATE)
-        return unlost_fail(error, UNLOST_ERROR_OVER_LIMIT,
-                           "the URL template is longer than %d characters", MAX_TEMPLATE - 1);
-    const unlost_status status = check_placeholders(text, error);
+    if (!(source->archive = ul_pmtiles_create()))
+        return ul_map_no_memory(error);
+    const unlost_status status =
+        ul_pmtiles_read_head(source->archive, head, file_size, version, error);
     if (status != UNLOST_OK)
         return status;
+    read_archive_metadata(source, read, http);
+    return ul_pmtiles_describe(source->archive, &source->tileset)
+               ? UNLOST_OK
+               : unlost_fail(error, UNLOST_ERROR_BAD_DATA, "it holds no tiles");
+}
 
-    char url[UL_MAX_URL];
-    ul_source_url(source, (ul_tile_id){0}, url);
-    CURLU *parts = curl_url();
-    char *host = NULL;
-    CURLUcode code = curl_url_set(parts, CURLUPART_URL, url, 0);
-    if (code == CURLUE_OK)
-        code = curl_url_get(parts, CURLUPART_HOST, &host, 0);
-    curl_url_cleanup(parts);
-    if (code != CURLUE_OK)
-        return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT, "the URL template is no URL: %s",
-                           curl_url_strerror(code));
-    (void)snprintf(source->name, sizeof source->name, "%s", host);
-    (void)snprintf(source->tileset.attribution, sizeof source->tileset.attribution, "%s", host);
-    curl_free(host);
-    source->kind = UL_SOURCE_URL;
-    source->tileset.max_zoom = DEFAULT_URL_MAX_ZOOM;
+unlost_status ul_source_read_part(const ul_source *source, ul_byte_range range, unlost_bytes *bytes,
+                                  unlost_error *error)
+{
+    *bytes = (unlost_bytes){calloc(range.length + 1, 1), 0};
+    if (!bytes->data)
+        return ul_map_no_memory(error);
+    while (bytes->size < range.length) {
+        const ssize_t got = pread(source->archive_file, bytes->data + bytes->size,
+                                  range.length - bytes->size, (off_t)(range.offset + bytes->size));
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return unlost_fail(error, UNLOST_ERROR_IO, "%s",
+                               got ? strerror(errno) : "the file is cut short");
+        bytes->size += got > 0 ? (size_t)got : 0;
+    }
     return UNLOST_OK;
 }
 
-static bool open_location(ul_source *source, unlost_error *error)
+static unlost_status open_location(ul_source *source, ul_http_client *http, unlost_error *error)
 {
+    /* MapLibre's styles put this before an archive's location. */
+    static const char prefix[] = "pmtiles://";
     const char *location = source->location;
-    if (strstr(location, "://") || strstr(location, "{z}"))
-        return open_template(source, error) == UNLOST_OK;
-    (void)snprintf(source->name, sizeof source->name, "%s", *location ? location : "the graticule");
-    if (!*location)
-        return true;
-    source->kind = UL_SOURCE_FILE;
-    source->file = ul_mbtiles_open(location, &source->tileset, error);
-    return source->file != NULL;
+    if (!*location) {
+        (void)snprintf(source->name, sizeof source->name, "the graticule");
+        return UNLOST_OK;
+    }
+    if (strncmp(location, prefix, strlen(prefix)) == 0)
+        location += strlen(prefix);
+    return strstr(location, "://") ? ul_open_url(source, location, http, error)
+                                   : ul_open_path(source, location, http, error);
 }
 
-ul_source *ul_source_open(const char *location, unlost_error *error)
+ul_source *ul_source_open(const char *location, bool doubled, ul_http_client *http,
+                          unlost_error *error)
 {
     ul_source *source = calloc(1, sizeof *source);
     if (!source || !(source->location = strdup(location))) {
@@ -125,11 +95,22 @@ ul_source *ul_source_open(const char *location, unlost_error *error)
         return NULL;
     }
     atomic_init(&source->references, 1);
-    source->tileset = (ul_tileset){.max_zoom = UL_MAX_ZOOM, .bounds = {-180, -90, 180, 90}};
-    if (open_location(source, error))
+    source->tileset = UL_ANY_TILESET;
+    source->archive_file = -1;
+    source->pattern.doubled = doubled;
+    unlost_error why;
+    if (open_location(source, http, &why) == UNLOST_OK)
         return source;
+    if (error)
+        *error = why;
     ul_source_release(source);
     return NULL;
+}
+
+bool ul_source_is(const ul_source *source, const char *location, bool doubled)
+{
+    return strcmp(source->location, location) == 0 &&
+           (!source->pattern.has_ratio || source->pattern.doubled == doubled);
 }
 
 ul_source *ul_source_retain(ul_source *source)
@@ -142,7 +123,10 @@ void ul_source_release(ul_source *source)
 {
     if (atomic_fetch_sub(&source->references, 1) > 1)
         return;
-    ul_mbtiles_close(source->file);
+    ul_mbtiles_close(source->mbtiles);
+    ul_pmtiles_destroy(source->archive);
+    if (source->archive_file >= 0)
+        close(source->archive_file);
     free(source->location);
     free(source);
 }

@@ -3,5 +3,11 @@
 #include <unlost/image.h>
 
 enum {
-    UL_MAX_TILE_BYTES = 16 << 20 /* As stored or sent, and again when unzipped. */
+    /* Of a tile, a directory or a description: as stored or sent, and again when decompressed. */
+    UL_MAX_TILE_BYTES = 16 << 20
 };
+
+/* A part of a file. */
+typedef struct ul_byte_range {
+    uint64_t offset, length;
+} ul_byte_range;

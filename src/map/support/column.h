@@ -13,6 +13,8 @@ static inline bool ul_copy_column(sqlite3_stmt *row, int column, unlost_bytes *b
     const void *blob = sqlite3_column_blob(row, column);
     bytes->size = blob ? (size_t)sqlite3_column_bytes(row, column) : 0;
     bytes->data = malloc(bytes->size + 1);
+    if (bytes->data)
+        bytes->data[bytes->size] = '\0';
     if (bytes->data && blob)
         memcpy(bytes->data, blob, bytes->size);
     return bytes->data != NULL;

@@ -54,6 +54,13 @@ int server_stop(TEST_UNUSED void **state)
     return server <= 0 || kill(server, SIGTERM) != 0 || waitpid(server, NULL, 0) != server;
 }
 
+const char *server_url(const char *path)
+{
+    static char text[128];
+    (void)snprintf(text, sizeof text, "http://127.0.0.1:%u/%s", port, path);
+    return text;
+}
+
 const char *server_template(const char *route)
 {
     static char text[128];

@@ -11,7 +11,8 @@ int server_stop(void **state);
 
 /* Restores the tiles, ends all trouble, and empties the log. */
 void server_reset(void);
-/* Valid until the next call. */
+/* Each is valid until its next call. */
+const char *server_url(const char *path);
 const char *server_template(const char *route);
 /* The file behind a tile. */
 const char *server_tile(uint32_t z, uint32_t x, uint32_t y);

@@ -75,7 +75,7 @@ static uint8_t *paint(uint32_t side, uint32_t color)
     return pixels;
 }
 
-static void append(blob *to, const void *bytes, size_t size)
+void append(blob *to, const void *bytes, size_t size)
 {
     assert_true(to->size + size <= sizeof to->data);
     memcpy(to->data + to->size, bytes, size);
@@ -145,7 +145,7 @@ blob gzipped(const void *bytes, size_t size)
 
 /* ---- Vector tiles ---- */
 
-static void put_number(blob *to, uint64_t value)
+void put_number(blob *to, uint64_t value)
 {
     do
         append(to, &(uint8_t){(value & 127) | (value > 127 ? 128 : 0)}, 1);

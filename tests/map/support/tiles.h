@@ -10,6 +10,10 @@ typedef struct blob {
     size_t size;
 } blob;
 
+void append(blob *to, const void *bytes, size_t size);
+/* As a varint. */
+void put_number(blob *to, uint64_t value);
+
 /* A path in the folder. The last few results stay valid. */
 __attribute__((format(printf, 1, 2))) const char *scratch(const char *format, ...);
 /* Makes the folders on the way. */
