@@ -51,10 +51,13 @@ void write_file(const char *path, const void *bytes, size_t size)
         (void)snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
         mkdir(parent, 0700);
     }
-    FILE *file = fopen(path, "wb");
+    char draft[PATH_MAX];
+    (void)snprintf(draft, sizeof draft, "%s.draft", path);
+    FILE *file = fopen(draft, "wb");
     assert_non_null(file);
     assert_int_equal(fwrite(bytes, 1, size, file), size);
     assert_int_equal(fclose(file), 0);
+    assert_int_equal(rename(draft, path), 0);
 }
 
 /* ---- Raster tiles ---- */

@@ -16,7 +16,7 @@ void put_number(blob *to, uint64_t value);
 
 /* A path in the folder. The last few results stay valid. */
 __attribute__((format(printf, 1, 2))) const char *scratch(const char *format, ...);
-/* Makes the folders on the way. */
+/* Makes the folders on the way. A server never sees the file half written. */
 void write_file(const char *path, const void *bytes, size_t size);
 
 /* Colours are 0xRRGGBBAA. No two tiles of the first four levels have the same one. */
