@@ -32,6 +32,10 @@ typedef struct unlost_engine_desc {
     double fixed_step;    /* Seconds of each frame. 0: the time that has passed, at most 0.1. */
     bool on_demand;       /* While running, draw only when asked, resized or recovered. */
     bool no_message_box;  /* Report a failed recovery on stderr alone, even with a window. */
+    /* Optional. After a failure that cannot be tried again in place, the box offers to start over,
+     * and calls this if the user agrees. Make a new engine once this one's turn has returned. */
+    void (*start_over)(void *userdata);
+    void *userdata;
 } unlost_engine_desc;
 
 /**
@@ -49,6 +53,9 @@ UNLOST_EXPORT unlost_engine *unlost_engine_create(const unlost_engine_desc *desc
 /**
  * Destroys the engine with its device, and its remaining surfaces, contexts and kinds' resources.
  * Destroy its renderers first. Textures may be released later. Accepts NULL.
+ *
+ * A program may also end with a live engine. Its thread then waits up to 10 s for the GPU, which
+ * settles WebGPU's own pending callbacks, but calls none of the engine's.
  *
  * Ownership: frees `engine`.
  * Threads: the engine's, outside its callbacks.

@@ -8,8 +8,8 @@ find_library(WEBP_LIBRARY webp REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 unlost_add_renderer(engine
-  SOURCES context.c device.c engine.c error.c frame.c loop.c readback.c rebuilders.c recovery.c
-          resources.c surface.c window.c
+  SOURCES context.c device.c engine.c error.c exit.c frame.c loop.c notices.c readback.c
+          rebuilders.c recovery.c resources.c surface.c window.c
           texture/mipmaps.c texture/original.c texture/resample.c texture/storage.c
           texture/texture.c texture/watch.c
           io/image.c io/jpeg.c io/png.c io/read.c

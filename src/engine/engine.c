@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/settings.h"
 #include "engine/state.h"
 
 unlost_engine *ul_engine_hold(unlost_engine *engine)
@@ -13,6 +14,13 @@ void ul_engine_drop(unlost_engine *engine)
 {
     if (--engine->holds == 0)
         free(engine);
+}
+
+static bool is_quiet_by_setting(void)
+{
+    ul_settings settings;
+    char ignored[1];
+    return ul_settings_read(&settings, ignored, sizeof ignored) && settings.quiet;
 }
 
 unlost_engine *unlost_engine_create(const unlost_engine_desc *desc, unlost_error *error)
@@ -33,7 +41,10 @@ unlost_engine *unlost_engine_create(const unlost_engine_desc *desc, unlost_error
                               .epoch = 1,
                               .fixed_step = wanted.fixed_step,
                               .on_demand = wanted.on_demand,
-                              .no_message_box = wanted.no_message_box};
+                              .no_message_box = wanted.no_message_box,
+                              .quiet = wanted.policy.quiet || is_quiet_by_setting(),
+                              .start_over = wanted.start_over,
+                              .userdata = wanted.userdata};
     TAILQ_INIT(&engine->storages);
     TAILQ_INIT(&engine->surfaces);
     TAILQ_INIT(&engine->contexts);
@@ -48,6 +59,7 @@ unlost_engine *unlost_engine_create(const unlost_engine_desc *desc, unlost_error
     }
     wanted.policy.pumped = true;
     unlost_set_policy(engine->device, &wanted.policy);
+    ul_exit_watch(engine);
     return engine;
 }
 
@@ -55,6 +67,7 @@ void unlost_engine_destroy(unlost_engine *engine)
 {
     if (!engine)
         return;
+    ul_exit_forget(engine);
     for (unlost_surface *next, *each = TAILQ_FIRST(&engine->surfaces); each; each = next) {
         next = TAILQ_NEXT(each, link);
         unlost_surface_destroy(each);

@@ -1,6 +1,7 @@
 /* One frame: every update, then every draw, in one submission. */
-#include <SDL3/SDL_timer.h>
+#include <SDL3/SDL_stdinc.h>
 
+#include "common/clock.h"
 #include "engine/state.h"
 #include "engine/window.h"
 
@@ -21,7 +22,7 @@ static void on_frame_done(WGPUQueueWorkDoneStatus status,
 
 static double advance_clock(unlost_engine *engine)
 {
-    const uint64_t now = SDL_GetTicksNS();
+    const uint64_t now = ul_now();
     const double passed = engine->last_frame_ns ? (double)(now - engine->last_frame_ns) / 1e9 : 0;
     const double step = engine->fixed_step > 0 ? engine->fixed_step : SDL_min(passed, longest_step);
     engine->last_frame_ns = now;

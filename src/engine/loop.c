@@ -2,6 +2,7 @@
 #include <SDL3/SDL_timer.h>
 #include <stdlib.h>
 
+#include "common/clock.h"
 #include "engine/state.h"
 #include "engine/window.h"
 
@@ -44,7 +45,7 @@ unlost_status unlost_engine_add_timer(unlost_engine *engine, uint32_t delay_ms,
     if (!timer)
         return ul_fail_for_memory(error);
     *timer = (ul_timer){
-        .due_ns = SDL_GetTicksNS() + SDL_MS_TO_NS(delay_ms), .fire = fire, .userdata = userdata};
+        .due_ns = ul_now() + delay_ms * UL_MILLISECOND, .fire = fire, .userdata = userdata};
     /* At the head, so that one added by a timer waits for the next turn. */
     TAILQ_INSERT_HEAD(&engine->timers, timer, link);
     return UNLOST_OK;
@@ -52,13 +53,13 @@ unlost_status unlost_engine_add_timer(unlost_engine *engine, uint32_t delay_ms,
 
 static void fire_timers(unlost_engine *engine)
 {
-    const uint64_t now = SDL_GetTicksNS();
+    const uint64_t now = ul_now();
     for (ul_timer *next, *timer = TAILQ_FIRST(&engine->timers); timer; timer = next) {
         next = TAILQ_NEXT(timer, link);
         if (timer->due_ns > now)
             continue;
         const uint32_t again_ms = timer->fire(timer->userdata);
-        timer->due_ns = now + SDL_MS_TO_NS(again_ms);
+        timer->due_ns = now + again_ms * UL_MILLISECOND;
         if (!again_ms) {
             TAILQ_REMOVE(&engine->timers, timer, link);
             free(timer);
@@ -90,25 +91,25 @@ static bool has_work_under_way(const unlost_engine *engine)
 
 void ul_engine_nap(const unlost_engine *engine)
 {
-    SDL_DelayNS(has_work_under_way(engine) ? SDL_US_TO_NS(500) : SDL_MS_TO_NS(NAP_MS));
+    SDL_DelayNS(has_work_under_way(engine) ? UL_MILLISECOND / 2 : NAP_MS * UL_MILLISECOND);
 }
 
 /* Pumps and WebGPU's callbacks have no way to wake the engine, but are likeliest to have news soon
  * after other work. So sleeps start short, and have an end. */
 static void sleep_while_idle(unlost_engine *engine)
 {
-    const uint64_t now = SDL_GetTicksNS();
+    const uint64_t now = ul_now();
     if (has_work_under_way(engine) || !engine->running)
         engine->active_ns = now;
     uint64_t until =
-        now + SDL_min((now - engine->active_ns) / IDLE_TO_SLEEP, SDL_MS_TO_NS(LONGEST_SLEEP_MS));
+        now + SDL_min((now - engine->active_ns) / IDLE_TO_SLEEP, LONGEST_SLEEP_MS * UL_MILLISECOND);
     const ul_timer *timer;
     TAILQ_FOREACH (timer, &engine->timers, link)
         until = SDL_min(until, timer->due_ns);
 
     engine->asleep = true;
-    const bool slept = until > now + SDL_MS_TO_NS(NAP_MS) && !engine->frame_requested &&
-                       ul_windows_wait(engine, (int32_t)SDL_NS_TO_MS(until - now));
+    const bool slept = until > now + NAP_MS * UL_MILLISECOND && !engine->frame_requested &&
+                       ul_windows_wait(engine, (int32_t)((until - now) / UL_MILLISECOND));
     engine->asleep = false;
     if (!slept)
         ul_engine_nap(engine);
@@ -157,7 +158,7 @@ static bool turn(unlost_engine *engine)
     const ul_frame_plan plan = {.update = !engine->on_demand || engine->frame_requested};
     if (!engine->running || !(plan.update || engine->redraw))
         return false;
-    engine->active_ns = SDL_GetTicksNS();
+    engine->active_ns = ul_now();
     return may_draw(engine) && ul_frame_run(engine, &plan) && !ul_windows_all_hidden(engine);
 }
 
@@ -201,11 +202,11 @@ unlost_status unlost_engine_settle(unlost_engine *engine, uint32_t timeout_ms, u
     if (engine->callback_depth)
         return refuse_in_callback(error);
     const uint32_t limit_ms = timeout_ms ? timeout_ms : DEFAULT_SETTLE_MS;
-    const uint64_t deadline = SDL_GetTicks() + limit_ms;
+    const uint64_t deadline = ul_now_ms() + limit_ms;
     /* A context that animates asks for a frame from each frame. That is for the next update. */
     bool wanted_next = false;
     unlost_status status = UNLOST_PENDING;
-    while (status == UNLOST_PENDING && SDL_GetTicks() < deadline) {
+    while (status == UNLOST_PENDING && ul_now_ms() < deadline) {
         const bool was_busy = engine->busy;
         const unlost_state state = ul_engine_service(engine);
         engine->redraw |= was_busy && !engine->busy;

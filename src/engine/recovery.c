@@ -2,7 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "engine/state.h"
+#include "common/clock.h"
+#include "engine/notices.h"
 #include "engine/window.h"
 
 bool ul_kind_is_valid(unlost_kind kind)
@@ -54,10 +55,16 @@ static void apply_kinds(unlost_engine *engine)
 static void on_lost(WGPUDevice device, unlost_loss_reason reason, const char *message,
                     void *userdata)
 {
-    (void)device;
     unlost_engine *engine = userdata;
+    if (engine->exiting) {
+        wgpuDeviceDestroy(device);
+        return;
+    }
+    if (engine->phase == UL_NO_LOSS)
+        engine->lost_ns = ul_now();
     engine->phase = UL_AWAY;
     engine->epoch++;
+    ul_notices_follow(engine);
 
     /* To a handle that is still owed the outcome of the last loss, this is the same one. */
     ul_handle *handle;
@@ -103,6 +110,7 @@ static bool veto(WGPUDevice device, unlost_error *why, void *userdata)
 static void announce(unlost_engine *engine, const unlost_error *failure)
 {
     engine->phase = UL_NO_LOSS;
+    ul_notices_follow(engine);
     ul_callbacks_enter(engine);
     /* From the start each time, since a callback may disable any handle. */
     for (ul_handle *handle = TAILQ_FIRST(&engine->handles); handle;) {
@@ -167,6 +175,7 @@ unlost_status ul_recovery_attach(unlost_engine *engine, unlost_error *error)
     if (!unlost_add_listener(engine->device, &listener, error).id ||
         !unlost_add_rebuilder(engine->device, &fitter, error).id)
         return UNLOST_ERROR_OUT_OF_MEMORY;
+    unlost_set_retry_prompt(engine->device, ul_offer_retry, engine);
     return unlost_retain_by_default(engine->device, UNLOST_RETAIN_TRANSIENT, error);
 }
 
@@ -181,14 +190,15 @@ void ul_recovery_follow(unlost_engine *engine, unlost_state state)
         ul_recovery_note_frame(engine);
     if (state == UNLOST_DESTROYED)
         engine->phase = UL_NO_LOSS;
+    if (state != UNLOST_FAILED)
+        ul_notices_follow(engine);
     if (state == UNLOST_FAILED && !engine->failure_shown) {
         engine->failure_shown = true;
         if (engine->failure.status == UNLOST_OK)
             unlost_fail(&engine->failure, UNLOST_ERROR_DEVICE_LOST, "the device is lost for good");
         announce(engine, &engine->failure);
         /* The layer has written to stderr, which a window's user may never see. */
-        if (!engine->no_message_box)
-            ul_windows_show_failure(engine, engine->failure);
+        ul_show_failure(engine);
     }
 }
 

@@ -1,6 +1,7 @@
 /* The engine's structures, and the functions that cross its files. */
 #pragma once
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <sys/queue.h>
 #include <unlost/texture.h>
@@ -63,6 +64,10 @@ typedef enum ul_loss_phase {
 } ul_loss_phase;
 
 struct unlost_engine {
+    TAILQ_ENTRY(unlost_engine) link; /* Among the live ones of the process. */
+    pthread_t thread;
+    bool exiting; /* Its thread is ending, so what the program's callbacks point at may be gone. */
+
     WGPUInstance instance;
     WGPUAdapter adapter;
     WGPUDevice device;
@@ -97,7 +102,13 @@ struct unlost_engine {
     ul_loss_phase phase;
     uint64_t epoch; /* 1, and one more at each loss. */
     unlost_error failure;
-    bool failure_shown, no_message_box;
+    bool failure_shown;
+
+    uint64_t lost_ns;
+    bool slowness_told, retry_declined;
+    bool quiet, no_message_box;
+    void (*start_over)(void *userdata);
+    void *userdata;
 };
 
 static inline bool ul_device_is_here(const unlost_engine *engine)
@@ -108,6 +119,10 @@ static inline bool ul_device_is_here(const unlost_engine *engine)
 /* engine.c */
 unlost_engine *ul_engine_hold(unlost_engine *engine);
 void ul_engine_drop(unlost_engine *engine);
+
+/* exit.c. Forgetting an engine that was never watched does nothing. */
+void ul_exit_watch(unlost_engine *engine);
+void ul_exit_forget(unlost_engine *engine);
 
 /* error.c */
 unlost_status ul_fail_for_memory(unlost_error *error);

@@ -1,18 +1,18 @@
 #include "engine/window.h"
 
 #include <SDL3/SDL.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define SURFACE_PROPERTY "unlost.surface"
-
-enum {
-    BOX_COLUMNS = 60
-};
 
 struct ul_window {
     SDL_Window *sdl;
     WGPUSurface gpu;
     bool configured; /* For the size in the surface's info. */
+    char *title;
+    const char *remark; /* Shown after the title. */
 };
 
 static WGPUSurface create_gpu_surface(WGPUInstance instance, SDL_Window *sdl)
@@ -85,9 +85,10 @@ static unlost_status open_parts(unlost_surface *surface, unlost_error *error)
     const unlost_surface_desc *desc = &surface->desc;
     const unlost_engine *engine = surface->info.engine;
     ul_window *window = surface->window;
-    window->sdl =
-        SDL_CreateWindow(desc->title ? desc->title : "unlost", (int)desc->width, (int)desc->height,
-                         SDL_WINDOW_RESIZABLE | SDL_WINDOW_HIGH_PIXEL_DENSITY);
+    if (!(window->title = strdup(desc->title ? desc->title : "unlost")))
+        return ul_fail_for_memory(error);
+    window->sdl = SDL_CreateWindow(window->title, (int)desc->width, (int)desc->height,
+                                   SDL_WINDOW_RESIZABLE | SDL_WINDOW_HIGH_PIXEL_DENSITY);
     if (!window->sdl)
         return unlost_fail(error, UNLOST_ERROR_IO, "cannot open a window: %s", SDL_GetError());
     SDL_SetPointerProperty(SDL_GetWindowProperties(window->sdl), SURFACE_PROPERTY, surface);
@@ -131,6 +132,7 @@ void ul_window_close(unlost_surface *surface)
     }
     SDL_DestroyWindow(window->sdl);
     SDL_QuitSubSystem(SDL_INIT_VIDEO);
+    free(window->title);
     free(window);
     surface->window = NULL;
 }
@@ -156,9 +158,36 @@ void ul_windows_fit(unlost_engine *engine, uint32_t max_side)
     }
 }
 
+static void show_title(const ul_window *window)
+{
+    char *both;
+    if (window->remark && asprintf(&both, "%s - %s", window->title, window->remark) >= 0) {
+        SDL_SetWindowTitle(window->sdl, both);
+        free(both);
+    } else {
+        SDL_SetWindowTitle(window->sdl, window->title);
+    }
+}
+
 void ul_window_set_title(unlost_surface *surface, const char *title)
 {
-    SDL_SetWindowTitle(surface->window->sdl, title);
+    char *copy = strdup(title ? title : "");
+    if (!copy)
+        return;
+    free(surface->window->title);
+    surface->window->title = copy;
+    show_title(surface->window);
+}
+
+void ul_windows_set_remark(unlost_engine *engine, const char *remark)
+{
+    const unlost_surface *surface;
+    TAILQ_FOREACH (surface, &engine->surfaces, link) {
+        if (surface->window && surface->window->remark != remark) {
+            surface->window->remark = remark;
+            show_title(surface->window);
+        }
+    }
 }
 
 static bool is_hidden(const unlost_surface *surface)
@@ -279,7 +308,7 @@ static void deliver(const SDL_Event *event)
     }
 }
 
-static SDL_Window *first_open_window(const unlost_engine *engine)
+SDL_Window *ul_first_open_window(const unlost_engine *engine)
 {
     const unlost_surface *surface;
     TAILQ_FOREACH (surface, &engine->surfaces, link) {
@@ -291,7 +320,7 @@ static SDL_Window *first_open_window(const unlost_engine *engine)
 
 void ul_windows_poll(unlost_engine *engine)
 {
-    if (!first_open_window(engine))
+    if (!ul_first_open_window(engine))
         return;
     for (SDL_Event event; SDL_PollEvent(&event);)
         deliver(&event);
@@ -299,7 +328,7 @@ void ul_windows_poll(unlost_engine *engine)
 
 bool ul_windows_wait(const unlost_engine *engine, int32_t timeout_ms)
 {
-    if (!first_open_window(engine))
+    if (!ul_first_open_window(engine))
         return false;
     SDL_WaitEventTimeout(NULL, timeout_ms);
     return true;
@@ -308,29 +337,4 @@ bool ul_windows_wait(const unlost_engine *engine, int32_t timeout_ms)
 void ul_windows_wake(void)
 {
     SDL_PushEvent(&(SDL_Event){.type = SDL_EVENT_USER});
-}
-
-/* SDL's own box makes a line as long as it is given, even past the screen. */
-static void wrap_lines(char *text)
-{
-    char *line = text;
-    char *space = NULL;
-    for (; *text; text++) {
-        if (*text == ' ')
-            space = text;
-        if (space && text - line > BOX_COLUMNS) {
-            *space = '\n';
-            line = space;
-            space = NULL;
-        }
-    }
-}
-
-void ul_windows_show_failure(unlost_engine *engine, unlost_error failure)
-{
-    SDL_Window *parent = first_open_window(engine);
-    wrap_lines(failure.message);
-    if (parent)
-        SDL_ShowSimpleMessageBox(SDL_MESSAGEBOX_ERROR, "The GPU could not be recovered",
-                                 failure.message, parent);
 }

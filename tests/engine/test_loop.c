@@ -1,6 +1,7 @@
 /* The device, contexts and the loop, through a loss and without one. */
 #include "engine/painter.h"
 #include "support/faults.h"
+#include "support/gpu.h"
 
 typedef struct rig {
     test_stage stage;
@@ -255,6 +256,7 @@ TEST(required_features_and_limits_are_asked_for_again)
 
 TEST(the_fallback_at_the_start_is_announced_unless_it_is_forbidden)
 {
+    test_needs_software_adapter();
     for (int hardware = 0; hardware < 2; hardware++) {
         test_faults("%s", hardware ? "pose=Card" : "");
         test_capture_begin();

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/viewer/captions.h"
 #include "cli/viewer/viewer.h"
 #include "engine/painter.h"
 #include "support/faults.h"
@@ -12,6 +13,7 @@
 #define OUTPUT "viewer.png"
 #define WORDS(...) ((char *[]){"viewer", __VA_ARGS__, NULL})
 
+static bool has_display;
 static const char *note;
 static const ul_viewer_desc desc = {
     .name = "test",
@@ -162,9 +164,8 @@ static uint32_t type_next_key(void *userdata)
 
 TEST(keys_lose_the_device_destroy_it_and_quit)
 {
-    if (!test_display_start())
+    if (!has_display)
         skip();
-    setenv("SDL_VIDEO_DRIVER", "x11", 1);
     showing run;
     showing_open(&run, WORDS("--size=64x64"));
     run.keys = "llxlq";
@@ -178,8 +179,65 @@ TEST(keys_lose_the_device_destroy_it_and_quit)
     assert_int_equal(unlost_engine_get_info(run.engine).state, UNLOST_DESTROYED);
 #endif
     showing_close(&run);
-    SDL_Quit();
-    test_display_stop();
+}
+
+static size_t count_pixels(const test_window *window, uint32_t color)
+{
+    static uint32_t pixels[320 * 200];
+    test_window_read(window, pixels);
+    size_t count = 0;
+    for (size_t i = 0; i < TEST_COUNT(pixels); i++)
+        count += pixels[i] == color;
+    return count;
+}
+
+TEST(a_load_shows_a_bar_on_a_window_that_is_not_black_and_can_be_quit)
+{
+    if (!has_display)
+        skip();
+    ul_viewer *viewer = parse(WORDS("--size=320x200"));
+    unlost_surface *surface = ul_viewer_open(viewer);
+    SDL_Window **windows = SDL_GetWindows(NULL);
+    const Window id = (Window)SDL_GetNumberProperty(SDL_GetWindowProperties(windows[0]),
+                                                    SDL_PROP_WINDOW_X11_WINDOW_NUMBER, 0);
+    SDL_free((void *)windows);
+    const test_window seen = {XOpenDisplay(NULL), id, 320, 200};
+
+    /* The bar is 160 x 3 pixels. A few of the keys' own pixels have its colour. */
+    for (size_t quarters = 1; quarters <= 3; quarters += 2) {
+        for (int tries = 0; count_pixels(&seen, 0xffd166) / 120 != quarters; tries++) {
+            assert_true(tries < 10000);
+            assert_true(ul_viewer_show_progress(viewer, "Loading", (double)quarters / 4));
+            SDL_Delay(5);
+        }
+        assert_int_equal(count_pixels(&seen, 0), 0);
+    }
+    assert_int_equal(unlost_engine_get_info(ul_viewer_engine(viewer)).frames, 0);
+    unlost_surface_send_input(surface, &(unlost_input){.type = UNLOST_INPUT_KEY_DOWN, .key = 'q'});
+    assert_false(ul_viewer_show_progress(viewer, "Loading", 1));
+    XCloseDisplay(seen.display);
+    ul_viewer_destroy(viewer);
+}
+
+TEST(the_captions_name_l_first_then_all_keys_on_request_and_the_last_recovery)
+{
+    test_stage stage = test_stage_open(4, 4, NULL);
+    unlost_enable_text_recovery(stage.engine, NULL);
+    const char *controls = "  drag, arrows  turn  slowly\n  N   next";
+    ul_captions captions;
+    ul_captions_write(&captions, stage.engine, controls, false);
+#ifndef UNLOST_NO_DEBUG_LOSS
+    assert_string_equal(captions.keys, "L\nH");
+    assert_string_equal(captions.actions, "lose the GPU device\nshow all keys");
+#endif
+    assert_null(strstr(captions.status, "Recovered"));
+    test_stage_lose(&stage);
+    ul_captions_write(&captions, stage.engine, controls, true);
+    assert_contains(captions.keys, "Q, Escape\ndrag, arrows\nN");
+    assert_contains(captions.actions, "quit\nturn  slowly\nnext");
+    assert_contains(captions.status, "Recovered from 1 loss in ");
+    assert_contains(captions.status, unlost_get_capabilities(stage.device).adapter);
+    test_stage_close(&stage);
 }
 
 int main(void)
@@ -190,6 +248,14 @@ int main(void)
         cmocka_unit_test(a_file_shows_the_note_and_no_trace_of_a_loss),
         cmocka_unit_test(no_file_is_written_when_the_recovery_fails),
         cmocka_unit_test(keys_lose_the_device_destroy_it_and_quit),
+        cmocka_unit_test(a_load_shows_a_bar_on_a_window_that_is_not_black_and_can_be_quit),
+        cmocka_unit_test(the_captions_name_l_first_then_all_keys_on_request_and_the_last_recovery),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    has_display = test_display_start();
+    setenv("SDL_VIDEO_DRIVER", "x11", 1);
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    SDL_Quit();
+    if (has_display)
+        test_display_stop();
+    return failures;
 }

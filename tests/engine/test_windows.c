@@ -1,5 +1,6 @@
 /* Real windows on an X server of the test's own, watched from outside. */
 #include <SDL3/SDL.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "engine/painter.h"
@@ -18,6 +19,8 @@ typedef struct desk {
     SDL_Window *sdl;
     test_window seen;
     unlost_input last_input;
+    uint64_t first_turn_ms;
+    unsigned draws, late_turns; /* Turns count only while nothing more is drawn. */
 } desk;
 
 static bool note_input(const unlost_input *input, void *userdata)
@@ -62,7 +65,7 @@ static void desk_close(desk *self)
 
 static bool shows(const desk *self, const unlost_image *image)
 {
-    uint32_t pixels[4 * SIDE * SIDE];
+    uint32_t pixels[256 * 2 * SIDE];
     test_window_read(&self->seen, pixels);
     for (uint32_t i = 0; i < image->width * image->height; i++) {
         if (pixels[i] != test_pixel(image, i % image->width, i / image->width) >> 8)
@@ -152,6 +155,75 @@ TEST(a_window_is_drawn_again_after_trouble_in_acquiring_or_presenting)
     desk_close(&d);
 }
 
+TEST(a_window_too_large_for_a_weaker_adapter_is_made_smaller)
+{
+    desk d;
+    unlost_engine *engine = desk_open(&d);
+    unlost_surface_resize(d.surface, 300, SIDE, NULL);
+    TURN_UNTIL(engine, unlost_surface_get_info(d.surface).width == 300);
+    unlost_engine_render(engine, NULL);
+    test_faults("max_texture=256 submit=1");
+    unlost_engine_request_frame(engine);
+    TURN_UNTIL(engine, d.heard.recovered + d.heard.failed);
+    assert_string_equal(d.heard.failure.message, "");
+    assert_int_equal(unlost_surface_get_info(d.surface).width, 256);
+
+    unlost_surface_resize(d.stage.surface, 256, SIDE, NULL);
+    unlost_image expected = test_stage_frame(&d.stage);
+    test_assert_not_blank(&expected);
+    d.seen.width = 256;
+    TURN_UNTIL(engine, shows(&d, &expected));
+    unlost_image_free(&expected);
+    desk_close(&d);
+}
+
+static void *request_later(void *engine)
+{
+    SDL_Delay(600);
+    unlost_engine_request_frame(engine);
+    return NULL;
+}
+
+static void stop_at_second_frame(const unlost_frame *frame, TEST_UNUSED void *userdata)
+{
+    if (frame->index == 2)
+        unlost_engine_stop(frame->engine);
+}
+
+static bool count_idle_turn(void *userdata)
+{
+    desk *self = userdata;
+    const uint64_t now = SDL_GetTicks();
+    self->first_turn_ms = self->first_turn_ms ? self->first_turn_ms : now;
+    self->late_turns += self->painters[0].draws == self->draws && now - self->first_turn_ms > 300;
+    return false;
+}
+
+/* Naps of 4 ms would make 75 turns in the last 300 ms. A busy machine only makes fewer. */
+TEST(an_idle_engine_sleeps_until_another_thread_requests_a_frame)
+{
+    desk d;
+    unlost_engine *engine = desk_open(&d);
+    unlost_image first = test_stage_frame(&d.stage);
+    TURN_UNTIL(engine, shows(&d, &first));
+    unlost_image_free(&first);
+    const unlost_context_desc watcher = {.kind = UNLOST_KIND_SPRITE,
+                                         .update = stop_at_second_frame,
+                                         .pump = count_idle_turn,
+                                         .userdata = &d};
+    unlost_context_create(engine, &watcher, NULL);
+    unlost_engine_settle(engine, 0, NULL);
+    wgpuDevicePoll(d.stage.device, true, NULL);
+    d.draws = d.painters[0].draws;
+    pthread_t other;
+    assert_int_equal(pthread_create(&other, NULL, request_later, engine), 0);
+    assert_int_equal(unlost_engine_run(engine, NULL), UNLOST_OK);
+    pthread_join(other, NULL);
+    assert_int_equal(d.painters[0].updates, 2);
+    assert_uint_in_range(d.late_turns, 0, 40);
+    desk_close(&d);
+}
+
 TEST(run_ends_when_the_last_window_is_closed)
 {
     desk d;
@@ -176,6 +248,8 @@ int main(void)
         cmocka_unit_test(a_window_keeps_its_last_frame_and_its_events_while_the_device_is_away),
         cmocka_unit_test(a_window_resized_during_a_loss_comes_back_at_its_new_size),
         cmocka_unit_test(a_window_is_drawn_again_after_trouble_in_acquiring_or_presenting),
+        cmocka_unit_test(a_window_too_large_for_a_weaker_adapter_is_made_smaller),
+        cmocka_unit_test(an_idle_engine_sleeps_until_another_thread_requests_a_frame),
         cmocka_unit_test(run_ends_when_the_last_window_is_closed),
     };
     if (!test_display_start())

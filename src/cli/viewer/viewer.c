@@ -1,13 +1,16 @@
 #include "cli/viewer/viewer.h"
 
-#include <SDL3/SDL_timer.h>
+#include <SDL3/SDL_stdinc.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/viewer/captions.h"
 #include "cli/viewer/command_line.h"
 #include "cli/viewer/overlay.h"
+#include "common/clock.h"
 
 enum {
     PROGRESS_INTERVAL_MS = 50,
@@ -32,6 +35,8 @@ struct ul_viewer {
     uint64_t frames_seen;
     bool all_keys;
     bool quit;
+    char **argv;
+    bool starts_over;
 };
 
 ul_viewer *ul_viewer_create(const ul_viewer_desc *desc, int argc, char **argv)
@@ -41,7 +46,7 @@ ul_viewer *ul_viewer_create(const ul_viewer_desc *desc, int argc, char **argv)
     ul_viewer *viewer = malloc(sizeof *viewer);
     if (!viewer)
         UL_FAIL(EXIT_FAILURE, "out of memory");
-    *viewer = (ul_viewer){.desc = *desc, .line = line};
+    *viewer = (ul_viewer){.desc = *desc, .line = line, .argv = argv};
     return viewer;
 }
 
@@ -84,6 +89,11 @@ static _Noreturn void give_up(ul_viewer *viewer, const unlost_error *error, cons
     UL_FAIL(EXIT_FAILURE, "%s%s", error->message, advice);
 }
 
+static void start_over(void *viewer)
+{
+    ((ul_viewer *)viewer)->starts_over = true;
+}
+
 unlost_surface *ul_viewer_open(ul_viewer *viewer)
 {
     const ul_command_line *line = &viewer->line;
@@ -94,7 +104,9 @@ unlost_surface *ul_viewer_open(ul_viewer *viewer)
         &(unlost_engine_desc){.label = title,
                               .power_preference = WGPUPowerPreference_HighPerformance,
                               .fixed_step = line->output ? 1.0 / 60 : 0,
-                              .on_demand = viewer->desc.on_demand && !line->frames},
+                              .on_demand = viewer->desc.on_demand && !line->frames,
+                              .start_over = start_over,
+                              .userdata = viewer},
         &error);
     if (!viewer->engine)
         give_up(viewer, &error, "");
@@ -143,7 +155,7 @@ static void describe_window(ul_viewer *viewer, ul_overlay_contents *contents, ul
     contents->actions = captions->actions;
     contents->status = captions->status;
 
-    const uint64_t now = SDL_GetTicks();
+    const uint64_t now = ul_now_ms();
     if (!unlost_engine_get_info(viewer->engine).busy)
         viewer->idle_ms = now;
     if (*viewer->progress.what) {
@@ -185,10 +197,10 @@ bool ul_viewer_show_progress(ul_viewer *viewer, const char *what, double fractio
         return true;
     ul_viewer_set_progress(viewer, what, fraction);
     viewer->progress.until_first_frame = true;
-    if (SDL_GetTicks() >= viewer->progress.next_draw_ms) {
+    if (ul_now_ms() >= viewer->progress.next_draw_ms) {
         refresh_overlay(viewer);
         unlost_engine_settle(viewer->engine, PROGRESS_INTERVAL_MS, NULL);
-        viewer->progress.next_draw_ms = SDL_GetTicks() + PROGRESS_INTERVAL_MS;
+        viewer->progress.next_draw_ms = ul_now_ms() + PROGRESS_INTERVAL_MS;
     }
     return !has_quit(viewer);
 }
@@ -279,6 +291,11 @@ void ul_viewer_destroy(ul_viewer *viewer)
 {
     ul_overlay_destroy(viewer->overlay);
     unlost_engine_destroy(viewer->engine);
+    if (viewer->starts_over) {
+        /* A viewer holds nothing that its command line does not give again. */
+        execv("/proc/self/exe", viewer->argv);
+        ul_notice("cannot start over: %s", strerror(errno));
+    }
     free(viewer->note);
     free(viewer);
 }

@@ -64,4 +64,5 @@ bool ul_viewer_show_progress(ul_viewer *viewer, const char *what, double fractio
 /* Runs the window until it closes. With --output, waits for every busy context, and after the last
  * frame writes the file. Returns the exit status, having printed any error. */
 int ul_viewer_run(ul_viewer *viewer);
+/* Runs the program anew, if the user has asked for that after a failed recovery. */
 void ul_viewer_destroy(ul_viewer *viewer);
