@@ -161,7 +161,7 @@ unlost_status ul_check_extent(const unlost_engine *engine, const char *name, uin
     return UNLOST_OK;
 }
 
-void ul_submit(const unlost_engine *engine, WGPUCommandEncoder encoder, const char *label)
+void ul_submit_labelled(const unlost_engine *engine, WGPUCommandEncoder encoder, const char *label)
 {
     WGPUCommandBuffer commands = wgpuCommandEncoderFinish(
         encoder, &(WGPUCommandBufferDescriptor){.label = UNLOST_STRING(label)});

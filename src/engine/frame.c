@@ -106,7 +106,7 @@ static void record_and_submit(unlost_engine *engine, const ul_frame_plan *plan)
     if (plan->epilogue)
         plan->epilogue(frame.encoder, plan->userdata);
 
-    ul_submit(engine, frame.encoder, "frame");
+    ul_submit_labelled(engine, frame.encoder, "frame");
     engine->frames_in_flight++;
     wgpuQueueOnSubmittedWorkDone(engine->queue, (WGPUQueueWorkDoneCallbackInfo){
                                                     .mode = WGPUCallbackMode_AllowSpontaneous,

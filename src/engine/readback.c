@@ -35,7 +35,7 @@ static void submit_copy(unlost_engine *engine, band *part)
 {
     WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(engine->device, NULL);
     record_copy(encoder, part);
-    ul_submit(engine, encoder, "readback");
+    ul_submit_labelled(engine, encoder, "readback");
 }
 
 static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView message, void *userdata,

@@ -142,7 +142,7 @@ unlost_status ul_check_extent(const unlost_engine *engine, const char *name, uin
                               uint32_t height, unlost_error *error);
 WGPUSampler ul_create_sampler(const unlost_engine *engine, const unlost_sampler_desc *desc);
 /* Finishes, submits and releases `encoder`. */
-void ul_submit(const unlost_engine *engine, WGPUCommandEncoder encoder, const char *label);
+void ul_submit_labelled(const unlost_engine *engine, WGPUCommandEncoder encoder, const char *label);
 
 /* context.c. The program's callbacks run between these two. */
 void ul_callbacks_enter(unlost_engine *engine);

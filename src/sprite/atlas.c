@@ -31,27 +31,21 @@ static unlost_status reserve(unlost_sprite_atlas *atlas, const char *name, named
                              unlost_error *error)
 {
     *entry = NULL;
-    if (atlas->frame_count == UNLOST_MAX_SPRITE_FRAMES)
+    if (atlas->frames.count == UNLOST_MAX_SPRITE_FRAMES)
         return unlost_fail(error, UNLOST_ERROR_OVER_LIMIT, "an atlas holds at most %d frames",
                            UNLOST_MAX_SPRITE_FRAMES);
     if (name && look_up(atlas, name))
         return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
                            "there is already a frame named \"%s\"", name);
-    if (atlas->frame_count == atlas->frame_capacity) {
-        const uint32_t capacity = 2 * atlas->frame_capacity + 16;
-        unlost_sprite_frame *frames = reallocarray(atlas->frames, capacity, sizeof *frames);
-        if (!frames)
-            return out_of_memory(error);
-        atlas->frames = frames;
-        atlas->frame_capacity = capacity;
-    }
+    if (!ul_array_reserve(&atlas->frames, atlas->frames.count + 1, sizeof(unlost_sprite_frame)))
+        return out_of_memory(error);
     if (!name)
         return UNLOST_OK;
 
     const size_t size = strlen(name) + 1;
     named_frame *named = malloc(sizeof *named + size);
     if (named)
-        *named = (named_frame){memcpy(named + 1, name, size), atlas->frame_count};
+        *named = (named_frame){memcpy(named + 1, name, size), (uint32_t)atlas->frames.count};
     if (!named || !tsearch(named, &atlas->names, compare_names)) {
         free(named);
         return out_of_memory(error);
@@ -71,8 +65,8 @@ static void publish(unlost_sprite_atlas *atlas, unlost_sprite_frame frame, const
     if (frame.y + frame.height > atlas->bottom)
         atlas->bottom = frame.y + frame.height;
     if (index)
-        *index = atlas->frame_count;
-    atlas->frames[atlas->frame_count++] = frame;
+        *index = (uint32_t)atlas->frames.count;
+    UL_ARRAY_AT(unlost_sprite_frame, &atlas->frames, atlas->frames.count++) = frame;
 }
 
 unlost_status unlost_sprite_atlas_add_frame(unlost_sprite_atlas *atlas,
@@ -95,8 +89,7 @@ unlost_status unlost_sprite_atlas_add_frame(unlost_sprite_atlas *atlas,
     publish(atlas, copy, entry, index);
 
     /* No later image may be appended over it. */
-    for (size_t i = 0; i < atlas->shelf_count; i++) {
-        ul_shelf *shelf = &atlas->shelves[i];
+    UL_ARRAY_EACH (ul_shelf, shelf, &atlas->shelves) {
         if (copy.y < shelf->y + shelf->height && shelf->y < copy.y + copy.height &&
             shelf->used < copy.x + copy.width)
             shelf->used = copy.x + copy.width;
@@ -110,8 +103,7 @@ static unlost_status find_shelf(unlost_sprite_atlas *atlas, const unlost_image *
 {
     const unlost_texture_info texture = unlost_texture_get_info(atlas->texture);
     *found = NULL;
-    for (size_t i = 0; i < atlas->shelf_count; i++) {
-        ul_shelf *shelf = &atlas->shelves[i];
+    UL_ARRAY_EACH (ul_shelf, shelf, &atlas->shelves) {
         if (image->height <= shelf->height && image->width <= texture.width - shelf->used &&
             (!*found || shelf->height < (*found)->height))
             *found = shelf;
@@ -122,11 +114,9 @@ static unlost_status find_shelf(unlost_sprite_atlas *atlas, const unlost_image *
         return unlost_fail(error, UNLOST_ERROR_OVER_LIMIT,
                            "the atlas of %u x %u has no room left for %u x %u", texture.width,
                            texture.height, image->width, image->height);
-    ul_shelf *shelves = reallocarray(atlas->shelves, atlas->shelf_count + 1, sizeof *shelves);
-    if (!shelves)
+    if (!ul_array_reserve(&atlas->shelves, atlas->shelves.count + 1, sizeof(ul_shelf)))
         return out_of_memory(error);
-    atlas->shelves = shelves;
-    *found = &shelves[atlas->shelf_count];
+    *found = &UL_ARRAY_AT(ul_shelf, &atlas->shelves, atlas->shelves.count);
     **found = (ul_shelf){.y = atlas->bottom, .height = image->height};
     return UNLOST_OK;
 }
@@ -157,7 +147,7 @@ unlost_status unlost_sprite_atlas_append(unlost_sprite_atlas *atlas, const char 
         free(entry);
         return status;
     }
-    atlas->shelf_count += shelf == &atlas->shelves[atlas->shelf_count];
+    atlas->shelves.count += shelf == &UL_ARRAY_AT(ul_shelf, &atlas->shelves, atlas->shelves.count);
     shelf->used += image->width;
     const unlost_sprite_frame frame = {
         .x = region.x, .y = region.y, .width = region.width, .height = region.height};
@@ -227,19 +217,20 @@ unlost_status unlost_sprite_atlas_find(const unlost_sprite_atlas *atlas, const c
 
 unlost_sprite_atlas_info unlost_sprite_atlas_get_info(const unlost_sprite_atlas *atlas)
 {
-    return (unlost_sprite_atlas_info){atlas->texture, atlas->frames, atlas->frame_count};
+    return (unlost_sprite_atlas_info){atlas->texture, atlas->frames.items,
+                                      (uint32_t)atlas->frames.count};
 }
 
 void unlost_sprite_atlas_release(unlost_sprite_atlas *atlas)
 {
     if (!atlas || --atlas->references > 0)
         return;
-    for (uint32_t i = 0; i < atlas->clip_count; i++)
-        free((void *)atlas->clips[i].frames);
-    free(atlas->clips);
-    free(atlas->shelves);
+    UL_ARRAY_EACH (unlost_sprite_clip_desc, clip, &atlas->clips)
+        free((void *)clip->frames);
+    ul_array_free(&atlas->clips);
+    ul_array_free(&atlas->shelves);
     tdestroy(atlas->names, free);
-    free(atlas->frames);
+    ul_array_free(&atlas->frames);
     unlost_texture_watch_destroy(atlas->watch);
     unlost_texture_release(atlas->texture);
     free(atlas);

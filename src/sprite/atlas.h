@@ -3,6 +3,8 @@
 
 #include <unlost/sprite.h>
 
+#include "common/array.h"
+
 /* A row that appended images fill from the left. */
 typedef struct ul_shelf {
     uint32_t y, height, used;
@@ -12,14 +14,11 @@ struct unlost_sprite_atlas {
     uint32_t references;
     unlost_texture *texture;
     unlost_texture_watch *watch; /* So that it may shrink while no layer shows it. */
-    unlost_sprite_frame *frames;
-    uint32_t frame_count, frame_capacity;
-    void *names; /* A tsearch tree, which owns the frames' names. */
-    ul_shelf *shelves;
-    size_t shelf_count;
-    uint32_t bottom; /* No frame reaches below it. */
-    unlost_sprite_clip_desc *clips;
-    uint32_t clip_count;
+    ul_array frames;             /* unlost_sprite_frame */
+    void *names;                 /* A tsearch tree, which owns the frames' names. */
+    ul_array shelves;            /* ul_shelf */
+    uint32_t bottom;             /* No frame reaches below it. */
+    ul_array clips;              /* unlost_sprite_clip_desc, each of which owns its frames. */
 };
 
 /* The frame that `sprite` shows at `time`. */

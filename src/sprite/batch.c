@@ -12,14 +12,14 @@ static unlost_status check_sprites(const ul_batch *batch, size_t first,
     const unlost_sprite_atlas *atlas = batch->atlas;
     for (size_t i = 0; i < count; i++) {
         const unlost_sprite *sprite = &sprites[i];
-        if (sprite->clip > atlas->clip_count)
+        if (sprite->clip > atlas->clips.count)
             return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
-                               "sprite %zu plays clip %u, but the atlas has %u clips", first + i,
-                               sprite->clip, atlas->clip_count);
-        if (!sprite->clip && sprite->frame >= atlas->frame_count)
+                               "sprite %zu plays clip %u, but the atlas has %zu clips", first + i,
+                               sprite->clip, atlas->clips.count);
+        if (!sprite->clip && sprite->frame >= atlas->frames.count)
             return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
-                               "sprite %zu shows frame %u, but the atlas has %u frames", first + i,
-                               sprite->frame, atlas->frame_count);
+                               "sprite %zu shows frame %u, but the atlas has %zu frames", first + i,
+                               sprite->frame, atlas->frames.count);
         if (!isfinite(sprite->start + sprite->x + sprite->y + sprite->anchor_x + sprite->anchor_y +
                       sprite->scale_x + sprite->scale_y + sprite->rotation))
             return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
@@ -162,7 +162,8 @@ static bool refresh(ul_batch *batch, size_t chunk, double time)
         const uint32_t frame = ul_frame_at(batch->atlas, sprite, time);
         animated |= plays;
         if (all || (plays && frame != (batch->instances[i].frame & ~UL_ROTATED_FRAME))) {
-            batch->instances[i] = instance_of(sprite, frame, &batch->atlas->frames[frame]);
+            batch->instances[i] = instance_of(
+                sprite, frame, &UL_ARRAY_AT(unlost_sprite_frame, &batch->atlas->frames, frame));
             changed = true;
         }
     }

@@ -19,10 +19,10 @@ static unlost_status check(const unlost_sprite_atlas *atlas, const unlost_sprite
         return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT, "playback is %d, which is unknown",
                            (int)desc->playback);
     for (size_t i = 0; i < desc->frame_count; i++)
-        if (desc->frames[i] >= atlas->frame_count)
+        if (desc->frames[i] >= atlas->frames.count)
             return unlost_fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
-                               "the clip has frame %u, but the atlas has %u frames",
-                               desc->frames[i], atlas->frame_count);
+                               "the clip has frame %u, but the atlas has %zu frames",
+                               desc->frames[i], atlas->frames.count);
     return UNLOST_OK;
 }
 
@@ -35,30 +35,29 @@ uint32_t unlost_sprite_atlas_add_clip(unlost_sprite_atlas *atlas,
     }
     if (check(atlas, desc, error) != UNLOST_OK)
         return 0;
-    unlost_sprite_clip_desc *clips =
-        reallocarray(atlas->clips, (size_t)atlas->clip_count + 1, sizeof *clips);
-    if (clips)
-        atlas->clips = clips;
     const size_t size = desc->frame_count * sizeof *desc->frames;
-    uint32_t *frames = clips ? malloc(size) : NULL;
-    if (!frames) {
+    uint32_t *frames = malloc(size);
+    unlost_sprite_clip_desc *clip = frames ? ul_array_push(&atlas->clips, sizeof *clip) : NULL;
+    if (!clip) {
+        free(frames);
         unlost_fail(error, UNLOST_ERROR_OUT_OF_MEMORY, "out of memory for a clip");
         return 0;
     }
-    clips[atlas->clip_count] = (unlost_sprite_clip_desc){
+    *clip = (unlost_sprite_clip_desc){
         .frames = memcpy(frames, desc->frames, size),
         .frame_count = desc->frame_count,
         .frames_per_second = desc->frames_per_second > 0 ? desc->frames_per_second : 12,
         .playback = desc->playback,
     };
-    return ++atlas->clip_count;
+    return (uint32_t)atlas->clips.count;
 }
 
 uint32_t ul_frame_at(const unlost_sprite_atlas *atlas, const unlost_sprite *sprite, double time)
 {
     if (!sprite->clip)
         return sprite->frame;
-    const unlost_sprite_clip_desc *clip = &atlas->clips[sprite->clip - 1];
+    const unlost_sprite_clip_desc *clip =
+        &UL_ARRAY_AT(unlost_sprite_clip_desc, &atlas->clips, sprite->clip - 1);
     /* A sum of steps may end a hair short of the moment that a frame is due. */
     const double elapsed = (time - sprite->start) * clip->frames_per_second + 1e-6;
     const uint64_t step = (uint64_t)fmin(fmax(elapsed, 0), 0x1p62);

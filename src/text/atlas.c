@@ -2,10 +2,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     TEXEL_BYTES = 8,
-    FIRST_CAPACITY = 64 << 10 /* Doubles up to UNLOST_MAX_GLYPH_ATLAS_BYTES exactly. */
+    FIRST_CAPACITY = 64 << 10
 };
 
 static unlost_status out_of_memory(unlost_error *error)
@@ -24,12 +25,9 @@ unlost_glyph_atlas *unlost_glyph_atlas_create(unlost_engine *engine, unlost_erro
         out_of_memory(error);
         return NULL;
     }
-    *atlas = (unlost_glyph_atlas){.references = 1,
-                                  .engine = engine,
-                                  .encoder = hb_gpu_draw_create_or_fail(),
-                                  .curves = malloc(FIRST_CAPACITY),
-                                  .capacity = FIRST_CAPACITY};
-    if (atlas->encoder && atlas->curves)
+    *atlas = (unlost_glyph_atlas){
+        .references = 1, .engine = engine, .encoder = hb_gpu_draw_create_or_fail()};
+    if (atlas->encoder && ul_array_reserve(&atlas->curves, FIRST_CAPACITY, 1))
         return atlas;
     unlost_glyph_atlas_release(atlas);
     out_of_memory(error);
@@ -39,8 +37,8 @@ unlost_glyph_atlas *unlost_glyph_atlas_create(unlost_engine *engine, unlost_erro
 unlost_glyph_atlas_info unlost_glyph_atlas_get_info(const unlost_glyph_atlas *atlas)
 {
     return (unlost_glyph_atlas_info){
-        .glyphs = atlas->glyph_count,
-        .bytes = atlas->size,
+        .glyphs = atlas->glyphs.count,
+        .bytes = atlas->curves.count,
         .capacity = atlas->buffer ? wgpuBufferGetSize(atlas->buffer) : 0,
     };
 }
@@ -49,53 +47,40 @@ void unlost_glyph_atlas_release(unlost_glyph_atlas *atlas)
 {
     if (!atlas || --atlas->references > 0)
         return;
-    for (size_t i = 0; i < atlas->font_count; i++) {
-        hb_map_destroy(atlas->fonts[i].glyphs);
-        unlost_font_release(atlas->fonts[i].font);
+    UL_ARRAY_EACH (ul_atlas_font, each, &atlas->fonts) {
+        hb_map_destroy(each->glyphs);
+        unlost_font_release(each->font);
     }
     ul_installed_free(&atlas->installed);
     unlost_kind_release_buffer(atlas->engine, atlas->buffer);
     hb_gpu_draw_destroy(atlas->encoder);
-    free(atlas->curves);
-    free(atlas->glyphs);
-    free(atlas->fonts);
+    ul_array_free(&atlas->curves);
+    ul_array_free(&atlas->glyphs);
+    ul_array_free(&atlas->fonts);
     free(atlas);
 }
 
 static hb_map_t *glyphs_of(unlost_glyph_atlas *atlas, unlost_font *font)
 {
-    for (size_t i = 0; i < atlas->font_count; i++)
-        if (atlas->fonts[i].font == font)
-            return atlas->fonts[i].glyphs;
-    ul_atlas_font *fonts = reallocarray(atlas->fonts, atlas->font_count + 1, sizeof *fonts);
-    if (!fonts)
+    UL_ARRAY_EACH (ul_atlas_font, each, &atlas->fonts)
+        if (each->font == font)
+            return each->glyphs;
+    ul_atlas_font *added = ul_array_push(&atlas->fonts, sizeof *added);
+    if (!added)
         return NULL;
-    atlas->fonts = fonts;
-    fonts[atlas->font_count] = (ul_atlas_font){ul_font_acquire(font), hb_map_create()};
-    return fonts[atlas->font_count++].glyphs;
+    *added = (ul_atlas_font){ul_font_acquire(font), hb_map_create()};
+    return added->glyphs;
 }
 
 static unlost_status make_room(unlost_glyph_atlas *atlas, size_t bytes, unlost_error *error)
 {
-    if (atlas->size + bytes > UNLOST_MAX_GLYPH_ATLAS_BYTES)
+    if (atlas->curves.count + bytes > UNLOST_MAX_GLYPH_ATLAS_BYTES)
         return unlost_fail(error, UNLOST_ERROR_OVER_LIMIT,
                            "the glyph atlas is full at %d bytes; make another",
                            UNLOST_MAX_GLYPH_ATLAS_BYTES);
-    while (atlas->size + bytes > atlas->capacity) {
-        uint8_t *curves = realloc(atlas->curves, 2 * atlas->capacity);
-        if (!curves)
-            return out_of_memory(error);
-        atlas->curves = curves;
-        atlas->capacity *= 2;
-    }
-    if (atlas->glyph_count == atlas->glyph_capacity) {
-        const size_t capacity = 2 * atlas->glyph_capacity + 128;
-        ul_glyph *glyphs = reallocarray(atlas->glyphs, capacity, sizeof *glyphs);
-        if (!glyphs)
-            return out_of_memory(error);
-        atlas->glyphs = glyphs;
-        atlas->glyph_capacity = capacity;
-    }
+    if (!ul_array_reserve(&atlas->curves, atlas->curves.count + bytes, 1) ||
+        !ul_array_reserve(&atlas->glyphs, atlas->glyphs.count + 1, sizeof(ul_glyph)))
+        return out_of_memory(error);
     return UNLOST_OK;
 }
 
@@ -120,11 +105,11 @@ static unlost_status append(unlost_glyph_atlas *atlas, const unlost_font *font, 
                                .bottom = (int16_t)(box.y_bearing + box.height),
                                .right = (int16_t)(box.x_bearing + box.width),
                                .top = (int16_t)box.y_bearing,
-                               .location = (uint32_t)(atlas->size / TEXEL_BYTES)};
-            memcpy(atlas->curves + atlas->size, curves, size);
-            atlas->size += size;
+                               .location = (uint32_t)(atlas->curves.count / TEXEL_BYTES)};
+            memcpy(&UL_ARRAY_AT(char, &atlas->curves, atlas->curves.count), curves, size);
+            atlas->curves.count += size;
         }
-        atlas->glyphs[atlas->glyph_count++] = glyph;
+        UL_ARRAY_AT(ul_glyph, &atlas->glyphs, atlas->glyphs.count++) = glyph;
     }
     hb_gpu_draw_recycle_blob(atlas->encoder, blob);
     return status;
@@ -138,25 +123,25 @@ unlost_status ul_atlas_glyph(unlost_glyph_atlas *atlas, unlost_font *font, uint3
         return out_of_memory(error);
     uint32_t index = hb_map_get(known, id);
     if (index == HB_MAP_VALUE_INVALID) {
-        index = (uint32_t)atlas->glyph_count;
+        index = (uint32_t)atlas->glyphs.count;
         const unlost_status status = append(atlas, font, id, error);
         if (status != UNLOST_OK)
             return status;
         hb_map_set(known, id, index);
     }
-    *glyph = atlas->glyphs[index];
+    *glyph = UL_ARRAY_AT(ul_glyph, &atlas->glyphs, index);
     return UNLOST_OK;
 }
 
 unlost_status ul_atlas_upload(unlost_glyph_atlas *atlas, unlost_error *error)
 {
-    if (atlas->uploaded == atlas->size)
+    if (atlas->uploaded == atlas->curves.count)
         return UNLOST_OK;
-    if (!atlas->buffer || wgpuBufferGetSize(atlas->buffer) < atlas->size) {
-        const WGPUBufferDescriptor desc = {.label = UNLOST_STRING("glyph atlas"),
-                                           .usage =
-                                               WGPUBufferUsage_Storage | WGPUBufferUsage_CopyDst,
-                                           .size = atlas->capacity};
+    if (!atlas->buffer || wgpuBufferGetSize(atlas->buffer) < atlas->curves.count) {
+        const WGPUBufferDescriptor desc = {
+            .label = UNLOST_STRING("glyph atlas"),
+            .usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopyDst,
+            .size = MIN(atlas->curves.capacity, (size_t)UNLOST_MAX_GLYPH_ATLAS_BYTES)};
         WGPUBuffer larger =
             unlost_kind_create_buffer(atlas->engine, UNLOST_KIND_TEXT, &desc, NULL, error);
         if (!larger)
@@ -166,7 +151,8 @@ unlost_status ul_atlas_upload(unlost_glyph_atlas *atlas, unlost_error *error)
         atlas->uploaded = 0;
     }
     wgpuQueueWriteBuffer(unlost_engine_queue(atlas->engine), atlas->buffer, atlas->uploaded,
-                         atlas->curves + atlas->uploaded, atlas->size - atlas->uploaded);
-    atlas->uploaded = atlas->size;
+                         &UL_ARRAY_AT(char, &atlas->curves, atlas->uploaded),
+                         atlas->curves.count - atlas->uploaded);
+    atlas->uploaded = atlas->curves.count;
     return UNLOST_OK;
 }

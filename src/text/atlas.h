@@ -3,6 +3,7 @@
 
 #include <hb-gpu.h>
 
+#include "common/array.h"
 #include "text/installed.h"
 
 typedef struct ul_glyph {
@@ -19,13 +20,11 @@ struct unlost_glyph_atlas {
     uint32_t references;
     unlost_engine *engine;
     hb_gpu_draw_t *encoder;
-    ul_atlas_font *fonts;
-    size_t font_count;
+    ul_array fonts; /* ul_atlas_font */
     ul_installed installed;
-    ul_glyph *glyphs;
-    size_t glyph_count, glyph_capacity;
-    uint8_t *curves; /* All of them, to fill a larger buffer from. */
-    size_t size, capacity, uploaded;
+    ul_array glyphs; /* ul_glyph */
+    ul_array curves; /* The bytes of all of them, to fill a larger buffer from. */
+    size_t uploaded;
     WGPUBuffer buffer; /* Replaced as it grows. */
 };
 

@@ -53,8 +53,8 @@ static unlost_status decode(hb_buffer_t *buffer, const char *string, size_t size
 
 static void shift_glyphs(ul_layout *layout, size_t first, double by)
 {
-    for (size_t i = first; i < layout->metrics.glyphs; i++)
-        layout->glyphs[i].x += (float)by;
+    for (size_t i = first; i < layout->glyphs.count; i++)
+        UL_ARRAY_AT(ul_placed_glyph, &layout->glyphs, i).x += (float)by;
 }
 
 /* Aligns the line that has just been set, and moves the pen down. */
@@ -73,7 +73,7 @@ static bool set_paragraph(ul_typesetter *setter, double pitch)
     ul_wrapper wrapper = {0};
     bool ok = !wraps || ul_wrapper_open(&wrapper, setter);
     for (bool more = true; ok && more; more = wraps && wrapper.next < length) {
-        const size_t first_glyph = setter->layout.metrics.glyphs;
+        const size_t first_glyph = setter->layout.glyphs.count;
         ok = wraps ? ul_wrap_line(&wrapper) : ul_set_line(setter, 0, length);
         end_line(setter, first_glyph, pitch);
     }
@@ -108,6 +108,9 @@ static bool set_paragraphs(ul_typesetter *setter, ul_installed *installed, uint3
     shift_glyphs(&setter->layout, 0, desc->align / 2.0 * metrics->width);
     metrics->height =
         (float)(metrics->baseline + pitch * (metrics->lines - 1) - font.descender * pixels);
+    metrics->glyphs = (uint32_t)setter->layout.glyphs.count;
+    UL_ARRAY_EACH (ul_placed_glyph, glyph, &setter->layout.glyphs)
+        metrics->missing += glyph->id == 0;
     return ok;
 }
 
@@ -131,7 +134,7 @@ unlost_status ul_lay_out(const unlost_text_desc *desc, ul_installed *installed, 
     if (status == UNLOST_OK)
         *layout = setter.layout;
     else
-        free(setter.layout.glyphs);
+        ul_array_free(&setter.layout.glyphs);
     hb_buffer_destroy(setter.buffer);
     free(characters);
     return status;

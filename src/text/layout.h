@@ -1,6 +1,7 @@
 /* From a string to glyphs and their places. Nothing here touches the GPU. */
 #pragma once
 
+#include "common/array.h"
 #include "text/installed.h"
 
 typedef struct ul_placed_glyph {
@@ -10,7 +11,7 @@ typedef struct ul_placed_glyph {
 } ul_placed_glyph;
 
 typedef struct ul_layout {
-    ul_placed_glyph *glyphs; /* From malloc. */
+    ul_array glyphs; /* ul_placed_glyph */
     unlost_text_metrics metrics;
 } ul_layout;
 

@@ -1,7 +1,6 @@
 #include "text/line.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     TAB_SPACES = 4
@@ -40,22 +39,16 @@ static bool set_run(const ul_run *run, void *userdata)
     const hb_glyph_info_t *glyphs = hb_buffer_get_glyph_infos(buffer, &count);
     const hb_glyph_position_t *positions = hb_buffer_get_glyph_positions(buffer, NULL);
     ul_layout *layout = &setter->layout;
-    if (layout->metrics.glyphs + count > setter->capacity) {
-        setter->capacity = 2 * ((size_t)layout->metrics.glyphs + count);
-        void *grown = reallocarray(layout->glyphs, setter->capacity, sizeof *layout->glyphs);
-        if (!grown)
-            return false;
-        layout->glyphs = grown;
-    }
+    if (!ul_array_reserve(&layout->glyphs, layout->glyphs.count + count, sizeof(ul_placed_glyph)))
+        return false;
     const double pixels = (double)setter->desc->size / run->font->units;
     for (unsigned i = 0; i < count; i++) {
-        layout->glyphs[layout->metrics.glyphs++] = (ul_placed_glyph){
+        UL_ARRAY_AT(ul_placed_glyph, &layout->glyphs, layout->glyphs.count++) = (ul_placed_glyph){
             .font = run->font,
             .id = glyphs[i].codepoint,
             .x = (float)(setter->x + positions[i].x_offset * pixels),
             .y = (float)(setter->y - positions[i].y_offset * pixels),
         };
-        layout->metrics.missing += glyphs[i].codepoint == 0;
         setter->x += positions[i].x_advance * pixels;
         if (setter->advances)
             setter->advances[glyphs[i].cluster] += (float)(positions[i].x_advance * pixels);

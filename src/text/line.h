@@ -8,7 +8,6 @@ typedef struct ul_typesetter {
     const unlost_text_desc *desc;
     hb_buffer_t *buffer;
     ul_layout layout;
-    size_t capacity;
     const ul_paragraph *paragraph;
     double x, y;     /* The pen. */
     float *advances; /* Optional: gains the width of each character but a tab. */

@@ -51,7 +51,7 @@ static unlost_status upload(unlost_text *text, const ul_glyph_instance *instance
     if (size > 0)
         wgpuQueueWriteBuffer(unlost_engine_queue(engine), text->instances, 0, instances, size);
     text->instance_count = count;
-    text->curve_bytes = text->atlas->size;
+    text->curve_bytes = text->atlas->curves.count;
     return UNLOST_OK;
 }
 
@@ -64,7 +64,7 @@ static unlost_status show(unlost_text *text, const ul_layout *layout, float size
     unlost_status status = UNLOST_OK;
     uint32_t count = 0;
     for (uint32_t i = 0; status == UNLOST_OK && i < layout->metrics.glyphs; i++) {
-        const ul_placed_glyph *placed = &layout->glyphs[i];
+        const ul_placed_glyph *placed = &UL_ARRAY_AT(ul_placed_glyph, &layout->glyphs, i);
         ul_glyph glyph = {0};
         status = ul_atlas_glyph(text->atlas, placed->font, placed->id, &glyph, error);
         if (glyph.left != glyph.right)
@@ -97,7 +97,7 @@ unlost_status unlost_text_set(unlost_text *text, const unlost_text_desc *desc, u
         status = ul_lay_out(&wanted, &text->atlas->installed, &layout, error);
     if (status == UNLOST_OK)
         status = show(text, &layout, wanted.size, error);
-    free(layout.glyphs);
+    ul_array_free(&layout.glyphs);
     if (status != UNLOST_OK)
         return status;
 

@@ -26,12 +26,12 @@ bool ul_wrapper_open(ul_wrapper *wrapper, ul_typesetter *setter)
     *wrapper = (ul_wrapper){.setter = setter,
                             .breaks = ul_find_breaks(paragraph->characters, paragraph->length),
                             .advances = calloc(paragraph->length, sizeof *wrapper->advances)};
-    const unlost_text_metrics before = setter->layout.metrics;
+    const size_t before = setter->layout.glyphs.count;
     setter->advances = wrapper->advances;
     const bool ok =
         wrapper->breaks && wrapper->advances && ul_set_line(setter, 0, paragraph->length);
     setter->advances = NULL;
-    setter->layout.metrics = before;
+    setter->layout.glyphs.count = before;
     return ok;
 }
 
@@ -102,7 +102,7 @@ static bool set_up_to(const ul_wrapper *wrapper, size_t end)
 bool ul_wrap_line(ul_wrapper *wrapper)
 {
     ul_typesetter *setter = wrapper->setter;
-    const unlost_text_metrics before = setter->layout.metrics;
+    const size_t before = setter->layout.glyphs.count;
     /* A line may come out wider than its share of the paragraph, by a hyphen or a lost kerning. */
     for (size_t limit = find_overflow(wrapper);;) {
         const size_t best = last_break(wrapper, limit);
@@ -113,7 +113,7 @@ bool ul_wrap_line(ul_wrapper *wrapper)
             wrapper->next = end;
             return true;
         }
-        setter->layout.metrics = before;
+        setter->layout.glyphs.count = before;
         limit = without_blanks(wrapper, end);
         for (double width = setter->x; limit > wrapper->next && !fits(setter, width);)
             width -= wrapper->advances[--limit];

@@ -113,5 +113,5 @@ void unlost_generate_mipmaps(unlost_engine *engine, WGPUTexture texture)
         for (uint32_t level = 1; level < levels; level++)
             draw_level(engine->device, encoder, mipmapper, texture, layer, level);
     }
-    ul_submit(engine, encoder, "mipmaps");
+    ul_submit_labelled(engine, encoder, "mipmaps");
 }
