@@ -2,9 +2,9 @@
 include(GNUInstallDirs)
 find_path(VULKAN_INCLUDE_DIR vulkan/vk_layer.h REQUIRED)
 
-add_library(unlost_vulkan_chain OBJECT chain/chain.c chain/handle_map.c chain/registry.c)
+add_library(unlost_vulkan_chain OBJECT chain/chain.c chain/registry.c)
 target_include_directories(unlost_vulkan_chain SYSTEM PUBLIC ${VULKAN_INCLUDE_DIR})
-target_link_libraries(unlost_vulkan_chain PUBLIC unlost_common Threads::Threads)
+target_link_libraries(unlost_vulkan_chain PUBLIC unlost_common Threads::Threads ${CMAKE_DL_LIBS})
 
 function(unlost_add_vulkan_layer name description)
   set(manifest ${UNLOST_PRIVATE_DIR}/unlost_${name}.json)
@@ -20,8 +20,9 @@ function(unlost_add_vulkan_layer name description)
 endfunction()
 
 unlost_add_vulkan_layer(guard "Hides a device loss from the WebGPU backend, for unlost to recover"
-  guard/device.c guard/memory.c guard/submit.c guard/swapchain.c guard/wait.c)
+  guard/cleanup.c guard/commands.c guard/device.c guard/errors.c guard/instance.c guard/memory.c
+  guard/objects.c guard/submit.c guard/swapchain.c guard/wait.c guard/work.c)
 
 unlost_add_vulkan_layer(injector "Returns Vulkan errors to a WebGPU backend on cue"
   injector/adapter.c injector/calls.c injector/device.c injector/dispatches.c injector/errors.c
-  injector/faults.c injector/junk.c injector/memory.c injector/stalls.c injector/state.c)
+  injector/faults.c injector/handle_map.c injector/junk.c injector/memory.c injector/stalls.c injector/state.c)

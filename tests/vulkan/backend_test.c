@@ -122,7 +122,8 @@ TEST(no_memory_for_staging_is_a_loss_and_none_for_a_buffer_is_not)
     assert_contains(gpu.error, "lost"); /* The backend did give the device up. */
     gpu.errors = 0;
     wgpuBufferRelease(buffer);
-    assert_string_equal(guarded_close(&gpu, watch), "vkAllocateMemory");
+    assert_string_equal(guarded_close(&gpu, watch),
+                        "vkAllocateMemory returned VK_ERROR_OUT_OF_DEVICE_MEMORY");
 }
 
 TEST(the_backend_sees_the_adapter_that_the_faults_describe)

@@ -177,6 +177,47 @@ TEST(a_probe_flags_every_lost_device)
     }
 }
 
+TEST(a_loss_is_noticed_where_statuses_are_cached)
+{
+    for (int way = 0; way < 3; way++) {
+        test_faults("cached=1");
+        ul_watch *watch = NULL;
+        raw_gpu gpu = raw_open_guarded(&watch);
+        VkFence fence = raw_fence(&gpu);
+        assert_int_equal(raw_submit2(&gpu, fence), VK_SUCCESS);
+        test_injector()->lose_now();
+        if (way == 0)
+            assert_int_equal(raw_finished(&gpu), 1);
+        else if (way == 1)
+            assert_int_equal(vkGetFenceStatus(gpu.device, fence), VK_SUCCESS);
+        else
+            test_guard()->probe();
+        assert_non_null(watch->lost_in);
+        vkDestroyFence(gpu.device, fence, NULL);
+        raw_close(&gpu);
+        test_guard()->release(watch);
+    }
+}
+
+TEST(a_passing_error_is_hidden_and_a_lasting_one_is_a_named_loss)
+{
+    ul_watch *watch = NULL;
+    raw_gpu gpu = raw_open_guarded(&watch);
+    test_faults("error=vkAllocateCommandBuffers:1:4:-2");
+    assert_int_equal(raw_submit(&gpu), VK_SUCCESS);
+    assert_int_equal(raw_wait(&gpu), VK_SUCCESS);
+    assert_int_equal(*gpu.word, 1);
+    assert_null(watch->lost_in);
+
+    test_faults("error=vkAllocateCommandBuffers:1:always:-13");
+    assert_int_equal(raw_submit(&gpu), VK_SUCCESS);
+    assert_int_equal(raw_wait(&gpu), VK_SUCCESS);
+    assert_int_equal(*gpu.word, 1);
+    assert_string_equal(watch->lost_in, "vkAllocateCommandBuffers returned VK_ERROR_UNKNOWN");
+    raw_close(&gpu);
+    test_guard()->release(watch);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +229,8 @@ int main(void)
         CASE(a_wait_for_a_query_that_will_never_run_returns),
         CASE(a_timeline_that_jumps_to_the_largest_value_is_a_loss),
         CASE(work_still_in_flight_is_not_reported_finished),
+        CASE(a_loss_is_noticed_where_statuses_are_cached),
+        CASE(a_passing_error_is_hidden_and_a_lasting_one_is_a_named_loss),
         CASE(a_probe_flags_every_lost_device),
     };
     enable_layers();

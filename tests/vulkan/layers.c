@@ -12,6 +12,7 @@ int nothing_is_left(void **state)
 {
     (void)state;
     test_no_faults();
+    assert_true(test_guard()->await_old_devices(60 * 1000));
     const ul_injector_counters left = test_injector()->counters();
     assert_int_equal(left.live_instances, 0);
     assert_int_equal(left.live_devices, 0);

@@ -141,7 +141,7 @@ raw_gpu raw_open_guarded(ul_watch **watch)
     return gpu;
 }
 
-void raw_close(raw_gpu *gpu)
+void raw_close_device(raw_gpu *gpu)
 {
     if (gpu->gate_value)
         pthread_join(gpu->gatekeeper, NULL);
@@ -152,6 +152,11 @@ void raw_close(raw_gpu *gpu)
     vkDestroySemaphore(gpu->device, gpu->gate, NULL);
     vkDestroySemaphore(gpu->device, gpu->timeline, NULL);
     vkDestroyDevice(gpu->device, NULL);
+}
+
+void raw_close(raw_gpu *gpu)
+{
+    raw_close_device(gpu);
     vkDestroyInstance(gpu->instance, NULL);
 }
 

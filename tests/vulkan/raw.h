@@ -32,6 +32,8 @@ VkResult raw_try_device(VkPhysicalDevice adapter);
 raw_gpu raw_open(const char *engine);
 raw_gpu raw_open_guarded(ul_watch **watch);
 void raw_close(raw_gpu *gpu);
+/* The same, but for the instance. */
+void raw_close_device(raw_gpu *gpu);
 
 /* Submits work that writes its own number, from 1, to `word` and signals it on `timeline`. */
 VkResult raw_submit(raw_gpu *gpu);

@@ -197,10 +197,44 @@ TEST(a_frame_that_is_open_at_the_loss_can_be_dropped)
     assert_null(window_program());
 }
 
+TEST(a_frame_whose_fence_is_late_still_comes)
+{
+    test_faults("late_frame=1 stall=1100"); /* wgpu waits for a second. */
+    assert_null(window_program());
+    assert_int_equal(test_injector()->counters().misdeeds, 1);
+}
+
+static void release_instance(void *instance)
+{
+    wgpuInstanceRelease(instance);
+}
+
+TEST(the_window_of_a_hung_device_can_go_to_a_new_one)
+{
+    test_gpu gpu;
+    ul_watch *watch = guarded_open(&gpu);
+    WGPUSurface surface = test_window_surface(&window, gpu.instance);
+    WGPUInstance instance = gpu.instance;
+    configure(&gpu, surface);
+    test_faults("hang=1");
+    wgpuQueueSubmit(gpu.queue, 0, NULL);
+    test_guard()->give_up(watch, "it hangs");
+    wgpuInstanceAddRef(instance);
+    wgpuSurfaceRelease(surface);
+    test_gpu_close(&gpu);
+    test_guard()->when_done(watch, release_instance, instance);
+
+    assert_null(window_program());
+    assert_false(test_guard()->progress(watch).gone);
+    test_guard()->release(watch);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(frames_stop_on_one_device_or_on_all_and_fences_come_late),
+        CASE(a_frame_whose_fence_is_late_still_comes),
+        CASE(the_window_of_a_hung_device_can_go_to_a_new_one),
         CASE(each_swapchain_call_returns_the_real_error),
         CASE(a_lost_surface_passes_the_guard_and_is_no_loss),
         CASE(a_windowed_backend_survives_a_loss_at_every_driver_call),

@@ -99,6 +99,11 @@ bool ul_connection_open(ul_device *device, ul_ticket *granted)
     return note_features(device);
 }
 
+static void release_instance(void *instance)
+{
+    ul_backend_release(UL_Instance, instance);
+}
+
 void ul_connection_close(ul_device *device)
 {
     ul_connection *gpu = &device->gpu;
@@ -108,7 +113,9 @@ void ul_connection_close(ul_device *device)
     ul_ticket_drop(gpu->progress.ticket);
     ul_backend_release(UL_Queue, gpu->queue);
     ul_object_drop_twin(&device->base);
-    ul_backend_adapter_release(&gpu->origin);
+    ul_backend_release(UL_Adapter, gpu->origin.adapter);
+    /* The driver may still be busy with the device, which must not outlive its instance. */
+    ul_guard_when_done(gpu->watch, release_instance, gpu->origin.instance);
     ul_guard_release(gpu->watch);
     *gpu = (ul_connection){0};
 }

@@ -85,13 +85,13 @@ typedef ul_vk_create_surface PFN_vkCreateXlibSurfaceKHR, PFN_vkCreateXcbSurfaceK
     UL_VK_FALLIBLE_INSTANCE_CALLS(X)                                                               \
     X(DestroyInstance, ) X(DestroySurfaceKHR, ) X(EnumeratePhysicalDeviceGroups, )                 \
     X(GetPhysicalDeviceFeatures2, ) X(GetPhysicalDeviceProperties, )                               \
-    X(GetPhysicalDeviceProperties2, )
+    X(GetPhysicalDeviceProperties2, ) X(SetDebugUtilsObjectNameEXT, )                              \
+    X(CmdBeginDebugUtilsLabelEXT, ) X(CmdEndDebugUtilsLabelEXT, ) X(CmdInsertDebugUtilsLabelEXT, )
 
 #define UL_VK_DEVICE_CALLS(X)                                                                      \
     UL_VK_FALLIBLE_DEVICE_CALLS(X)                                                                 \
     X(DestroyDevice, ) X(QueueWaitIdle, ) X(QueueSubmit2, ) X(QueueBindSparse, )                   \
     X(GetEventStatus, ) X(GetQueryPoolResults, ) X(FreeMemory, ) X(GetImageMemoryRequirements, )   \
-    X(GetBufferMemoryRequirements, ) X(CmdDispatch, ) X(CmdDispatchIndirect, ) X(CmdFillBuffer, )  \
-    X(CmdPipelineBarrier, ) X(GetSwapchainStatusKHR, ) X(AcquireNextImage2KHR, )                   \
-    X(WaitForPresentKHR, )
+    X(CmdDispatch, ) X(CmdDispatchIndirect, ) X(CmdFillBuffer, )  \
+    X(CmdPipelineBarrier, )
 /* clang-format on */

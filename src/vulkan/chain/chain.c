@@ -6,35 +6,28 @@
 #include <vulkan/vk_layer.h>
 
 #include "common/presence.h"
-#include "vulkan/chain/registry.h"
-
 enum {
     LOADER_INTERFACE = 2
 };
 
 static const ul_vk_layer *const layer = &ul_vk_this_layer;
 static ul_registry instances = {.writing = PTHREAD_MUTEX_INITIALIZER};
-static ul_registry devices = {.writing = PTHREAD_MUTEX_INITIALIZER};
+ul_registry ul_vk_devices = {.writing = PTHREAD_MUTEX_INITIALIZER};
 
 ul_vk_instance *ul_vk_instance_of(const void *handle)
 {
     return ul_registry_find(&instances, handle);
 }
 
-ul_vk_device *ul_vk_device_of(const void *handle)
-{
-    return ul_registry_find(&devices, handle);
-}
-
 void ul_vk_each_device(void (*visit)(ul_vk_device *device))
 {
-    pthread_mutex_lock(&devices.writing);
-    for (ul_registry_slot *slot = devices.first; slot; slot = slot->next) {
+    pthread_mutex_lock(&ul_vk_devices.writing);
+    for (ul_registry_slot *slot = ul_vk_devices.first; slot; slot = slot->next) {
         ul_vk_device *device = slot->record;
         if (device && device->hooked)
             visit(device);
     }
-    pthread_mutex_unlock(&devices.writing);
+    pthread_mutex_unlock(&ul_vk_devices.writing);
 }
 
 void *ul_vk_find(const void *chain, VkStructureType type)
@@ -155,7 +148,7 @@ static VkResult register_device(ul_vk_device *record, VkPhysicalDevice gpu,
     UL_VK_DESTROYED_TYPES(LOAD_DESTROYER)
 
     const VkResult result = record->hooked ? layer->open_device(record) : VK_SUCCESS;
-    if (result == VK_SUCCESS && ul_registry_add(&devices, record->handle, record))
+    if (result == VK_SUCCESS && ul_registry_add(&ul_vk_devices, record->handle, record))
         return VK_SUCCESS;
     end_device(record, record->hooked && result == VK_SUCCESS, allocator);
     return result == VK_SUCCESS ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
@@ -196,7 +189,7 @@ static VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo *in
 
 static void destroy_device(VkDevice device, const VkAllocationCallbacks *allocator)
 {
-    ul_vk_device *record = device ? ul_registry_remove(&devices, device) : NULL;
+    ul_vk_device *record = device ? ul_registry_remove(&ul_vk_devices, device) : NULL;
     if (record)
         end_device(record, record->hooked, allocator);
 }

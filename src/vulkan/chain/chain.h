@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "vulkan/chain/calls.h"
+#include "vulkan/chain/registry.h"
 
 #define UL_VK_EXPORT __attribute__((visibility("default")))
 #define UL_VK_MEMBER(name, ...) PFN_vk##name name;
@@ -66,8 +67,13 @@ extern const ul_vk_layer ul_vk_this_layer;
 /* From an instance or a physical device. Takes no lock. */
 ul_vk_instance *ul_vk_instance_of(const void *handle);
 
-/* From a device, a queue or a command buffer. Takes no lock. */
-ul_vk_device *ul_vk_device_of(const void *handle);
+extern ul_registry ul_vk_devices;
+
+/* From a device, a queue or a command buffer. Takes no lock. Every recorded command comes here. */
+static inline ul_vk_device *ul_vk_device_of(const void *handle)
+{
+    return ul_registry_find(&ul_vk_devices, handle);
+}
 
 /* Visits every hooked device. None is added or destroyed meanwhile. */
 void ul_vk_each_device(void (*visit)(ul_vk_device *device));

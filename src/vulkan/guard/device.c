@@ -1,22 +1,27 @@
 /* Which devices are guarded, and the life of their watches. */
 #include "vulkan/guard/device.h"
 
-#include <stdlib.h>
-
-/* Held by the device and by the caller of `disarm`. */
-typedef struct shared_watch {
-    ul_watch watch;
-    atomic_int holders;
-} shared_watch;
-
 static _Thread_local bool armed;
 static _Thread_local ul_watch *caught;
 
+static ul_guarded *device_of(ul_watch *watch)
+{
+    return (ul_guarded *)((char *)watch - offsetof(ul_guarded, watch));
+}
+
+void ul_guard_let_go(ul_guarded *device)
+{
+    if (--device->holders > 0)
+        return;
+    pthread_mutex_destroy(&device->work.lock);
+    pthread_mutex_destroy(&device->queue_lock);
+    free(device);
+}
+
 static void release(ul_watch *watch)
 {
-    shared_watch *shared = (shared_watch *)watch;
-    if (shared && --shared->holders == 0)
-        free(shared);
+    if (watch)
+        ul_guard_let_go(device_of(watch));
 }
 
 static ul_watch *disarm(void)
@@ -33,22 +38,48 @@ static void arm(void)
     armed = true;
 }
 
-void ul_guard_flag(ul_guarded *device, const char *call)
+/* Only the first cause is kept. */
+static void flag(ul_watch *watch, const char *cause)
 {
     const char *alive = NULL;
-    atomic_compare_exchange_strong(&device->watch->lost_in, &alive, call);
+    atomic_compare_exchange_strong(&watch->lost_in, &alive, cause);
 }
 
+bool ul_guard_check(ul_guarded *device, VkResult result, const char *call)
+{
+    if (result < 0 && !ul_guard_is_lost(device))
+        flag(&device->watch, ul_guard_describe(call, result));
+    return ul_guard_is_lost(device);
+}
+
+bool ul_guard_enter_queue(ul_guarded *device)
+{
+    /* In slices, since the thread that has it may be stuck in the driver. */
+    while (!ul_guard_is_lost(device)) {
+        if (pthread_mutex_trylock(&device->queue_lock) == 0)
+            return true;
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until = ul_timespec(((uint64_t)until.tv_sec * UL_SECOND) + (uint64_t)until.tv_nsec +
+                            UL_GUARD_SLICE);
+        if (pthread_mutex_timedlock(&device->queue_lock, &until) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A wait, since Mesa answers a query of a status from a cached flag. */
 void ul_guard_probe(ul_guarded *device, const char *call)
 {
-    if (UL_GUARD_TRY(device, GetFenceStatus, device->vk.handle, device->probe_fence) ==
-        VK_ERROR_DEVICE_LOST)
-        ul_guard_flag(device, call);
+    const VkResult result =
+        UL_GUARD_TRY(device, WaitForFences, device->vk.handle, 1, &device->probe_fence, VK_TRUE, 0);
+    if (result == VK_ERROR_DEVICE_LOST)
+        ul_guard_check(device, result, call);
 }
 
 static void probe_one(ul_vk_device *device)
 {
-    ul_guard_probe((ul_guarded *)device, "vkGetFenceStatus");
+    ul_guard_probe((ul_guarded *)device, "vkWaitForFences");
 }
 
 static void probe(void)
@@ -56,36 +87,35 @@ static void probe(void)
     ul_vk_each_device(probe_one);
 }
 
-/* A driver may admit a loss while a thread of its own still works through earlier submissions,
- * whose semaphores the backend is about to free. Every wait fails at once by then, but Mesa's
- * software driver also finishes its queue before it answers for a query pool, even about no
- * queries. */
-static void drain_without_waits(const ul_vk_device *device)
+static ul_guard_progress progress(ul_watch *watch)
 {
-    const VkQueryPoolCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-        .queryType = VK_QUERY_TYPE_OCCLUSION,
-        .queryCount = 1,
-    };
-    VkQueryPool pool;
-    uint32_t nothing;
-    if (device->next.CreateQueryPool(device->handle, &info, NULL, &pool) != VK_SUCCESS)
-        return;
-    device->next.GetQueryPoolResults(device->handle, pool, 0, 0, sizeof nothing, &nothing, 0, 0);
-    device->next.DestroyQueryPool(device->handle, pool, NULL);
+    ul_guarded *device = device_of(watch);
+    ul_guard_progress known = {0};
+    if (ul_guard_is_lost(device))
+        ul_cleanup_begin(device); /* Its thread keeps asking. */
+    else
+        ul_guard_check(device, ul_work_ask(device, false), "vkWaitSemaphores");
+    ul_work_report(&device->work, &known);
+    ul_cleanup_report(device, &known);
+    return known;
 }
 
-void ul_guard_drain(ul_guarded *device)
+static void give_up(ul_watch *watch, const char *why)
 {
-    if (device->drained)
-        return;
-    pthread_mutex_lock(&device->queue_lock);
-    /* This ends: nothing that the driver was given depends on work that we dropped, and Vulkan
-     * bounds waits on a lost device. */
-    if (!device->drained && device->vk.next.DeviceWaitIdle(device->vk.handle) != VK_SUCCESS)
-        drain_without_waits(&device->vk);
-    device->drained = true;
-    pthread_mutex_unlock(&device->queue_lock);
+    device_of(watch)->given_up = true;
+    flag(watch, why);
+    ul_cleanup_begin(device_of(watch));
+}
+
+static void when_done(ul_watch *watch, void (*then)(void *data), void *data)
+{
+    ul_cleanup_when_done(device_of(watch), then, data);
+}
+
+static bool wants_instance(const VkInstanceCreateInfo *info)
+{
+    const char *engine = info->pApplicationInfo ? info->pApplicationInfo->pEngineName : NULL;
+    return engine && strcmp(engine, "wgpu-hal") == 0;
 }
 
 static bool wants_device(const ul_vk_instance *instance)
@@ -94,69 +124,56 @@ static bool wants_device(const ul_vk_instance *instance)
     return armed;
 }
 
-static bool wants_instance(const VkInstanceCreateInfo *info)
-{
-    (void)info;
-    return false;
-}
-
+/* wgpu takes these two for a mistake of its own, and panics. */
 static VkResult create_device(PFN_vkCreateDevice create, VkPhysicalDevice gpu,
                               const VkDeviceCreateInfo *info, ul_vk_allocator allocator,
                               VkDevice *device)
 {
-    return create(gpu, info, allocator, device);
+    const VkResult result = create(gpu, info, allocator, device);
+    return result == VK_ERROR_EXTENSION_NOT_PRESENT || result == VK_ERROR_FEATURE_NOT_PRESENT
+               ? VK_ERROR_INITIALIZATION_FAILED
+               : result;
 }
 
 static VkResult open_device(ul_vk_device *record)
 {
     ul_guarded *device = (ul_guarded *)record;
-    shared_watch *shared = calloc(1, sizeof *shared);
-    if (!shared)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-
     const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    VkResult result = record->next.CreateFence(record->handle, &fence, NULL, &device->probe_fence);
-    if (result != VK_SUCCESS) {
-        free(shared);
+    VkResult result;
+    UL_GUARD_RETRY(result,
+                   record->next.CreateFence(record->handle, &fence, NULL, &device->probe_fence));
+    if (result != VK_SUCCESS)
         return result;
-    }
+    ul_guard_load_commands(&device->commands, record);
+    device->dummy_commands = *(void **)record->handle;
     pthread_mutex_init(&device->queue_lock, NULL);
-    pthread_mutex_init(&device->timeline_lock, NULL);
-    shared->holders = 2;
-    device->watch = caught = &shared->watch;
+    pthread_mutex_init(&device->work.lock, NULL);
+    device->holders = 2;
+    caught = &device->watch;
     armed = false;
     return VK_SUCCESS;
 }
 
-static void close_device(ul_vk_device *record, ul_vk_allocator allocator)
-{
-    ul_guarded *device = (ul_guarded *)record;
-    if (ul_guard_is_lost(device))
-        ul_guard_drain(device);
-    record->next.DestroyFence(record->handle, device->probe_fence, NULL);
-    ul_handle_map_clear(&device->timelines, NULL);
-    pthread_mutex_destroy(&device->timeline_lock);
-    pthread_mutex_destroy(&device->queue_lock);
-    release(device->watch);
-    record->next.DestroyDevice(record->handle, allocator);
-    free(device);
-}
+static const ul_vk_hook *const instance_hooks[] = {
+    ul_guard_instance_hooks,
+    ul_guard_label_hooks,
+    NULL,
+};
 
 static const ul_vk_hook *const device_hooks[] = {
-    ul_guard_submit_hooks,
-    ul_guard_wait_hooks,
-    ul_guard_swapchain_hooks,
-    ul_guard_memory_hooks,
-    NULL,
+    ul_guard_submit_hooks, ul_guard_wait_hooks,    ul_guard_swapchain_hooks, ul_guard_memory_hooks,
+    ul_guard_object_hooks, ul_guard_command_hooks, ul_guard_label_hooks,     NULL,
 };
 
 const ul_vk_layer ul_vk_this_layer = {
     .wants_instance = wants_instance,
-    .create_device = create_device,
+    .close_instance = ul_cleanup_close_instance,
+    .instance_hooks = instance_hooks,
     .wants_device = wants_device,
+    .create_device = create_device,
     .device_size = sizeof(ul_guarded),
     .open_device = open_device,
-    .close_device = close_device,
+    .close_device = ul_cleanup_close_device,
     .device_hooks = device_hooks,
 };
 
@@ -166,4 +183,9 @@ UL_VK_EXPORT const ul_guard_api unlost_guard = {
     .disarm = disarm,
     .release = release,
     .probe = probe,
+    .progress = progress,
+    .give_up = give_up,
+    .when_done = when_done,
+    .await_old_devices = ul_cleanup_await_all,
+    .catch_refusal = ul_guard_catch_refusal,
 };

@@ -3,16 +3,17 @@
 
 #include "vulkan/guard/device.h"
 
+/* How long the window system may keep a frame's fence while the queue is idle. */
+#define FRAME_PATIENCE (10 * UL_SECOND)
+
 static _Thread_local VkFence acquire_fence;
 
 /* The backend takes any error from these calls for the end of the device, so each is a loss. */
 static bool finished_by_loss(ul_guarded *device, VkResult result, const char *call)
 {
-    if (result < 0)
-        ul_guard_flag(device, call);
-    if (!ul_guard_is_lost(device))
+    if (!ul_guard_check(device, result, call))
         return false;
-    ul_guard_drain(device);
+    ul_cleanup_settle(device);
     return true;
 }
 
@@ -21,21 +22,32 @@ static VkResult answer(ul_guarded *device, VkResult result, const char *call)
     return finished_by_loss(device, result, call) ? VK_SUCCESS : result;
 }
 
+/* The two waits for idleness have no timeout, so the driver gets them only when they are short. */
+static bool enter_idle_queue(ul_guarded *device, const char *call)
+{
+    ul_work_await(device, call);
+    return ul_guard_enter_queue(device);
+}
+
 static VkResult device_wait_idle(VkDevice handle)
 {
     ul_guarded *device = ul_guarded_of(handle);
-    pthread_mutex_lock(&device->queue_lock);
-    VkResult result = UL_GUARD_TRY(device, DeviceWaitIdle, handle);
-    pthread_mutex_unlock(&device->queue_lock);
+    VkResult result = VK_SUCCESS;
+    if (enter_idle_queue(device, "vkDeviceWaitIdle")) {
+        result = UL_GUARD_TRY(device, DeviceWaitIdle, handle);
+        pthread_mutex_unlock(&device->queue_lock);
+    }
     return answer(device, result, "vkDeviceWaitIdle");
 }
 
 static VkResult queue_wait_idle(VkQueue queue)
 {
     ul_guarded *device = ul_guarded_of(queue);
-    pthread_mutex_lock(&device->queue_lock);
-    VkResult result = UL_GUARD_TRY(device, QueueWaitIdle, queue);
-    pthread_mutex_unlock(&device->queue_lock);
+    VkResult result = VK_SUCCESS;
+    if (enter_idle_queue(device, "vkQueueWaitIdle")) {
+        result = UL_GUARD_TRY(device, QueueWaitIdle, queue);
+        pthread_mutex_unlock(&device->queue_lock);
+    }
     return answer(device, result, "vkQueueWaitIdle");
 }
 
@@ -44,30 +56,56 @@ void ul_guard_note_acquire(VkFence fence)
     acquire_fence = fence;
 }
 
+/* wgpu takes a timeout here for the end of the device, although a long shader is enough to cause
+ * one. A hang is left to whoever watches the progress. */
+static VkResult wait_for_frame(ul_guarded *device, const VkFence *fence)
+{
+    const ul_vk_device *vk = &device->vk;
+    VkResult result = VK_TIMEOUT;
+    for (uint64_t idle = 0; result == VK_TIMEOUT && !ul_guard_is_lost(device);) {
+        result = vk->next.WaitForFences(vk->handle, 1, fence, VK_TRUE, UL_GUARD_SLICE);
+        if (result == VK_TIMEOUT)
+            idle = ul_work_ask(device, false) == VK_TIMEOUT ? 0 : idle + UL_GUARD_SLICE;
+        if (idle >= FRAME_PATIENCE)
+            ul_guard_check(device, VK_ERROR_DEVICE_LOST, "vkWaitForFences timed out on a frame");
+    }
+    /* Draining the queues does not cover an acquire. */
+    if (result == VK_TIMEOUT && !device->given_up)
+        vk->next.WaitForFences(vk->handle, 1, fence, VK_TRUE, UL_SECOND);
+    return result;
+}
+
 static VkResult wait_for_fences(VkDevice handle, uint32_t count, const VkFence *fences,
                                 VkBool32 all, uint64_t timeout)
 {
     ul_guarded *device = ul_guarded_of(handle);
-    /* Draining the queues does not cover an acquire, so the driver always gets that wait. */
-    bool after_acquire = count == 1 && fences[0] == acquire_fence;
+    VkResult result;
+    if (count == 1 && fences[0] == acquire_fence)
+        result = wait_for_frame(device, fences);
+    else
+        UL_GUARD_WAIT(result, timeout, device, WaitForFences, handle, count, fences, all, slice);
     acquire_fence = VK_NULL_HANDLE;
-    VkResult result = VK_ERROR_DEVICE_LOST;
-    if (after_acquire || !ul_guard_is_lost(device))
-        result = device->vk.next.WaitForFences(handle, count, fences, all, timeout);
     return answer(device, result, "vkWaitForFences");
 }
 
+/* Mesa answers vkGetFenceStatus from a cached flag. Only a wait asks the kernel. */
 static VkResult get_fence_status(VkDevice handle, VkFence fence)
 {
     ul_guarded *device = ul_guarded_of(handle);
-    return answer(device, UL_GUARD_TRY(device, GetFenceStatus, handle, fence), "vkGetFenceStatus");
+    const VkResult result = UL_GUARD_TRY(device, WaitForFences, handle, 1, &fence, VK_TRUE, 0);
+    return answer(device, result == VK_TIMEOUT ? VK_NOT_READY : result, "vkGetFenceStatus");
 }
 
 static VkResult reset_fences(VkDevice handle, uint32_t count, const VkFence *fences)
 {
     ul_guarded *device = ul_guarded_of(handle);
-    return answer(device, UL_GUARD_TRY(device, ResetFences, handle, count, fences),
-                  "vkResetFences");
+    VkResult result = VK_SUCCESS;
+    if (!ul_guard_is_lost(device)) {
+        for (uint32_t i = 0; i < count; i++)
+            ul_work_forget(&device->work, (uint64_t)fences[i]);
+        UL_GUARD_RETRY(result, device->vk.next.ResetFences(handle, count, fences));
+    }
+    return answer(device, result, "vkResetFences");
 }
 
 static VkResult get_event_status(VkDevice handle, VkEvent event)
@@ -90,75 +128,45 @@ static VkResult get_query_results(VkDevice handle, VkQueryPool pool, uint32_t fi
     return VK_SUCCESS;
 }
 
-static VkResult create_semaphore(VkDevice handle, const VkSemaphoreCreateInfo *info,
-                                 const VkAllocationCallbacks *allocator, VkSemaphore *semaphore)
+/* Mesa's counter is cached too, and a job that the kernel has cancelled advances it like any other.
+ * So each new value is confirmed by a wait of zero. */
+static VkResult confirm(ul_guarded *device, VkSemaphore semaphore, uint64_t value)
 {
-    ul_guarded *device = ul_guarded_of(handle);
-    VkResult result = device->vk.next.CreateSemaphore(handle, info, allocator, semaphore);
-    const VkSemaphoreTypeCreateInfo *kind =
-        ul_vk_find(info->pNext, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
-    if (result != VK_SUCCESS || !kind || kind->semaphoreType != VK_SEMAPHORE_TYPE_TIMELINE)
-        return result;
-
-    pthread_mutex_lock(&device->timeline_lock);
-    uint64_t *highest =
-        ul_handle_map_add(&device->timelines, (uint64_t)*semaphore, sizeof *highest);
-    if (highest)
-        *highest = kind->initialValue;
-    pthread_mutex_unlock(&device->timeline_lock);
-    if (highest)
+    const VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                      .semaphoreCount = 1,
+                                      .pSemaphores = &semaphore,
+                                      .pValues = &value};
+    /* A driver may end all waits on a lost device by signalling the largest value. */
+    if (value == UINT64_MAX && ul_work_highest(&device->work, semaphore) != UINT64_MAX)
+        return VK_ERROR_DEVICE_LOST;
+    if (!ul_work_is_news(&device->work, semaphore, value))
         return VK_SUCCESS;
-    device->vk.next.DestroySemaphore(handle, *semaphore, allocator);
-    return VK_ERROR_OUT_OF_HOST_MEMORY;
-}
-
-static void destroy_semaphore(VkDevice handle, VkSemaphore semaphore,
-                              const VkAllocationCallbacks *allocator)
-{
-    ul_guarded *device = ul_guarded_of(handle);
-    pthread_mutex_lock(&device->timeline_lock);
-    ul_handle_map_remove(&device->timelines, (uint64_t)semaphore);
-    pthread_mutex_unlock(&device->timeline_lock);
-    device->vk.next.DestroySemaphore(handle, semaphore, allocator);
-}
-
-void ul_guard_note_signal(ul_guarded *device, VkSemaphore semaphore, uint64_t value)
-{
-    pthread_mutex_lock(&device->timeline_lock);
-    uint64_t *highest = ul_handle_map_find(&device->timelines, (uint64_t)semaphore);
-    if (highest && value > *highest)
-        *highest = value;
-    pthread_mutex_unlock(&device->timeline_lock);
-}
-
-static uint64_t highest_submitted(ul_guarded *device, VkSemaphore semaphore)
-{
-    pthread_mutex_lock(&device->timeline_lock);
-    const uint64_t *highest = ul_handle_map_find(&device->timelines, (uint64_t)semaphore);
-    uint64_t value = highest ? *highest : 0;
-    pthread_mutex_unlock(&device->timeline_lock);
-    return value;
+    const VkResult result = device->vk.next.WaitSemaphores(device->vk.handle, &info, 0);
+    if (result == VK_SUCCESS)
+        ul_work_note_reached(&device->work, semaphore, value);
+    return result < 0 ? result : VK_SUCCESS;
 }
 
 static VkResult get_semaphore_value(VkDevice handle, VkSemaphore semaphore, uint64_t *value)
 {
     ul_guarded *device = ul_guarded_of(handle);
     VkResult result = UL_GUARD_TRY(device, GetSemaphoreCounterValue, handle, semaphore, value);
-    /* A driver may end all waits on a lost device by signalling the largest value. */
-    if (result == VK_SUCCESS && *value == UINT64_MAX &&
-        highest_submitted(device, semaphore) != UINT64_MAX)
-        result = VK_ERROR_DEVICE_LOST;
+    if (result == VK_SUCCESS)
+        result = confirm(device, semaphore, *value);
     if (!finished_by_loss(device, result, "vkGetSemaphoreCounterValue"))
         return result;
-    *value = highest_submitted(device, semaphore);
+    *value = ul_work_highest(&device->work, semaphore);
     return VK_SUCCESS;
 }
 
 static VkResult wait_semaphores(VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout)
 {
     ul_guarded *device = ul_guarded_of(handle);
-    return answer(device, UL_GUARD_TRY(device, WaitSemaphores, handle, info, timeout),
-                  "vkWaitSemaphores");
+    VkResult result;
+    UL_GUARD_WAIT(result, timeout, device, WaitSemaphores, handle, info, slice);
+    if (result == VK_SUCCESS && info->semaphoreCount == 1)
+        ul_work_note_reached(&device->work, info->pSemaphores[0], info->pValues[0]);
+    return answer(device, result, "vkWaitSemaphores");
 }
 
 const ul_vk_hook ul_guard_wait_hooks[] = {
@@ -169,8 +177,6 @@ const ul_vk_hook ul_guard_wait_hooks[] = {
     UL_VK_HOOK(ResetFences, reset_fences),
     UL_VK_HOOK(GetEventStatus, get_event_status),
     UL_VK_HOOK(GetQueryPoolResults, get_query_results),
-    UL_VK_HOOK(CreateSemaphore, create_semaphore),
-    UL_VK_HOOK(DestroySemaphore, destroy_semaphore),
     UL_VK_HOOK(GetSemaphoreCounterValue, get_semaphore_value),
     UL_VK_HOOK(WaitSemaphores, wait_semaphores),
     {0},

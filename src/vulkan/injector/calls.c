@@ -131,6 +131,8 @@ static VkResult get_fence_status(VkDevice handle, VkFence fence)
     return WAIT(UL_CALL_STATUS, ended, VK_NOT_READY, GetFenceStatus, fence);
 }
 
+static _Thread_local ul_signal just_read;
+
 static VkResult wait_semaphores(VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout)
 {
     ul_victim *device = ul_victim_of(handle);
@@ -138,7 +140,11 @@ static VkResult wait_semaphores(VkDevice handle, const VkSemaphoreWaitInfo *info
     for (uint32_t i = 0; ended && i < info->semaphoreCount; i++)
         ended = ul_injector_await(
             device, &(ul_signal){(uint64_t)info->pSemaphores[i], info->pValues[i]}, timeout);
-    return WAIT(UL_CALL_WAIT, ended, VK_TIMEOUT, WaitSemaphores, info, timeout);
+    const bool confirms = timeout == 0 && just_read.handle == (uint64_t)info->pSemaphores[0] &&
+                          just_read.value == info->pValues[0];
+    just_read = (ul_signal){0};
+    return WAIT(confirms ? UL_CALL_CONFIRM : UL_CALL_WAIT, ended, VK_TIMEOUT, WaitSemaphores, info,
+                timeout);
 }
 
 static VkResult get_semaphore_value(VkDevice handle, VkSemaphore semaphore, uint64_t *value)
@@ -148,6 +154,7 @@ static VkResult get_semaphore_value(VkDevice handle, VkSemaphore semaphore, uint
         WAIT(UL_CALL_STATUS, true, VK_SUCCESS, GetSemaphoreCounterValue, semaphore, value);
     if (result == VK_SUCCESS)
         *value = ul_injector_visible_value(device, (ul_signal){(uint64_t)semaphore, *value});
+    just_read = (ul_signal){(uint64_t)semaphore, result == VK_SUCCESS ? *value : 0};
     return result;
 }
 

@@ -155,7 +155,7 @@ ul_fate ul_injector_count(ul_victim *device, ul_call_kind kind, const ul_load *l
 {
     ul_fate fate = UL_FATE_RUNS;
     ul_injector_lock();
-    if (!device->lost)
+    if (!device->lost && kind != UL_CALL_CONFIRM)
         count_call(kind, load);
     if (!device->lost && load)
         fate = ul_injector_schedule(device, load);

@@ -7,9 +7,9 @@
 #include "common/array.h"
 #include "common/clock.h"
 #include "vulkan/chain/chain.h"
-#include "vulkan/chain/handle_map.h"
 #include "vulkan/injector.h"
 #include "vulkan/injector/faults.h"
+#include "vulkan/injector/handle_map.h"
 
 typedef struct ul_injector {
     ul_faults faults;
@@ -72,7 +72,8 @@ bool ul_injector_spend(uint64_t *amount);
 typedef enum ul_call_kind {
     UL_CALL_SUBMIT,
     UL_CALL_WAIT,
-    UL_CALL_STATUS, /* Counts as a wait. */
+    UL_CALL_STATUS,  /* Counts as a wait. */
+    UL_CALL_CONFIRM, /* A wait of zero for the value just read. The two count as one. */
     UL_CALL_PRESENT,
     UL_CALL_ACQUIRE,
     UL_CALL_SWAPCHAIN,

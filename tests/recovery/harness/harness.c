@@ -66,6 +66,7 @@ int harness_teardown(TEST_UNUSED void **state)
         gpu.device = NULL;
         return 0;
     }
+    assert_true(test_guard()->await_old_devices(60 * 1000));
     assert_int_equal(injected().live_allocations, at_setup.live_allocations);
     assert_int_equal(injected().live_devices, at_setup.live_devices);
     assert_int_equal(injected().live_instances, at_setup.live_instances);

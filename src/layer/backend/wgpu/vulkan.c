@@ -77,6 +77,42 @@ void ul_guard_release(ul_watch *watch)
         guard->release(watch);
 }
 
+void ul_guard_probe_all(void)
+{
+    if (guard)
+        guard->probe();
+}
+
+ul_guard_progress ul_guard_ask_progress(ul_watch *watch)
+{
+    return watch ? guard->progress(watch) : (ul_guard_progress){0};
+}
+
+void ul_guard_give_up(ul_watch *watch, const char *why)
+{
+    if (watch)
+        guard->give_up(watch, why);
+}
+
+void ul_guard_when_done(ul_watch *watch, void (*then)(void *data), void *data)
+{
+    if (watch)
+        guard->when_done(watch, then, data);
+    else
+        then(data);
+}
+
+bool ul_guard_await_old_devices(uint64_t milliseconds)
+{
+    return !guard || guard->await_old_devices(milliseconds);
+}
+
+void ul_guard_catch_refusal(const char **why)
+{
+    if (guard)
+        guard->catch_refusal(why);
+}
+
 void ul_injector_set_own_work(bool own)
 {
     if (injector)

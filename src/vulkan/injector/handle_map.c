@@ -1,4 +1,4 @@
-#include "vulkan/chain/handle_map.h"
+#include "vulkan/injector/handle_map.h"
 
 #include <search.h>
 #include <stdlib.h>
