@@ -3,6 +3,7 @@ BUILD ?= build
 BENCH_FLAGS ?=
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
+PYTEST_FLAGS ?=
 TARGETS ?= all
 
 ENV := $(CURDIR)/.env
@@ -12,13 +13,16 @@ IN_ENV := PATH="$(ENV)/bin:$$PATH"
 C_FILES = $(shell find bench src include examples tests -name '*.[ch]' -o -name '*.cpp')
 WEB_C_FILES = $(shell find src examples tests -path '*/web/*.c')
 
+ARCH := $(shell uname -m)
+WHEEL_ENV := $(CURDIR)/.env-wheel
+
 WEB_BUILD ?= build-web
 WEB_ENV := $(CURDIR)/.env-web
 EMDAWNWEBGPU ?=
 PORT ?= 8000
 IN_WEB_ENV := PATH="$(ENV)/bin:$$PATH:$(WEB_ENV)/bin" EM_BINARYEN_ROOT="$(CURDIR)/.env-binaryen"
 
-.PHONY: build bench demo test test-install build-web web test-web lint format package clean
+.PHONY: build bench demo test test-install build-web web test-web lint format package wheel clean
 
 build: .env/.ready .env-pypi/.ready
 	@test -f "$(BUILD)/build.ninja" -a -z '$(CMAKE_FLAGS)' || $(IN_ENV) CC=cc cmake -S . -B "$(BUILD)" \
@@ -52,10 +56,20 @@ package: TARGETS = unlost_all
 package: build
 	@cd "$(BUILD)" && $(IN_ENV) cpack
 
-# Apart from `make test`, since it builds the project twice more.
+# Built against an old glibc. auditwheel checks that it needs no more, and gives it its tag.
+wheel: .env/.ready .env-pypi/.ready .env-wheel/.ready
+	@rm -rf "$(BUILD)/wheel" "$(BUILD)"/unlost-*.whl
+	@$(IN_ENV) CC=cc CMAKE_PREFIX_PATH="$(ENV)" \
+	    CFLAGS="--sysroot='$(WHEEL_ENV)/$(ARCH)-conda-linux-gnu/sysroot'" \
+	    pip wheel --quiet --no-deps --wheel-dir "$(BUILD)/wheel" . -C cmake.define.WGPU_ROOT="$(ENV)" \
+	    -C cmake.define.UNLOST_OTHER_INCLUDE_DIR="$(PYPI)/wgpu-native"
+	@PATH="$(WHEEL_ENV)/bin:$$PATH" auditwheel repair --only-plat --plat manylinux_2_28_$(ARCH) \
+	    --wheel-dir "$(BUILD)" "$(BUILD)"/wheel/*.whl
+
+# Apart from `make test`, since it builds the layer several times more.
 test-install: TARGETS = unlost_all
-test-install: package
-	@$(IN_ENV) UNLOST_BUILD="$(abspath $(BUILD))" pytest tests/install
+test-install: package wheel
+	@$(IN_ENV) UNLOST_BUILD="$(abspath $(BUILD))" UNLOST_CONDA="$(CONDA)" pytest tests/install $(PYTEST_FLAGS)
 
 build-web: .env/.ready .env-pypi/.ready .env-web/.ready
 	@$(IN_WEB_ENV) emcmake cmake -S . -B "$(WEB_BUILD)" -G Ninja --log-level=WARNING \
@@ -91,6 +105,11 @@ clean:
 	.env/bin/python -m venv .env-pypi && .env-pypi/bin/pip install --quiet --requirement $<
 	@cd .env-pypi && ln -sfn lib/python*/site-packages/wgpu/resources wgpu-native
 	@ln -sf libwgpu_native-release.so .env-pypi/wgpu-native/libwgpu_native.so
+	@touch $@
+
+.env-wheel/.ready: | .env/.ready
+	"$(CONDA)" create --yes --quiet --prefix "$(WHEEL_ENV)" --override-channels --channel conda-forge \
+	    sysroot_linux-$(ARCH:x86_64=64)=2.28 auditwheel patchelf
 	@touch $@
 
 # Emscripten's package pins a Binaryen that cannot optimise its output, so a later one lives apart.

@@ -39,8 +39,11 @@ unlost_abi_of(${WGPU_INCLUDE_DIR} UNLOST_ABI)
 
 set(UNLOST_OTHER_INCLUDE_DIR "" CACHE PATH "Headers of the other ABI, to build the layer for it too")
 if(UNLOST_OTHER_INCLUDE_DIR)
-  unlost_abi_of(${UNLOST_OTHER_INCLUDE_DIR} other_abi)
-  if(other_abi EQUAL UNLOST_ABI)
+  unlost_abi_of(${UNLOST_OTHER_INCLUDE_DIR} UNLOST_OTHER_ABI)
+  if(UNLOST_OTHER_ABI EQUAL UNLOST_ABI)
     message(FATAL_ERROR "UNLOST_OTHER_INCLUDE_DIR has the main build's ABI, ${UNLOST_ABI}")
   endif()
+  # Optional. It lies beside the headers in a wheel, and in lib/ of a release.
+  find_library(UNLOST_OTHER_LIBRARY NAMES libwgpu_native.so libwgpu_native-release.so
+               PATHS ${UNLOST_OTHER_INCLUDE_DIR} PATH_SUFFIXES ../lib ../../lib NO_DEFAULT_PATH NO_CACHE)
 endif()

@@ -5,13 +5,11 @@ target_compile_definitions(unlost_command PRIVATE UL_VERSION="${PROJECT_VERSION}
                                                   UL_MAIN_ABI=${UNLOST_ABI})
 target_link_libraries(unlost_command PRIVATE unlost_common ${CMAKE_DL_LIBS})
 
-configure_file(python/sitecustomize.py ${UNLOST_PRIVATE_DIR}/python/sitecustomize.py COPYONLY)
-
 function(add_probe layer include_dir)
   unlost_abi_of(${include_dir} abi)
   add_executable(${layer}_probe probe.c)
   target_link_libraries(${layer}_probe PRIVATE ${layer} unlost_common ${CMAKE_DL_LIBS})
-  set_target_properties(${layer}_probe PROPERTIES OUTPUT_NAME probe-wgpu${abi} INSTALL_RPATH $ORIGIN/..
+  set_target_properties(${layer}_probe PROPERTIES OUTPUT_NAME probe-wgpu${abi}
                                                   RUNTIME_OUTPUT_DIRECTORY ${UNLOST_PRIVATE_DIR})
 endfunction()
 

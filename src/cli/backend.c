@@ -42,6 +42,11 @@ bool ul_library_open(const char *path, ul_library *found, ul_phrase *fault)
         *fault = ul_phrase_format("cannot load the backend: %s", dlerror());
         return false;
     }
+    found->abi = abi_by_exports(library);
+    found->is_layer = dlsym(library, "unlost_device_is_guarded") != NULL;
+    if (found->is_layer)
+        return true;
+
     uint32_t (*get_version)(void) = (uint32_t (*)(void))dlsym(library, "wgpuGetVersion");
     if (!get_version) {
         *fault = ul_phrase_format(dlsym(library, "wgpuCreateInstance")
@@ -50,13 +55,9 @@ bool ul_library_open(const char *path, ul_library *found, ul_phrase *fault)
                                   path);
         return false;
     }
-
-    found->abi = abi_by_exports(library);
-    found->is_layer = dlsym(library, "unlost_device_is_guarded") != NULL;
-    const uint32_t version = found->is_layer ? 0 : get_version();
-    const int major = (int)(version >> 24);
-    *fault = name_version(path, major ? version : 0);
-    return found->is_layer || (found->abi && (!major || major == found->abi));
+    const int major = (int)(get_version() >> 24);
+    *fault = name_version(path, major ? get_version() : 0);
+    return found->abi && (!major || major == found->abi);
 }
 
 ul_library ul_library_at(const char *path)

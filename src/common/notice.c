@@ -6,6 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool (*_Atomic diverted_to)(const char *text);
+
+void ul_notice_divert(bool (*take)(const char *text))
+{
+    diverted_to = take;
+}
+
 void ul_notice(const char *format, ...)
 {
     const int saved_errno = errno;
@@ -17,8 +24,11 @@ void ul_notice(const char *format, ...)
     vsnprintf(line + length, sizeof line - length, format, arguments);
     va_end(arguments);
 
-    length = strlen(line);
-    line[length++] = '\n';
-    (void)TEMP_FAILURE_RETRY(write(STDERR_FILENO, line, length));
+    bool (*take)(const char *) = diverted_to;
+    if (!take || !take(line + length)) {
+        length = strlen(line);
+        line[length++] = '\n';
+        (void)TEMP_FAILURE_RETRY(write(STDERR_FILENO, line, length));
+    }
     errno = saved_errno;
 }

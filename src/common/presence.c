@@ -79,11 +79,6 @@ void ul_report_presence(void)
     self = entry;
 }
 
-void ul_report_submissions(uint64_t count)
-{
-    self->stats[UL_STAT_submissions] = count;
-}
-
 void ul_presence_print_stats(ul_presence *presence)
 {
     if (!atomic_exchange(&presence->owes_stats, false))

@@ -67,7 +67,6 @@ uint64_t ul_report_size(const ul_shared_report *report);
 ul_presence *ul_presence_self(void);
 /* Enters this process in the report, if there is one. Calling it again does nothing. */
 void ul_report_presence(void);
-void ul_report_submissions(uint64_t count);
 
 /* Prints the line of --stats, if that is still owed. */
 void ul_presence_print_stats(ul_presence *presence);

@@ -10,6 +10,7 @@ macro(unlost_generate name header)
   list(TRANSFORM generated PREPEND ${root}/generated/)
   add_custom_command(
     OUTPUT ${generated}
+    BYPRODUCTS ${root}/generated/aliases.ld ${root}/generated/linked.c ${root}/generated/linked.wrap
     COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/codegen/generate.py
             --compiler ${CMAKE_C_COMPILER} ${header} ${root}/generated
     DEPENDS ${generator} ${header} ${ARGN}
@@ -43,7 +44,6 @@ function(unlost_add_layer name include_dir)
   unlost_embed_shaders(${name}_objects ${layer_shaders})
   target_include_directories(${name}_objects PRIVATE ${root} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${name}_objects SYSTEM PUBLIC ${include_dir})
-  target_compile_definitions(${name}_objects PRIVATE UL_BUILT_WITH_BACKEND="${WGPU_LIBRARY}")
   target_link_libraries(${name}_objects PUBLIC unlost_common Threads::Threads ${CMAKE_DL_LIBS})
 
   add_library(${name} SHARED $<TARGET_OBJECTS:${name}_objects>)
@@ -60,12 +60,37 @@ function(unlost_add_layer name include_dir)
   set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 endfunction()
 
+# For a program with a static wgpu-native: NAME_wrap is the layer again, under the names that the
+# linker's --wrap gives to the program's calls, and NAME_linked goes into the program.
+function(unlost_add_wrap name abi include_dir)
+  set(root ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  add_library(${name}_wrap SHARED $<TARGET_OBJECTS:${name}_objects>)
+  target_link_libraries(${name}_wrap PRIVATE unlost_common Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(${name}_wrap PRIVATE ${root}/generated/aliases.ld LINKER:-z,nodelete)
+  set_target_properties(${name}_wrap PROPERTIES OUTPUT_NAME unlost-wgpu${abi}-wrap
+                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+  add_library(${name}_linked STATIC ${root}/generated/linked.c)
+  target_include_directories(${name}_linked PRIVATE ${root} ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${name}_linked SYSTEM PRIVATE ${include_dir})
+  set_target_properties(${name}_linked PROPERTIES OUTPUT_NAME unlost-wgpu${abi}-linked
+                        ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  add_dependencies(${name}_linked ${name}_objects)
+  add_dependencies(${name}_wrap ${name}_linked)
+endfunction()
+
 unlost_add_layer(unlost ${WGPU_INCLUDE_DIR})
 
 if(UNLOST_OTHER_INCLUDE_DIR)
-  unlost_abi_of(${UNLOST_OTHER_INCLUDE_DIR} other_abi)
   unlost_add_layer(unlost_other ${UNLOST_OTHER_INCLUDE_DIR})
-  set_target_properties(unlost_other PROPERTIES OUTPUT_NAME unlost-wgpu${other_abi})
+  set_target_properties(unlost_other PROPERTIES OUTPUT_NAME unlost-wgpu${UNLOST_OTHER_ABI})
+endif()
+
+if(NOT SKBUILD)
+  unlost_add_wrap(unlost ${UNLOST_ABI} ${WGPU_INCLUDE_DIR})
+  if(TARGET unlost_other)
+    unlost_add_wrap(unlost_other ${UNLOST_OTHER_ABI} ${UNLOST_OTHER_INCLUDE_DIR})
+  endif()
 endif()
 
 # With its assertions and its validator, for the random programs.

@@ -25,6 +25,10 @@ if(EXISTS ${UNLOST_OTHER_INCLUDE_DIR}/libwgpu_native-release.so)
   target_link_directories(tally_other PRIVATE ${UNLOST_OTHER_INCLUDE_DIR})
 endif()
 
+# The install tests compile this themselves. It is here for the linter.
+add_library(install_programs OBJECT EXCLUDE_FROM_ALL ../install/programs/renderers.c)
+target_link_libraries(install_programs PRIVATE unlost)
+
 find_program(UNLOST_PYTEST pytest REQUIRED)
 
 # unlost_add_pytest(name file [VARIABLE=value...])

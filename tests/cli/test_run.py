@@ -141,6 +141,13 @@ def test_a_folder_that_no_search_path_can_hold_is_refused(tmp_path):
     assert_refused(run(copy_of_the_build(tmp_path / "a:b"), "run", TALLY), 125, "colon")
 
 
+def test_no_binary_searches_the_current_folder():
+    for file in [*BUILD.glob("bin/*"), *BUILD.glob("lib/**/*")]:
+        if file.is_file() and not file.is_symlink() and file.read_bytes()[:4] == b"\x7fELF":
+            for path in re.findall(r"path: \[(.*)\]", output_of("readelf", "--dynamic", file)):
+                assert all(each.startswith(("/", "$ORIGIN")) for each in path.split(":")), file
+
+
 def test_a_stale_report_path_is_never_written_to(tmp_path):
     (tmp_path / "mine").write_text("kept")
     (tmp_path / "link").symlink_to("mine")

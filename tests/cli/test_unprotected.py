@@ -1,5 +1,6 @@
 """No user may think that they are protected when they are not."""
 
+import json
 import subprocess
 
 import pytest
@@ -17,6 +18,30 @@ from harness import (
 )
 
 OWN_COPY = HELPERS / "own_copy"
+
+
+@pytest.fixture
+def opengl(monkeypatch):
+    """A machine with no Vulkan. Mesa's OpenGL leaks when it is unloaded."""
+    monkeypatch.setenv("VK_DRIVER_FILES", "/nowhere")
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")
+    monkeypatch.delenv("__EGL_VENDOR_LIBRARY_DIRS")
+    if "OpenGL" not in unlost("info").stdout:
+        pytest.skip("the backend finds no OpenGL adapter")
+
+
+def test_on_opengl_neither_the_missing_guard_nor_the_missed_loss_is_kept_quiet(opengl):
+    done = unlost("run", "--quiet", "--lose-at", "3", TALLY)
+    assert (done.returncode, done.stdout) == (0, tally())
+    unguarded, missed = notices(done)
+    assert all(word in unguarded for word in ["not guarded", "OpenGL", "libvulkan.so.1"])
+    assert "no loss fired at submission 3: Vulkan never saw" in missed
+
+    [missed] = notices(unlost("run", "--unprotected", "--lose-every", "3", TALLY))
+    assert "no loss fired at submission 3" in missed
+
+    done = unlost("check", "--json", TALLY)
+    assert (done.returncode, json.loads(done.stdout)["verdict"]) == (3, "unguarded")
 
 
 @pytest.mark.parametrize(

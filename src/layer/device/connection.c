@@ -1,6 +1,6 @@
 #include "layer/device/connection.h"
 
-#include "common/notice.h"
+#include "layer/device/process.h"
 
 typedef struct tool {
     ul_tool_key key;
@@ -84,12 +84,7 @@ unlost_capabilities ul_next_capabilities(const ul_device *device, const ul_ident
 
 bool ul_connection_open(ul_device *device, ul_ticket *granted)
 {
-    static atomic_flag warned = ATOMIC_FLAG_INIT;
-    if (device->gpu.identity.backend == WGPUBackendType_Vulkan && !device->gpu.watch &&
-        !atomic_flag_test_and_set(&warned))
-        ul_notice("the Vulkan guard did not load from %s, so a driver's loss will end this program",
-                  ul_vulkan_layer_folder());
-
+    ul_process_note_guard(device);
     device->base.twin = ul_ticket_take_result(granted);
     device->gpu.queue = ul_gpu.DeviceGetQueue(device->base.twin);
     WGPULimits limits = {0};

@@ -2,27 +2,15 @@
 
 #include "common/clock.h"
 #include "common/notice.h"
+#include "layer/device/process.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Atomic uint64_t process_counters[sizeof(unlost_counters) / sizeof(uint64_t)];
-
 void ul_add_to_counter(ul_device *device, size_t offset, uint64_t amount)
 {
     *(uint64_t *)(void *)((char *)&device->counters + offset) += amount;
-    atomic_fetch_add_explicit(&process_counters[offset / sizeof(uint64_t)], amount,
-                              memory_order_relaxed);
-}
-
-unlost_counters ul_process_counters(void)
-{
-    uint64_t values[UL_COUNT(process_counters)];
-    for (size_t i = 0; i < UL_COUNT(values); i++)
-        values[i] = process_counters[i];
-    unlost_counters counters;
-    memcpy(&counters, values, sizeof counters);
-    return counters;
+    ul_process_count(offset, amount);
 }
 
 bool ul_device_init(ul_device *device, ul_adapter *adapter)

@@ -90,7 +90,6 @@ struct ul_device {
 #define UL_ADD_TO_COUNTER(device, counter, amount)                                                 \
     ul_add_to_counter(device, offsetof(unlost_counters, counter), amount)
 void ul_add_to_counter(ul_device *device, size_t offset, uint64_t amount);
-unlost_counters ul_process_counters(void);
 
 /* Sets up a new device object that has no connection yet. False when memory is short. */
 bool ul_device_init(ul_device *device, ul_adapter *adapter);

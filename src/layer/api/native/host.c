@@ -2,12 +2,7 @@
 #include "layer/api/host.h"
 #include "common/notice.h"
 #include "common/presence.h"
-
-#include <inttypes.h>
-#include <unistd.h>
-
-static _Atomic pid_t reporting_process;
-static atomic_bool stats_wanted;
+#include "layer/api/native/binding.h"
 
 bool ul_host_read_settings(ul_settings *settings)
 {
@@ -17,15 +12,15 @@ bool ul_host_read_settings(ul_settings *settings)
         ul_notice("%s", error);
         return false;
     }
-    reporting_process = getpid();
-    stats_wanted = settings->stats;
+    ul_binding_note_settings_read();
+    ul_presence_self()->owes_stats = settings->stats;
     return true;
 }
 
 bool ul_host_add_device(ul_device *device)
 {
-    (void)device;
-    return true;
+    ul_presence_self()->owes_stats = device->settings.stats;
+    return ul_binding_add_device(device);
 }
 
 void ul_host_remove_device(ul_device *device)
@@ -33,19 +28,8 @@ void ul_host_remove_device(ul_device *device)
     (void)device;
 }
 
+/* Nothing is owed by a program that never used WebGPU, nor by a fork that has not used it since. */
 __attribute__((destructor)) static void report(void)
 {
-    /* Not in a program that never used WebGPU, nor in a fork of one that did. */
-    if (reporting_process != getpid())
-        return;
-    unlost_counters total = ul_process_counters();
-    ul_report_submissions(total.submissions);
-    if (stats_wanted)
-        ul_notice("stats losses=%" PRIu64 " recoveries=%" PRIu64 " failures=%" PRIu64
-                  " recovery_ms=%" PRIu64 " submissions=%" PRIu64 " checkpoints=%" PRIu64
-                  " checkpoint_bytes=%" PRIu64 " replayed_submissions=%" PRIu64
-                  " restored_bytes=%" PRIu64,
-                  total.losses, total.recoveries, total.failures, total.recovery_us / 1000,
-                  total.submissions, total.checkpoints, total.checkpoint_bytes,
-                  total.replayed_submissions, total.restored_bytes);
+    ul_presence_print_stats(ul_presence_self());
 }

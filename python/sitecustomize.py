@@ -14,47 +14,20 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 COMMAND = os.path.normpath(os.path.join(HERE, "..", "..", "..", "bin", "unlost"))
 
 
-def own_library() -> str:
-    """The library that wgpu-py would load, or "" if it has none."""
-    named = os.environ.get("WGPU_LIB_PATH", "").strip()
-    if named:
-        return named
-    locate = sys.modules["wgpu._coreutils"].get_library_filename
-    debug = os.environ.get("WGPU_DEBUG", "").strip() == "1"
-    for build in ["-debug"] if debug else ["-release", ""]:
-        try:
-            return str(locate(f"libwgpu_native{build}.so"))
-        except RuntimeError:
-            continue
-    return ""
-
-
-def variables_for(backend: str) -> "dict[str, str]":
-    import subprocess  # Not at the top, where every Python program would pay for it.
-
-    answer = subprocess.run([COMMAND, "layer", "--", backend], capture_output=True, check=False)
-    if answer.returncode != 0:
-        raise ImportError(os.fsdecode(answer.stderr).strip())
-    layer = os.fsdecode(answer.stdout).rstrip("\n")
-    return {} if layer == backend else {"WGPU_LIB_PATH": layer, "UNLOST_BACKEND": backend}
-
-
 class Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
-        backend = own_library()
-        variables = variables_for(backend) if backend else {}
-        before = {name: os.environ[name] for name in variables if name in os.environ}
-        os.environ.update(variables)
+        import runpy  # Not at the top, where every Python program would pay for it.
+
+        # By path, since the program may have another release of the package, or none.
+        backend = runpy.run_path(os.path.join(HERE, "_backend.py"))
+        library = backend["own_library"]()
         try:
+            layer = backend["layer_for"](library, COMMAND)
+        except backend["UnsupportedError"] as error:
+            print("unlost: not protected:", error, file=sys.stderr)
+            layer = library
+        with backend["substituted"](library, layer):
             super().exec_module(module)
-        finally:
-            # The layer has its backend by now, and a child process may need another.
-            for name in variables:
-                del os.environ[name]
-            os.environ.update(before)
-        if variables:
-            # wgpu-py reports this path, and it must be the one that it would look up again.
-            vars(module)["lib_path"] = backend
 
 
 class Finder:
