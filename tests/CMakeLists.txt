@@ -1,6 +1,7 @@
 add_subdirectory(support)
 add_subdirectory(vulkan)
 add_subdirectory(shaders)
+add_subdirectory(guest)
 add_subdirectory(cli)
 add_subdirectory(python)
 add_subdirectory(recovery)

@@ -38,7 +38,7 @@ const ul_setting ul_setting_table[] = {
     {"memory-budget", "UNLOST_MEMORY_BUDGET", FIELD(SIZE, memory_bytes), 0, "25%",
      "move saved data to disk past this much"},
     {"spill-dir", "UNLOST_SPILL_DIR", FIELD(PATH, spill_dir), 0, NULL,
-     "where, if not in $TMPDIR or /var/tmp"},
+     "where, if not in a usual folder on a disk"},
 };
 
 const char *ul_setting_parse(const ul_setting *setting, const char *text, ul_settings *settings)
@@ -73,7 +73,7 @@ static const char *variable_or(const char *name, const char *preset)
 
 bool ul_settings_read(ul_settings *settings, char *error, size_t error_size)
 {
-    *settings = (ul_settings){.spill_dir = variable_or("TMPDIR", "/var/tmp")};
+    *settings = (ul_settings){.spill_dir = ""};
 
     for (size_t i = 0; i < UL_SETTING_TOTAL; i++) {
         const ul_setting *setting = &ul_setting_table[i];

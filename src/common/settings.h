@@ -21,8 +21,8 @@ typedef struct ul_settings {
 
     uint64_t checkpoint_ms; /* GPU work between checkpoints. Default 500; 0: at every chance. */
     uint64_t journal_bytes; /* The journal's cap. Default 256 MiB. */
-    uint64_t memory_bytes;  /* Kept in RAM before spilling. Default a quarter of RAM. */
-    const char *spill_dir;  /* Default $TMPDIR, else /var/tmp. */
+    uint64_t memory_bytes; /* Kept in RAM before spilling. Default a quarter of what may be used. */
+    const char *spill_dir; /* Default empty: spill.h chooses. */
 } ul_settings;
 
 /* Reads the environment over the defaults. On a bad value, returns false with a one-line `error`

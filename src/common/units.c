@@ -1,5 +1,7 @@
 #include "common/units.h"
 
+#include "common/memory_limit.h"
+
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -57,7 +59,11 @@ bool ul_parse_duration(const char *text, uint64_t *ms)
 
 bool ul_parse_size(const char *text, uint64_t *bytes)
 {
+#ifdef __EMSCRIPTEN__
     const uint64_t ram = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+#else
+    const uint64_t ram = strchr(text, '%') ? ul_memory_limit() : 100;
+#endif
     /* clang-format off */
     const unit units[] = {
         {"", 1},           {"B", 1},            {"%", ram / 100},

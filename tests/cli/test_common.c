@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/memory_limit.h"
 #include "common/settings.h"
 #include "common/units.h"
 #include "common/vulkan_layers.h"
@@ -73,9 +74,9 @@ TEST(defaults_are_the_documented_ones)
     assert_uint_equal(settings.losses_per_minute, 5);
     assert_uint_equal(settings.checkpoint_ms, 500);
     assert_uint_equal(settings.journal_bytes, 256 << 20);
-    assert_string_equal(settings.spill_dir, "/var/tmp");
+    assert_string_equal(settings.spill_dir, "");
 
-    const uint64_t quarter = (uint64_t)(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4);
+    const uint64_t quarter = ul_memory_limit() / 4;
     assert_uint_in_range(settings.memory_bytes, quarter - 100, quarter);
 }
 
@@ -84,7 +85,7 @@ TEST(variables_override_defaults_unless_empty)
     setenv("UNLOST_DEADLINE", "2s", 1);
     setenv("UNLOST_FALLBACK", "0", 1);
     setenv("UNLOST_RETRY_DELAY", "", 1);
-    setenv("TMPDIR", "/scratch", 1);
+    setenv("UNLOST_SPILL_DIR", "/scratch", 1);
     ul_settings settings;
     assert_true(ul_settings_read(&settings, NULL, 0));
     assert_uint_equal(settings.deadline_ms, 2000);

@@ -26,10 +26,15 @@ void ul_resources_dispose(ul_device *device)
 void ul_unprotect_for_storage(ul_device *device)
 {
     const ul_store *store = &ul_resources_of(device)->store;
-    if (store->disk_error)
+    const char *folder = store->spill.chosen ? store->spill.chosen : store->spill.folder;
+    if (store->disk_error && !*folder)
+        ul_device_unprotect(device,
+                            "its contents are past the memory budget, and no usual folder "
+                            "is both writable and on a disk; UNLOST_SPILL_DIR can name one");
+    else if (store->disk_error)
         ul_device_unprotect(device,
                             "its contents are past the memory budget and cannot be kept in %s (%s)",
-                            store->spill.folder, strerror(store->disk_error));
+                            folder, strerror(store->disk_error));
     else
         ul_device_unprotect(device, "the host is out of memory to keep its contents");
 }

@@ -1,6 +1,7 @@
 #include "layer/support/blob.h"
 
 #include "layer/support/numbers.h"
+#include "layer/support/platform.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -12,8 +13,6 @@ enum {
     SMALLEST_PAGED = 128 << 10,
     COPY_SLICE = 1 << 20
 };
-
-#define MOST_PAGED (65536 * UL_MIB)
 
 static _Atomic uint64_t bytes_in_memory;
 
@@ -33,10 +32,9 @@ void ul_store_close(ul_store *store)
 static ul_blob *make(ul_store *store, uint64_t size, bool lasting)
 {
     bool on_disk = size >= SMALLEST_SPILLED && bytes_in_memory + size > store->memory_budget;
-    uint64_t address_space = ul_min(store->memory_budget, MOST_PAGED);
-    void *paged = !on_disk && size >= SMALLEST_PAGED
-                      ? ul_pages_take(&store->pages, size, address_space)
-                      : NULL;
+    bool wants_pages = UL_HAS_PAGES && !on_disk && size >= SMALLEST_PAGED;
+    void *paged = wants_pages ? ul_pages_take(&store->pages, size) : NULL;
+    on_disk |= wants_pages && !paged; /* What address space is left is the program's. */
     uint64_t inline_size = on_disk || paged ? 0 : size;
     ul_blob *blob = inline_size <= PTRDIFF_MAX ? ul_stock_take_zeroed(lasting ? store->stock : NULL,
                                                                       sizeof *blob + inline_size)

@@ -30,6 +30,14 @@ uint64_t ul_extents_take(ul_extents *extents, uint64_t size)
 
 void ul_extents_give_back(ul_extents *extents, uint64_t offset, uint64_t size)
 {
+    if (offset + size == extents->end) {
+        gap *last =
+            extents->gaps.count ? &UL_ARRAY_AT(gap, &extents->gaps, extents->gaps.count - 1) : NULL;
+        const bool joins = last && last->offset + last->size == offset;
+        extents->end = joins ? last->offset : offset;
+        extents->gaps.count -= joins;
+        return;
+    }
     if (!ul_array_push(&extents->gaps, sizeof(gap)))
         return;
     gap *gaps = extents->gaps.items;

@@ -1,16 +1,18 @@
 /* Large zeroed blocks, packed into huge pages: first touching small ones costs more than the copy
- * that fills them. Zero is empty. */
+ * that fills them. They are mapped as they are needed, since mlockall makes all that is mapped
+ * resident. Zero is empty. */
 #pragma once
 
-#include "layer/support/extents.h"
+#include "common/array.h"
+
+#include <stdint.h>
 
 typedef struct ul_pages {
-    unsigned char *base;
-    uint64_t reserved;
-    ul_extents extents;
+    ul_array regions;
+    uint64_t mapped;
 } ul_pages;
 
-/* `most`: the address space to reserve, on first use. NULL if there is no room. */
-void *ul_pages_take(ul_pages *pages, uint64_t size, uint64_t most);
+/* Aligned to a page. NULL if the address space is short, and always where there are no pages. */
+void *ul_pages_take(ul_pages *pages, uint64_t size);
 void ul_pages_give_back(ul_pages *pages, void *block, uint64_t size);
 void ul_pages_close(ul_pages *pages);

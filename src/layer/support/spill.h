@@ -4,9 +4,12 @@
 #include "layer/support/extents.h"
 
 typedef struct ul_spill {
-    const char *folder;
+    const char *folder; /* If it is empty, the first use chooses one that is on a disk. */
+    char *chosen;       /* That one, once there is one. */
     bool open;
+    bool has_stale_gaps; /* Their bytes could not be dropped, so they are zeroed when taken. */
     int file;
+    long process; /* Only the one that opened the file touches it: a forked child shares it. */
     ul_extents extents;
 } ul_spill;
 

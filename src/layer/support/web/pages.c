@@ -1,9 +1,9 @@
 /* WebAssembly's memory has no pages to choose from, so every block comes from the heap. */
 #include "layer/support/pages.h"
 
-void *ul_pages_take(ul_pages *pages, uint64_t size, uint64_t most)
+void *ul_pages_take(ul_pages *pages, uint64_t size)
 {
-    (void)pages, (void)size, (void)most;
+    (void)pages, (void)size;
     return NULL;
 }
 
