@@ -56,8 +56,9 @@ static ul_phrase explain_python(const ul_bypass *bypass)
 ul_phrase ul_explain_bypass(const ul_bypass *bypass)
 {
     if (bypass->is_dawn)
-        return ul_phrase_format("%s uses Dawn, which unlost cannot go under. Build it with "
-                                "wgpu-native, or, for a web page, use unlost's JavaScript package.",
+        return ul_phrase_format("%s uses Dawn, which unlost cannot go under. A C or C++ program "
+                                "can be built with wgpu-native instead, and JavaScript can be "
+                                "protected in a browser.",
                                 bypass->program);
     if (!strstr(basename(bypass->library), "wgpu_native") &&
         (strcmp(bypass->library, bypass->program) == 0 ||

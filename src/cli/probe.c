@@ -75,28 +75,29 @@ static void print_line(const char *label, WGPUStringView text)
         printf("%-9s%.*s\n", label, (int)strnlen(text.data, text.length), text.data);
 }
 
-/* Returns false if a loss on this adapter would abort a program. */
-static bool describe(WGPUInstance instance, WGPUAdapter adapter)
+/* Returns false if the guard should cover this adapter and does not. */
+static bool describe(WGPUInstance instance, WGPUAdapter adapter, bool *any_guarded)
 {
     WGPUAdapterInfo info = {0};
     wgpuAdapterGetInfo(adapter, &info);
     const bool vulkan = info.backendType == WGPUBackendType_Vulkan;
-    WGPUDevice device = request_device(instance, adapter);
+    WGPUDevice device = vulkan ? request_device(instance, adapter) : NULL;
     const bool guarded = device && unlost_device_is_guarded(device);
+    *any_guarded |= guarded;
 
     print_line("adapter", info.device);
     print_line("", info.description);
     printf("         %s, %s\n         guard: %s\n", vulkan ? "Vulkan" : "OpenGL",
            kind_of(info.adapterType),
            guarded   ? "active"
+           : !vulkan ? "none, since it covers only Vulkan"
            : !device ? "unknown, since the adapter gave no device"
-           : vulkan  ? "NOT ACTIVE"
-                     : "none, since it covers only Vulkan");
+                     : "NOT ACTIVE");
 
     wgpuAdapterInfoFreeMembers(info);
     if (device)
         wgpuDeviceRelease(device);
-    return guarded || !device || !vulkan;
+    return guarded || !device;
 }
 
 int main(void)
@@ -112,14 +113,16 @@ int main(void)
         return EXIT_FAILURE;
     wgpuInstanceEnumerateAdapters(instance, NULL, adapters);
 
-    bool healthy = count > 0;
+    bool healthy = true;
+    bool any_guarded = false;
     for (size_t i = 0; i < count && adapters[i]; i++) {
-        healthy &= describe(instance, adapters[i]);
+        healthy &= describe(instance, adapters[i], &any_guarded);
         wgpuAdapterRelease(adapters[i]);
     }
-    if (count == 0)
-        ul_notice("there is no adapter; install a Vulkan driver (Mesa's lavapipe needs no GPU)");
+    if (healthy && !any_guarded)
+        ul_notice("there is no usable Vulkan adapter, so no program would be protected; install "
+                  "the loader (libvulkan.so.1) and a driver (Mesa's lavapipe needs no GPU)");
     free(adapters);
     wgpuInstanceRelease(instance);
-    return healthy ? EXIT_SUCCESS : EXIT_FAILURE;
+    return healthy && any_guarded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -73,6 +73,7 @@ function(unlost_add_wrap name abi include_dir)
   add_library(${name}_linked STATIC ${root}/generated/linked.c)
   target_include_directories(${name}_linked PRIVATE ${root} ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${name}_linked SYSTEM PRIVATE ${include_dir})
+  target_compile_options(${name}_linked PRIVATE -g0) # Packaging does not strip an archive.
   set_target_properties(${name}_linked PROPERTIES OUTPUT_NAME unlost-wgpu${abi}-linked
                         ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
   add_dependencies(${name}_linked ${name}_objects)

@@ -43,6 +43,9 @@ def test_on_opengl_neither_the_missing_guard_nor_the_missed_loss_is_kept_quiet(o
     done = unlost("check", "--json", TALLY)
     assert (done.returncode, json.loads(done.stdout)["verdict"]) == (3, "unguarded")
 
+    done = unlost("info")
+    assert (done.returncode, "no usable Vulkan adapter" in done.stderr) == (1, True)
+
 
 @pytest.mark.parametrize(
     ("flags", "env", "missed"),

@@ -7,6 +7,7 @@ from checks import assert_every_command_works
 from harness import BUILD, assert_survived, notices
 
 ENABLED = "import runpy, sys, unlost; print(unlost.enable()); runpy.run_path(sys.argv[1])"
+LATEST = "wgpu==0.33.*"
 SHOW_LOG = "import logging; logging.basicConfig(format='%(name)s: %(message)s'); "
 
 
@@ -20,7 +21,7 @@ def wheel():
 def venv(user, wheel):
     (user.home / wheel.name).write_bytes(wheel.read_bytes())
     # sniffio is for the old releases of wgpu-py.
-    return user.venv("venv", wheel.name, "numpy", "pyinstaller", "mypy", "sniffio")
+    return user.venv("venv", wheel.name, LATEST, "numpy", "pyinstaller", "mypy", "sniffio")
 
 
 def with_wgpu(user, venv, release):
@@ -94,7 +95,9 @@ def test_the_package_is_typed(user, venv):
 
 
 def test_pip_builds_it_from_a_git_url(user, venv, clone, sdk):
-    built = user.venv("built", f"git+{clone.as_uri()}", "numpy", env={"CMAKE_PREFIX_PATH": sdk})
+    built = user.venv(
+        "built", f"git+{clone.as_uri()}", LATEST, "numpy", env={"CMAKE_PREFIX_PATH": sdk}
+    )
     assert_python_survives(user, built, {})
     assert_python_survives(user, built, with_wgpu(user, venv, "0.31.0"))
 

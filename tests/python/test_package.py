@@ -98,6 +98,37 @@ def test_callbacks_may_read_the_gpu_and_may_raise():
     assert "ZeroDivisionError" in done.stderr
 
 
+def test_notices_come_on_a_thread_of_the_programs_own():
+    python(
+        """
+        import logging, runpy, threading
+        unlost.enable()
+        threads = []
+        logging.getLogger("unlost").addFilter(lambda _: threads.append(threading.current_thread()))
+        """,
+        f'runpy.run_path("{HERE}/life.py")',
+        """
+        assert threads
+        assert not any(isinstance(each, threading._DummyThread) for each in threads), threads
+        """,
+        env={"UNLOST_LOSE_AT": "5,24,25"},
+    )
+
+
+def test_a_forked_worker_is_protected_and_hears_of_its_own_losses():
+    done = python(
+        f"""
+        import runpy
+        unlost.enable(quiet=True)
+        unlost.on_recovered(lambda _: print(f"recovered {{unlost.stats().losses}}", flush=True))
+        runpy.run_path("{HERE}/workers.py", run_name="__main__")
+        assert unlost.stats().submissions == 0
+        """,
+        env={"UNLOST_LOSE_AT": 9},
+    )
+    assert done.stdout.count("recovered 1") == 2 and done.stdout.count("cells live") == 2
+
+
 def test_a_failure_is_heard_with_its_cause():
     python(
         "unlost.enable(attempts=1, fallback=False, retry_delay=0)",
