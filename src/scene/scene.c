@@ -40,10 +40,9 @@ static void shrink(WGPUDevice device, const unlost_capabilities *offered, void *
     const unlost_scene *scene = userdata;
     ul_renderer_shrink(scene->renderer, offered->limits.maxTextureDimension2D);
     for (uint32_t i = 0; i < scene->shadow_count; i++)
-        ul_shadow_resize(scene->shadows[i], offered->limits.maxTextureDimension2D, NULL);
+        ul_shadow_shrink(scene->shadows[i], offered->limits.maxTextureDimension2D);
 }
 
-/* The adapter that was taken may be stronger than the last, or than one that was offered. */
 static unlost_status fit_shadows(const unlost_rebuild *rebuild, void *userdata)
 {
     const unlost_scene *scene = userdata;

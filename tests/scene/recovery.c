@@ -305,6 +305,10 @@ TEST(on_a_weaker_adapter_shadow_maps_are_halved_until_they_fit)
         assert_true(test_lit(0, 0) < 0.05 && test_lit(0, 1) > 0.95);
         assert_int_equal(unlost_shadow_get_info(wall.shadow).desc.map_size, 150);
         assert_int_equal(calls, 2);
+        unlost_node *other = test_sun(scene, 0, -1, 0, 1);
+        const unlost_shadow *later = unlost_shadow_create(other, &desc, NULL);
+        assert_true(later && unlost_shadow_get_info(later).desc.map_size == 150);
+        unlost_node_destroy(other);
 
         test_no_faults();
         test_stage_lose(&stage);
@@ -319,7 +323,8 @@ TEST(on_a_weaker_adapter_shadow_maps_are_halved_until_they_fit)
     }
 }
 
-/* Four quarters, in a core map and in a layer's. */
+/* The image is in a core map and in a layer's. The loss comes in a frame that also draws the
+ * masked square into a shadow map that fits. */
 TEST(on_a_weaker_adapter_a_models_maps_shrink)
 {
     enum {
@@ -339,11 +344,16 @@ TEST(on_a_weaker_adapter_a_models_maps_shrink)
         &gltf, "materials/0",
         "{'emissiveFactor':[0,1,0],'emissiveTexture':{'index':0},'extensions':{"
         "'KHR_materials_clearcoat':{'clearcoatFactor':1,'clearcoatTexture':{'index':0}}}}");
+    test_gltf_set(&gltf, "materials/0/alphaMode", "'MASK'");
+    test_gltf_set(&gltf, "materials/0/pbrMetallicRoughness", "{'baseColorTexture':{'index':0}}");
     test_show(&gltf);
+    const unlost_shadow_desc shadow = {.type = UNLOST_SHADOW_ESM, .map_size = 64};
+    assert_non_null(unlost_shadow_create(test_sun(scene, 0, 0, 1, 1), &shadow, NULL));
     for (int back = 0; back < 2; back++) {
         assert_int_equal(unlost_engine_render(stage.engine, NULL), UNLOST_OK);
-        test_faults("%s", back ? "" : "max_texture=256");
-        test_stage_lose(&stage);
+        test_faults("submit=1 %s", back ? "" : "max_texture=256");
+        assert_int_equal(unlost_engine_render(stage.engine, NULL), UNLOST_OK);
+        assert_int_equal(unlost_engine_settle(stage.engine, 0, NULL), UNLOST_OK);
         assert_int_equal(unlost_get_capabilities(stage.device).limits.maxTextureDimension2D == 256,
                          !back);
         test_draw();

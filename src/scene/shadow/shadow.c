@@ -9,6 +9,7 @@
 
 #define MAX_BLUR_KERNEL 64
 #define MAX_BLUR_SCALE 16
+#define USUAL_MAX_SIDE 8192 /* WebGPU's default limit. */
 
 typedef struct listener {
     unlost_shadow_receiver *function;
@@ -132,6 +133,20 @@ static void release_maps(unlost_shadow *shadow, unlost_engine *engine)
     shadow->map_shape = shadow->cache_shape = 0;
 }
 
+void ul_shadow_shrink(unlost_shadow *shadow, uint32_t max_side)
+{
+    if (shadow->lent && shadow->info.desc.map_size <= max_side)
+        return;
+    /* A frame that waits for the device can be dropped only if it writes nothing that is kept. */
+    static const unlost_retention_desc transient = {.retention = UNLOST_RETAIN_TRANSIENT};
+    WGPUTexture textures[] = {shadow->map.texture, shadow->cache.texture,
+                              shadow->blurred[0].texture, shadow->blurred[1].texture};
+    for (size_t i = 0; i < UL_COUNT(textures); i++)
+        if (textures[i])
+            unlost_retain_texture(textures[i], &transient, NULL);
+    release_maps(shadow, shadow->light->scene->engine);
+}
+
 bool ul_shadow_resize(unlost_shadow *shadow, uint32_t max_side, unlost_error *error)
 {
     uint32_t size = shadow->asked_size;
@@ -173,7 +188,12 @@ unlost_shadow *unlost_shadow_create(unlost_node *light, const unlost_shadow_desc
         ul_linear_sampler(unlost_engine_device(engine), WGPUCompareFunction_LessEqual);
     shadow->views = ul_scene_buffer(engine, "shadow views", WGPUBufferUsage_Uniform,
                                     (size_t)settings.cascades * UL_UNIFORM_STRIDE, NULL, error);
-    if (!shadow->views || !create_maps(shadow, engine, error)) {
+    /* On a weaker adapter, a size that any other would take is halved. A larger one must fit. */
+    const uint32_t max_side =
+        settings.map_size > USUAL_MAX_SIDE
+            ? UINT32_MAX
+            : unlost_get_capabilities(unlost_engine_device(engine)).limits.maxTextureDimension2D;
+    if (!shadow->views || !ul_shadow_resize(shadow, max_side, error)) {
         unlost_shadow_destroy(shadow);
         return NULL;
     }
@@ -206,6 +226,7 @@ void unlost_shadow_set_enabled(unlost_shadow *shadow, bool enabled)
 
 unlost_shadow_info unlost_shadow_get_info(const unlost_shadow *shadow)
 {
+    ((unlost_shadow *)shadow)->lent = true;
     return shadow->info;
 }
 
@@ -217,6 +238,7 @@ unlost_status unlost_shadow_add_receiver(unlost_shadow *shadow, unlost_shadow_re
     listener *added = ul_append(&shadow->receivers, 1, sizeof *added, error);
     if (!added)
         return UNLOST_ERROR_OUT_OF_MEMORY;
+    shadow->lent = true;
     *added = (listener){receiver, userdata};
     shadow->map_shape = 0; /* So that it hears of the next frame. */
     return UNLOST_OK;

@@ -20,6 +20,7 @@ struct unlost_shadow {
     ul_picture map, cache;
     WGPUBuffer views; /* A matrix for each cascade. */
     uint64_t map_shape, cache_shape;
+    bool lent;    /* The program may hold the map's handles. */
     bool redrawn; /* The receivers have yet to hear of it. */
 
     /* ESM: across, then down. A texel holds the casters' mean depth, and their cover. */
@@ -29,7 +30,10 @@ struct unlost_shadow {
     ul_array receivers;
 };
 
-/* Halves the size that was asked for until it fits, and makes new maps if theirs is another. */
+/* Releases the maps, and with them the work that drew them, which may have used textures that a
+ * weaker adapter cannot hold. Those that were lent stay, if they fit. */
+void ul_shadow_shrink(unlost_shadow *shadow, uint32_t max_side);
+/* Halves the size that was asked for until it fits, and sees that there are maps of that size. */
 bool ul_shadow_resize(unlost_shadow *shadow, uint32_t max_side, unlost_error *error);
 
 /* Where a node's light shines, as of the last ul_graph_place. */
