@@ -71,8 +71,8 @@ typedef struct unlost_image {
  *
  * Ownership: borrows `bytes`. The caller frees `image` with unlost_image_free.
  * Threads: any.
- * Errors: UNLOST_ERROR_BAD_DATA, also for a truncated image; UNLOST_ERROR_OVER_LIMIT,
- *   UNLOST_ERROR_OUT_OF_MEMORY.
+ * Errors: UNLOST_ERROR_BAD_DATA, also for a truncated image; UNLOST_ERROR_UNSUPPORTED for KTX;
+ * UNLOST_ERROR_OVER_LIMIT, UNLOST_ERROR_OUT_OF_MEMORY.
  */
 UNLOST_EXPORT unlost_status unlost_image_decode(const void *bytes, size_t size, const char *name,
                                                 uint32_t max_side, unlost_image *image,

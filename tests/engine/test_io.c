@@ -155,6 +155,16 @@ TEST(a_cmyk_jpeg_becomes_rgb)
     }
 }
 
+TEST(ktx_is_refused_by_its_name)
+{
+    static const char header[] = "\xabKTX 20\xbb\r\n\x1a\n";
+    unlost_error error;
+    assert_int_equal(
+        unlost_image_decode(header, sizeof header, "wood", 0, &(unlost_image){0}, &error),
+        UNLOST_ERROR_UNSUPPORTED);
+    assert_contains(error.message, "wood: KTX and KTX2 are not supported");
+}
+
 TEST(grey_palette_and_deep_pngs_become_rgba_with_their_values_as_stored)
 {
     const struct {
@@ -276,6 +286,7 @@ int main(void)
         cmocka_unit_test(each_format_decodes_to_its_pixels_and_is_refused_past_the_limit),
         cmocka_unit_test(a_truncated_or_damaged_image_is_an_error_and_never_a_partial_picture),
         cmocka_unit_test(a_cmyk_jpeg_becomes_rgb),
+        cmocka_unit_test(ktx_is_refused_by_its_name),
         cmocka_unit_test(grey_palette_and_deep_pngs_become_rgba_with_their_values_as_stored),
         cmocka_unit_test(files_are_read_by_path_or_url_and_the_rest_is_refused_by_name),
         cmocka_unit_test(downloads_keep_to_their_limits_and_to_http),

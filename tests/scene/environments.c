@@ -155,6 +155,24 @@ TEST(an_image_based_light_brings_its_harmonics_intensity_and_rotation)
     }
 }
 
+TEST(harmonics_of_the_radiance_are_not_taken_for_irradiance)
+{
+    const uint32_t white[] = {~0u, ~0u, ~0u, ~0u, ~0u, ~0u};
+    const double y00 = 0.282095;
+    for (int irradiance = 0; irradiance < 2; irradiance++) {
+        const double term = (irradiance ? M_PI : 1) / y00;
+        test_gltf gltf = test_gltf_square();
+        test_gltf_set(&gltf, "materials/0/pbrMetallicRoughness", "{'metallicFactor':0}");
+        test_gltf_add_image_light(&gltf, white);
+        test_gltf_set(&gltf, "extensions/EXT_lights_image_based/lights/0/intensity", "0.5");
+        test_gltf_set(&gltf, "extensions/EXT_lights_image_based/lights/0/irradianceCoefficients/0",
+                      "[%f,%f,%f]", term, term, term);
+        test_show(&gltf);
+        test_draw();
+        assert_color(test_at(0, 0), 1, 0.5, 0.5, 0.5);
+    }
+}
+
 static size_t shades_along(double y)
 {
     size_t changes = 0;
@@ -197,6 +215,7 @@ int main(void)
         SCENE_TEST(both_versions_of_env_load_from_a_file_and_a_url),
         SCENE_TEST(a_dds_cube_stands_behind_a_scene_that_another_lights),
         SCENE_TEST(an_image_based_light_brings_its_harmonics_intensity_and_rotation),
+        SCENE_TEST(harmonics_of_the_radiance_are_not_taken_for_irradiance),
         SCENE_TEST(the_ground_fades_into_a_solid_sky_and_either_may_be_dithered),
     };
     return RUN_SCENE_TESTS(tests);

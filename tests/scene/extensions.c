@@ -168,8 +168,10 @@ TEST(what_is_left_out_is_named_once_whether_it_is_declared_or_not)
     test_gltf_set(&gltf, PRIMITIVE "/attributes/JOINTS_1", "4");
     test_gltf_set(&gltf, PRIMITIVE "/targets", "[{'COLOR_0':1}]");
     test_gltf_set(&gltf, INSTANCING, "{'EXT_mesh_gpu_instancing':{'attributes':{'SCALE':0}}}");
-    assert_ignores(&gltf, "maps on TEXCOORD_2 and up;joints after a vertex's fourth;"
-                          "morphed colours and texture coordinates;instances of a skinned mesh;");
+    test_gltf_set(&gltf, "nodes/2/camera", "0");
+    assert_ignores(
+        &gltf, "maps on TEXCOORD_2 and up;joints after a vertex's fourth;"
+               "morphed colours and texture coordinates;instances of a skinned mesh;its cameras;");
 
     gltf = test_gltf_square();
     for (int i = 0; i < 10; i++)

@@ -75,6 +75,9 @@ unlost_status unlost_image_decode(const void *bytes, size_t size, const char *na
         unlost_image_free(image);
         return unlost_fail(error, job.outcome.status, "%s", job.outcome.message);
     }
+    if (size >= 4 && memcmp(bytes, "\xabKTX", 4) == 0)
+        return unlost_fail(error, UNLOST_ERROR_UNSUPPORTED,
+                           "%s: KTX and KTX2 are not supported, only PNG, JPEG and WebP", job.name);
     return unlost_fail(error, UNLOST_ERROR_BAD_DATA, "%s: not a PNG, JPEG or WebP image", job.name);
 }
 

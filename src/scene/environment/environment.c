@@ -1,5 +1,6 @@
 #include "scene/environment/environment.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -191,15 +192,25 @@ unlost_environment *ul_environment_white(unlost_engine *engine, unlost_error *er
                   error);
 }
 
+/* Some files, Khronos's own sample among them, hold the harmonics of the radiance instead, whose
+ * mean is less by pi. */
+static bool holds_irradiance(const ul_gltf_image_light *light, const ul_harmonics *of_pixels)
+{
+    const float *given = light->irradiance[0], *mean = of_pixels->terms[0];
+    const float radiance = mean[0] + mean[1] + mean[2];
+    return fabsf(given[0] + given[1] + given[2] - radiance) >= radiance / 4;
+}
+
 unlost_environment *ul_environment_from_light(unlost_engine *engine,
                                               const ul_gltf_image_light *light, unlost_error *error)
 {
     unlost_environment *environment = create(engine, &light->sky, error);
     if (!environment)
         return NULL;
-    for (int term = 0; term < 9; term++)
-        for (int c = 0; c < 3; c++)
-            environment->diffuse.terms[term][c] = light->irradiance[term][c] * (float)M_1_PI;
+    if (holds_irradiance(light, &environment->diffuse))
+        for (int term = 0; term < 9; term++)
+            for (int c = 0; c < 3; c++)
+                environment->diffuse.terms[term][c] = light->irradiance[term][c] * (float)M_1_PI;
     const float *q = light->rotation;
     environment->to_cube = ul_matrix_of(
         &(unlost_transform){.rotation = {-q[0], -q[1], -q[2], q[3]}, .scale = {1, 1, 1}});

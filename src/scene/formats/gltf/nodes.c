@@ -103,6 +103,8 @@ static void read_node(ul_document *document, const json_t *object, ul_gltf_node 
     }
     node->hidden = json_is_false(
         json_object_get(ul_gltf_extension(reader, object, "KHR_node_visibility"), "visible"));
+    if (json_object_get(object, "camera"))
+        ul_gltf_ignore(document, "its cameras");
     node->light = ul_gltf_light_of(document, object);
 }
 
