@@ -70,8 +70,9 @@ typedef struct ul_injector_counters {
     uint64_t calls, submits, waits, presents, acquires, swapchains; /* On devices not yet lost. */
     uint64_t allocations, failed_allocations;
     uint64_t instance_requests, device_requests, refused_devices;
-    uint64_t dispatches; /* Recorded. */
-    uint64_t misdeeds;   /* How often a fault that is not a clean loss has struck. */
+    uint64_t dispatches;  /* Recorded. */
+    uint64_t named_calls; /* Of the call that `error` names. */
+    uint64_t misdeeds;    /* How often a fault that is not a clean loss has struck. */
     uint64_t live_instances, live_devices, live_allocations, live_bytes;
 } ul_injector_counters;
 

@@ -8,3 +8,11 @@ add_dependencies(vulkan_test_support unlost_guard unlost_injector)
 foreach(part backend environment guard hang injector unruly window)
   unlost_add_test(vulkan_${part} SOURCES ${part}_test.c LIBRARIES vulkan_test_support LABELS vulkan)
 endforeach()
+
+# These go through the whole layer.
+foreach(part errors error_sweep)
+  unlost_add_test(driver_${part} SOURCES layer/${part}.c LIBRARIES recovery_harness unlost
+                  LABELS vulkan recovery)
+  target_include_directories(driver_${part} SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
+  add_dependencies(driver_${part} unlost_guard unlost_injector)
+endforeach()

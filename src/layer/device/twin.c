@@ -1,8 +1,10 @@
 #include "layer/device/twin.h"
 
+#include "common/clock.h"
 #include "layer/device/device.h"
 #include "layer/device/lookup.h"
 #include "layer/device/parallel_restore.h"
+#include "layer/support/numbers.h"
 
 static void build(ul_object *object, bool rebuilding)
 {
@@ -154,6 +156,43 @@ static ul_check *check_again(ul_object *object)
     return check;
 }
 
+static void build_and_fill(ul_object *object)
+{
+    build(object, !object->rejected);
+    if (object->twin && !ul_trap_sprung() && !object->rejected && object->class->fill)
+        object->class->fill(object);
+}
+
+static bool is_short_of_memory(const ul_object *object)
+{
+    char reason[32];
+    return ul_trap_sprung() && !object->rejected && !ul_device_is_troubled(object->device) &&
+           ul_trap_summary(reason, sizeof reason) == UNLOST_ERROR_OUT_OF_MEMORY;
+}
+
+/* After a reset, every program on the machine wants its memory back at once, and an old device of
+ * our own may still hold some. Failing would lose everything, so this is worth a stall. */
+static void outlast_shortage(ul_object *object)
+{
+    const ul_settings *settings = &object->device->settings;
+    const uint64_t start = ul_now_ms();
+    for (uint64_t attempts = 1; is_short_of_memory(object) && attempts != settings->attempts;
+         attempts++) {
+        const uint64_t waited = ul_now_ms() - start;
+        if (waited >= settings->deadline_ms)
+            return;
+        ul_trap_clear();
+        ul_object_drop_twin(object);
+        const uint64_t pause_ms = ul_min(waited + 1, settings->retry_delay_ms);
+        const struct timespec pause = ul_timespec(pause_ms * UL_MILLISECOND);
+        if (ul_guard_await_old_devices(0))
+            nanosleep(&pause, NULL);
+        else
+            ul_guard_await_old_devices(pause_ms);
+        build_and_fill(object);
+    }
+}
+
 bool ul_object_rebuild(ul_object *object)
 {
     ul_device *device = object->device;
@@ -168,9 +207,9 @@ bool ul_object_rebuild(ul_object *object)
     ul_trap trap;
     ul_trap_open(&trap);
     ul_check *check = check_again(object);
-    build(object, !object->rejected);
-    if (object->twin && !ul_trap_sprung() && !object->rejected && object->class->fill)
-        object->class->fill(object);
+    build_and_fill(object);
+    if (UL_MAY_BLOCK && is_short_of_memory(object))
+        outlast_shortage(object);
     if (check)
         ul_check_end(check, NULL);
     bool as_before = ul_trap_sprung() == object->rejected;

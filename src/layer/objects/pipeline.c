@@ -62,17 +62,79 @@ bool ul_uses_stencil_reference(const ul_object *object)
            (face_uses_reference(&state->stencilFront) || face_uses_reference(&state->stencilBack));
 }
 
-UL_PLAIN_BUILDER(build_compute, DeviceCreateComputePipeline)
-UL_PLAIN_BUILDER(build_render, DeviceCreateRenderPipeline)
+static bool is_compute(const ul_object *object)
+{
+    return object->class->type == UL_ComputePipeline;
+}
+
+static void *create(const ul_object *object, const void *descriptor)
+{
+    WGPUDevice device = object->device->base.twin;
+    if (is_compute(object))
+        return ul_gpu.DeviceCreateComputePipeline(device, descriptor);
+    return ul_gpu.DeviceCreateRenderPipeline(device, descriptor);
+}
+
+/* So that the backend itself words the errors of using it. No entry point has such a name. */
+static void *create_invalid(const ul_object *object, const void *descriptor)
+{
+    union {
+        WGPUComputePipelineDescriptor compute;
+        WGPURenderPipelineDescriptor render;
+    } spoiled;
+    if (is_compute(object)) {
+        spoiled.compute = *(const WGPUComputePipelineDescriptor *)descriptor;
+        spoiled.compute.compute.entryPoint = UL_TEXT("?");
+    } else {
+        spoiled.render = *(const WGPURenderPipelineDescriptor *)descriptor;
+        spoiled.render.vertex.entryPoint = UL_TEXT("?");
+    }
+    ul_trap trap;
+    ul_trap_open(&trap);
+    void *twin = create(object, &spoiled);
+    ul_trap_close(&trap);
+    return twin;
+}
+
+/* As wgpu words a shader that its own compiler cannot take. */
+static void raise_refusal(const ul_object *object, const char *refusal)
+{
+    const WGPUStringView label = ul_object_label(object);
+    ul_raise(WGPUErrorType_Validation,
+             "Validation Error\n\nCaused by:\n  In wgpuDeviceCreate%sPipeline, label = '%.*s'\n"
+             "    Internal error: the driver refused the pipeline: %s\n",
+             is_compute(object) ? "Compute" : "Render", UL_PRINT_TEXT(label), refusal);
+}
+
+static void *build(ul_object *object, ul_lookup *lookup)
+{
+    ul_pipeline *pipeline = ul_as_pipeline(object);
+    const void *descriptor = ul_lookup_recipe(lookup, object);
+    if (lookup->copier.failed)
+        return NULL;
+    const char *refusal = pipeline->refusal;
+    if (!refusal) {
+        ul_guard_catch_refusal(&refusal);
+        void *twin = create(object, descriptor);
+        ul_guard_catch_refusal(NULL);
+        if (!refusal)
+            return twin;
+        ul_backend_release(object->class->type, twin);
+    }
+    if (!object->created)
+        pipeline->refusal = refusal;
+    raise_refusal(object, refusal);
+    return create_invalid(object, descriptor);
+}
 
 const ul_class ul_compute_pipeline_class = {
-    UL_PLAIN_CLASS("compute pipeline", ComputePipeline, ComputePipelineDescriptor, build_compute),
+    UL_PLAIN_CLASS("compute pipeline", ComputePipeline, ComputePipelineDescriptor, build),
     .size = sizeof(ul_pipeline),
     .slow = true,
 };
 
 const ul_class ul_render_pipeline_class = {
-    UL_PLAIN_CLASS("render pipeline", RenderPipeline, RenderPipelineDescriptor, build_render),
+    UL_PLAIN_CLASS("render pipeline", RenderPipeline, RenderPipelineDescriptor, build),
     .size = sizeof(ul_pipeline),
     .slow = true,
 };

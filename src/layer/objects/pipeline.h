@@ -8,6 +8,7 @@ typedef struct ul_pipeline {
     ul_object base;
     const ul_effects *stages[2]; /* NULL where there is none. */
     bool order_dependent;
+    const char *refusal; /* Why the driver would not create it, if so. It is not asked again. */
 } ul_pipeline;
 
 extern const ul_class ul_compute_pipeline_class, ul_render_pipeline_class;

@@ -1,5 +1,6 @@
 #include "layer/objects/surface.h"
 
+#include "common/notice.h"
 #include "layer/device/device.h"
 #include "layer/device/twin.h"
 #include "layer/resources/saved.h"
@@ -124,6 +125,17 @@ static bool adapt(ul_device *device, WGPUSurfaceConfiguration *config,
     return !ul_device_must_end(device);
 }
 
+/* The twin then counts as not configured, so each request for a frame asks again. */
+static bool was_refused(ul_surface *surface)
+{
+    const ul_watch *watch = surface->device->gpu.watch;
+    const char *refusal = watch ? watch->swapchain_refusal : NULL;
+    if (refusal && refusal != surface->refusal)
+        ul_notice("a window gets no frames until the driver gives it a swapchain: %s", refusal);
+    surface->refusal = refusal;
+    return refusal != NULL;
+}
+
 bool ul_surface_apply_config(ul_surface *surface, bool restoring)
 {
     ul_device *device = surface->device;
@@ -134,7 +146,8 @@ bool ul_surface_apply_config(ul_surface *surface, bool restoring)
     WGPUSurfaceConfiguration config = *surface->config;
     WGPUSurfaceCapabilities offer = {0};
     bool offered = ul_backend_get_surface_offer(twin, device->gpu.origin.adapter, &offer);
-    if (!restoring || (offered && adapt(device, &config, &offer))) {
+    /* The backend aborts on configuring a surface whose window has gone. */
+    if (restoring ? offered && adapt(device, &config, &offer) : !offered || offer.formatCount) {
         /* A checkpoint may have to save a frame that the program holds open for long. */
         surface->added_usage = !ul_quirk.frames_expire && (offer.usages & COPY_USAGE) == COPY_USAGE
                                    ? COPY_USAGE & ~config.usage
@@ -145,7 +158,7 @@ bool ul_surface_apply_config(ul_surface *surface, bool restoring)
         if (surface->canvas.width)
             config.width = config.height = 0;
         ul_gpu.SurfaceConfigure(twin, &config);
-        surface->twin_configured = !ul_trap_sprung();
+        surface->twin_configured = !ul_trap_sprung() && !was_refused(surface);
     }
     if (offered)
         ul_gpu.SurfaceCapabilitiesFreeMembers(offer);

@@ -15,6 +15,7 @@ typedef struct ul_surface {
     const WGPUSurfaceConfiguration *config;
     WGPUTextureUsage added_usage;
     bool twin_configured;
+    const char *refusal; /* Of its latest swapchain, as told on standard error. */
     WGPUExtent3D
         canvas;        /* With ul_quirk.frames_expire: the last frame's size, since configuring. */
     ul_texture *frame; /* Used, from acquire to present. */

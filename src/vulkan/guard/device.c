@@ -124,17 +124,6 @@ static bool wants_device(const ul_vk_instance *instance)
     return armed;
 }
 
-/* wgpu takes these two for a mistake of its own, and panics. */
-static VkResult create_device(PFN_vkCreateDevice create, VkPhysicalDevice gpu,
-                              const VkDeviceCreateInfo *info, ul_vk_allocator allocator,
-                              VkDevice *device)
-{
-    const VkResult result = create(gpu, info, allocator, device);
-    return result == VK_ERROR_EXTENSION_NOT_PRESENT || result == VK_ERROR_FEATURE_NOT_PRESENT
-               ? VK_ERROR_INITIALIZATION_FAILED
-               : result;
-}
-
 static VkResult open_device(ul_vk_device *record)
 {
     ul_guarded *device = (ul_guarded *)record;
@@ -170,7 +159,7 @@ const ul_vk_layer ul_vk_this_layer = {
     .close_instance = ul_cleanup_close_instance,
     .instance_hooks = instance_hooks,
     .wants_device = wants_device,
-    .create_device = create_device,
+    .create_device = ul_guard_create_device,
     .device_size = sizeof(ul_guarded),
     .open_device = open_device,
     .close_device = ul_cleanup_close_device,

@@ -62,6 +62,9 @@ void ul_guard_let_go(ul_guarded *device);
 /* Says that an acquire on this thread left `fence` for the window system to signal. */
 void ul_guard_note_acquire(VkFence fence);
 
+VkResult ul_guard_create_device(PFN_vkCreateDevice create, VkPhysicalDevice gpu,
+                                const VkDeviceCreateInfo *info, ul_vk_allocator allocator,
+                                VkDevice *device);
 void ul_guard_catch_refusal(const char **why);
 
 extern const ul_vk_hook ul_guard_instance_hooks[];

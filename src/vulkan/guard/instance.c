@@ -38,7 +38,10 @@ QUERY(GetPhysicalDeviceSurfaceFormatsKHR, b, VkPhysicalDevice, VkSurfaceKHR, uin
 QUERY(GetPhysicalDeviceSurfacePresentModesKHR, b, VkPhysicalDevice, VkSurfaceKHR, uint32_t *,
       VkPresentModeKHR *)
 
-/* wgpu panics on an error. With no extensions, the adapter is of no use, and gives no device. */
+static _Atomic VkPhysicalDevice without_extensions;
+
+/* wgpu panics on an error. So the adapter lists none, and gives no device, which would lack them.
+ */
 static VkResult list_extensions(VkPhysicalDevice gpu, const char *layer, uint32_t *count,
                                 VkExtensionProperties *extensions)
 {
@@ -47,10 +50,25 @@ static VkResult list_extensions(VkPhysicalDevice gpu, const char *layer, uint32_
     VkResult result;
     UL_GUARD_RETRY(result, (*count = room, instance->next.EnumerateDeviceExtensionProperties(
                                                gpu, layer, count, extensions)));
-    if (result >= 0 || layer)
+    if (result >= 0 || layer) {
+        atomic_compare_exchange_strong(&without_extensions, &gpu, NULL);
         return result;
+    }
+    without_extensions = gpu;
     *count = 0;
     return VK_SUCCESS;
+}
+
+VkResult ul_guard_create_device(PFN_vkCreateDevice create, VkPhysicalDevice gpu,
+                                const VkDeviceCreateInfo *info, ul_vk_allocator allocator,
+                                VkDevice *device)
+{
+    const VkResult result = gpu == without_extensions ? VK_ERROR_EXTENSION_NOT_PRESENT
+                                                      : create(gpu, info, allocator, device);
+    /* wgpu takes these two for a mistake of its own, and panics. */
+    return result == VK_ERROR_EXTENSION_NOT_PRESENT || result == VK_ERROR_FEATURE_NOT_PRESENT
+               ? VK_ERROR_INITIALIZATION_FAILED
+               : result;
 }
 
 #define HOOK(name, ...) UL_VK_HOOK(name, hook_##name),

@@ -20,7 +20,7 @@ VkResult ul_injector_error(const char *call)
 {
     ul_injector *state = ul_injector_lock();
     const bool after_loss = state->counters.losses > 0;
-    VkResult result = count_call(call, &state->faults.error, &state->error_calls);
+    VkResult result = count_call(call, &state->faults.error, &state->counters.named_calls);
     if (result == VK_SUCCESS && after_loss)
         result = count_call(call, &state->faults.error_after, &state->error_after_calls);
     ul_injector_unlock();

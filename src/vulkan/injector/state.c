@@ -233,8 +233,8 @@ static ul_injector_counters counters(void)
 #define EACH_COUNTER(X)                                                                            \
     X(losses) X(announced_losses) X(calls) X(submits) X(waits) X(presents) X(acquires)             \
     X(swapchains) X(allocations) X(failed_allocations) X(instance_requests) X(device_requests)     \
-    X(refused_devices) X(dispatches) X(misdeeds) X(live_instances) X(live_devices)                 \
-    X(live_allocations) X(live_bytes)
+    X(refused_devices) X(dispatches) X(named_calls) X(misdeeds) X(live_instances)                  \
+    X(live_devices) X(live_allocations) X(live_bytes)
 /* clang-format on */
 #define COUNTER_FORMAT(name) " " #name "=%" PRIu64
 #define COUNTER_VALUE(name) , state.counters.name

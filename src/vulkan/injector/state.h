@@ -16,7 +16,7 @@ typedef struct ul_injector {
     ul_injector_counters counters;
     uint64_t program_submits;
     uint64_t refusals_left, stillborn_left, stuck_left;
-    uint64_t error_calls, error_after_calls; /* Of the names that those faults give. */
+    uint64_t error_after_calls;
     bool hidden;
     uint64_t generation; /* Counts `configure`. */
     uint64_t last_loss_ms;
