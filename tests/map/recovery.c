@@ -202,6 +202,19 @@ TEST(a_tile_too_large_for_the_weaker_adapter_is_halved_and_not_loaded_again)
     assert_frame_is_remembered(glance());
 }
 
+TEST(a_weaker_adapter_will_do_when_the_loss_is_met_in_a_frame)
+{
+    world_open((unlost_map_desc){0});
+    add_level(pyramid_file("huge", 0, 1024), 0);
+    remember_frame();
+    test_faults("max_texture=256 submit=1");
+    look_at(0, 0, 0);
+    settled();
+    assert_frame_is_remembered(settled());
+    assert_int_equal(unlost_get_counters(stage.device).recoveries, 1);
+    assert_int_equal(stats().gpu_bytes, 256 * 256 * 4);
+}
+
 TEST(with_the_hardware_gone_the_map_goes_on_in_software_and_says_so)
 {
     world_open((unlost_map_desc){0}); /* The injector loads with the first instance. */
@@ -243,6 +256,7 @@ int main(void)
         WORLD_TEST(no_layer_is_missing_not_even_one_hidden_at_the_loss_or_added_during_it),
         WORLD_TEST(on_a_weaker_adapter_the_pool_shrinks_and_the_map_is_drawn_coarser),
         WORLD_TEST(a_tile_too_large_for_the_weaker_adapter_is_halved_and_not_loaded_again),
+        WORLD_TEST(a_weaker_adapter_will_do_when_the_loss_is_met_in_a_frame),
         WORLD_TEST(with_the_hardware_gone_the_map_goes_on_in_software_and_says_so),
         WORLD_TEST(a_map_whose_kind_is_not_enabled_fails_the_recovery),
     };
