@@ -77,7 +77,7 @@ static bool creates_in_vain(const ul_deferred *call)
                                   type == UL_BindGroup || type == UL_TextureView ||
                                   type == UL_Texture;
     return leads_to_texture && !object->created && !object->handles && object->users == 1 &&
-           call->kept.parts.count == 1;
+           !ul_lane_names(object) && call->kept.parts.count == 1;
 }
 
 bool ul_backlog_trim(ul_device *device, const WGPULimits *limits)
