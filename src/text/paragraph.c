@@ -5,6 +5,10 @@
 
 #include "text/fallback.h"
 
+enum {
+    LONGEST_RUN = 1 << 16 /* HarfBuzz gives up on far longer ones. */
+};
+
 static bool is_shared(hb_script_t script)
 {
     return script == HB_SCRIPT_COMMON || script == HB_SCRIPT_INHERITED ||
@@ -69,9 +73,9 @@ void ul_paragraph_close(ul_paragraph *paragraph)
 static bool joins_next(const ul_paragraph *of, size_t first, const FriBidiLevel *levels, size_t i)
 {
     const size_t at = first + i;
-    return of->characters[at] != '\t' && of->characters[at + 1] != '\t' &&
-           levels[i] == levels[i + 1] && of->fonts[at] == of->fonts[at + 1] &&
-           of->scripts[at] == of->scripts[at + 1];
+    return (at + 1) % LONGEST_RUN != 0 && of->characters[at] != '\t' &&
+           of->characters[at + 1] != '\t' && levels[i] == levels[i + 1] &&
+           of->fonts[at] == of->fonts[at + 1] && of->scripts[at] == of->scripts[at + 1];
 }
 
 bool ul_each_run(const ul_paragraph *paragraph, size_t start, size_t end,

@@ -24,12 +24,10 @@ bool ul_wrapper_open(ul_wrapper *wrapper, ul_typesetter *setter)
 {
     const ul_paragraph *paragraph = setter->paragraph;
     *wrapper = (ul_wrapper){.setter = setter,
-                            .breaks = ul_find_breaks(paragraph->characters, paragraph->length),
                             .advances = calloc(paragraph->length, sizeof *wrapper->advances)};
     const size_t before = setter->layout.glyphs.count;
     setter->advances = wrapper->advances;
-    const bool ok =
-        wrapper->breaks && wrapper->advances && ul_set_line(setter, 0, paragraph->length);
+    const bool ok = wrapper->advances && ul_set_line(setter, 0, paragraph->length);
     setter->advances = NULL;
     setter->layout.glyphs.count = before;
     return ok;
@@ -102,10 +100,15 @@ static bool set_up_to(const ul_wrapper *wrapper, size_t end)
 bool ul_wrap_line(ul_wrapper *wrapper)
 {
     ul_typesetter *setter = wrapper->setter;
+    const ul_paragraph *paragraph = setter->paragraph;
     const size_t before = setter->layout.glyphs.count;
     /* A line may come out wider than its share of the paragraph, by a hyphen or a lost kerning. */
     for (size_t limit = find_overflow(wrapper);;) {
-        const size_t best = last_break(wrapper, limit);
+        const bool all = limit == paragraph->length;
+        if (!all && !wrapper->breaks &&
+            !(wrapper->breaks = ul_find_breaks(paragraph->characters, paragraph->length)))
+            return false;
+        const size_t best = all ? limit : last_break(wrapper, limit);
         const size_t end = best ? best : first_break(wrapper);
         if (!set_up_to(wrapper, end))
             return false;

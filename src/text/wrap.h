@@ -5,7 +5,7 @@
 
 typedef struct ul_wrapper {
     ul_typesetter *setter;
-    uint8_t *breaks;
+    uint8_t *breaks; /* NULL until a line overflows. */
     float *advances; /* As the paragraph was shaped in one line. */
     size_t next;     /* The first character that is on no line yet. */
 } ul_wrapper;

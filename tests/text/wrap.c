@@ -72,6 +72,17 @@ TEST(no_line_of_any_text_is_too_wide_and_no_letter_is_lost)
     }
 }
 
+TEST(a_paragraph_of_the_greatest_length_is_wrapped)
+{
+    static char words[UNLOST_MAX_TEXT_BYTES + 1];
+    for (size_t i = 0; i < UNLOST_MAX_TEXT_BYTES; i++)
+        words[i] = "lorem ipsum sit "[i % 16];
+    const float width =
+        page_measure(&page, DESC(.string = "lorem ipsum sit", .font = page.ubuntu)).width;
+    const unlost_text_desc desc = {.string = words, .font = page.ubuntu, .wrap_width = width + 1};
+    assert_int_equal(page_measure(&page, desc).lines, UNLOST_MAX_TEXT_BYTES / 16);
+}
+
 static int open_page(TEST_UNUSED void **state)
 {
     page = page_open(96, 96);
@@ -93,6 +104,7 @@ int main(void)
         cmocka_unit_test(
             a_right_to_left_paragraph_starts_on_its_first_line_and_keeps_its_direction),
         cmocka_unit_test(no_line_of_any_text_is_too_wide_and_no_letter_is_lost),
+        cmocka_unit_test(a_paragraph_of_the_greatest_length_is_wrapped),
     };
     return cmocka_run_group_tests(tests, open_page, close_page);
 }
