@@ -20,7 +20,8 @@ void ul_notices_follow(unlost_engine *engine)
     ul_windows_set_remark(engine, recovering ? "recovering the graphics device..." : NULL);
     if (!recovering) {
         engine->slowness_told = false;
-    } else if (!engine->slowness_told && ul_now() - engine->lost_ns > UL_SECOND) {
+    } else if (engine->phase == UL_AWAY && !engine->slowness_told &&
+               ul_now() - engine->lost_ns > UL_SECOND) {
         engine->slowness_told = true;
         if (!engine->quiet)
             ul_notice("the GPU device was lost, and is still being recovered");
