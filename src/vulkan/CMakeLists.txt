@@ -7,7 +7,9 @@ target_include_directories(unlost_vulkan_chain SYSTEM PUBLIC ${VULKAN_INCLUDE_DI
 target_link_libraries(unlost_vulkan_chain PUBLIC unlost_common Threads::Threads ${CMAKE_DL_LIBS})
 
 function(unlost_add_vulkan_layer name description)
-  set(manifest ${UNLOST_PRIVATE_DIR}/unlost_${name}.json)
+  # common/vulkan_layers.c says why each manifest has such a folder to itself.
+  set(folder ${name}/vulkan/explicit_layer.d)
+  set(manifest ${UNLOST_PRIVATE_DIR}/${folder}/unlost_${name}.json)
   configure_file(manifest.json.in ${manifest} @ONLY)
 
   add_library(unlost_${name} MODULE ${ARGN})
@@ -16,7 +18,7 @@ function(unlost_add_vulkan_layer name description)
   set_target_properties(unlost_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${UNLOST_PRIVATE_DIR})
 
   install(TARGETS unlost_${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/unlost)
-  install(FILES ${manifest} DESTINATION ${CMAKE_INSTALL_LIBDIR}/unlost)
+  install(FILES ${manifest} DESTINATION ${CMAKE_INSTALL_LIBDIR}/unlost/${folder})
 endfunction()
 
 unlost_add_vulkan_layer(guard "Hides a device loss from the WebGPU backend, for unlost to recover"
@@ -25,4 +27,5 @@ unlost_add_vulkan_layer(guard "Hides a device loss from the WebGPU backend, for 
 
 unlost_add_vulkan_layer(injector "Returns Vulkan errors to a WebGPU backend on cue"
   injector/adapter.c injector/calls.c injector/device.c injector/dispatches.c injector/errors.c
-  injector/faults.c injector/handle_map.c injector/junk.c injector/memory.c injector/stalls.c injector/state.c)
+  injector/faults.c injector/handle_map.c injector/junk.c injector/memory.c injector/stalls.c
+  injector/state.c)

@@ -8,7 +8,6 @@
 #include <stdint.h>
 
 #define UL_GUARD_LAYER "VK_LAYER_UNLOST_guard"
-#define UL_GUARD_MANIFEST "unlost_guard.json"
 #define UL_GUARD_LIBRARY "libunlost_guard.so"
 #define UL_GUARD_SYMBOL "unlost_guard" /* A const ul_guard_api. */
 

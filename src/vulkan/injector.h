@@ -61,7 +61,6 @@
 #include <stdint.h>
 
 #define UL_INJECTOR_LAYER "VK_LAYER_UNLOST_injector"
-#define UL_INJECTOR_MANIFEST "unlost_injector.json"
 #define UL_INJECTOR_LIBRARY "libunlost_injector.so"
 #define UL_INJECTOR_SYMBOL "unlost_injector" /* A const ul_injector_api. */
 

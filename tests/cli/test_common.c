@@ -119,8 +119,9 @@ TEST(our_vulkan_layers_go_around_the_users_own)
 
     const char *layers = getenv("VK_INSTANCE_LAYERS");
     assert_string_equal(layers, UL_GUARD_LAYER ":mine:yours:" UL_INJECTOR_LAYER);
-    assert_string_equal(getenv("VK_ADD_LAYER_PATH"), TEST_PRIVATE_DIR
-                        "/" UL_GUARD_MANIFEST ":/mine:" TEST_PRIVATE_DIR "/" UL_INJECTOR_MANIFEST);
+    assert_string_equal(getenv("VK_ADD_LAYER_PATH"),
+                        TEST_PRIVATE_DIR "/guard/vulkan/explicit_layer.d:/mine:" TEST_PRIVATE_DIR
+                                         "/injector/vulkan/explicit_layer.d");
     assert_null(getenv("VK_LAYER_PATH"));
 
     assert_true(ul_enable_guard(TEST_PRIVATE_DIR) && ul_enable_injector(TEST_PRIVATE_DIR));

@@ -164,7 +164,7 @@ def test_info_shows_backend_adapter_and_guard():
 
 def test_info_fails_without_the_guard(tmp_path):
     command = copy_of_the_build(tmp_path)
-    (tmp_path / "lib/unlost/unlost_guard.json").unlink()
+    (tmp_path / "lib/unlost/guard/vulkan/explicit_layer.d/unlost_guard.json").unlink()
     done = run(
         command,
         "info",

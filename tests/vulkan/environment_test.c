@@ -26,6 +26,18 @@ static int run_as_child(const char *plan)
     return 0;
 }
 
+static int run_guarded(void)
+{
+    ul_watch *watch = NULL;
+    raw_gpu gpu = raw_open_guarded(&watch);
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(raw_submit(&gpu), VK_SUCCESS);
+    raw_close(&gpu);
+    fprintf(stderr, "[%s]\n", watch->lost_in);
+    test_guard()->release(watch);
+    return 0;
+}
+
 /* Returns what the child wrote to stderr. */
 static const char *child_with(const char *variable, const char *value, char *plan)
 {
@@ -48,6 +60,20 @@ TEST(the_guard_is_inert_in_the_child_of_an_armed_process)
     const char *said = child_with("UNLOST_FAULTS", "submit=2", "ppp");
     assert_null(test_guard()->disarm());
     assert_string_equal(said, "[.X.]\n");
+}
+
+/* Such a loader is one that does not see the variable. */
+TEST(a_loader_without_vk_add_layer_path_finds_the_layers)
+{
+    setenv("UNLOST_FAULTS", "submit=2", 1);
+    assert_string_equal(child_with("VK_ADD_LAYER_PATH", "/nowhere", "ppp"), "[.X.]\n");
+    assert_string_equal(child_with("UNLOST_FAULTS", "submit=2", "guarded"), "[vkQueueSubmit]\n");
+
+    unsetenv("XDG_CONFIG_DIRS");
+    enable_layers();
+    enable_layers();
+    assert_string_equal(getenv("XDG_CONFIG_DIRS"),
+                        "/etc/xdg:" TEST_PRIVATE_DIR "/guard:" TEST_PRIVATE_DIR "/injector");
 }
 
 TEST(only_the_programs_submissions_count_for_lose_at_and_lose_every)
@@ -83,9 +109,10 @@ TEST(a_bad_value_gets_one_line_and_nothing_is_injected)
 int main(int count, char **arguments)
 {
     if (count > 1)
-        return run_as_child(arguments[1]);
+        return strcmp(arguments[1], "guarded") == 0 ? run_guarded() : run_as_child(arguments[1]);
     const struct CMUnitTest tests[] = {
         CASE(the_guard_is_inert_in_the_child_of_an_armed_process),
+        CASE(a_loader_without_vk_add_layer_path_finds_the_layers),
         CASE(only_the_programs_submissions_count_for_lose_at_and_lose_every),
         CASE(the_log_names_each_loss_and_ends_with_the_totals),
         CASE(a_bad_value_gets_one_line_and_nothing_is_injected),
