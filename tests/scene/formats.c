@@ -141,6 +141,7 @@ TEST(faulty_compression_is_refused_with_the_place_and_the_cause)
         {MESHOPT(0) "buffer", "1", "buffers[1] has no \"uri\""},
         {MESHOPT(3) "count", "5", "bufferViews[3]: meshopt's mode TRIANGLES"},
         {"bufferViews/0/byteLength", "40", "primitives[0]: its Draco data cannot be decoded"},
+        {"bufferViews/0/byteLength", "8", "its Draco data has no header"},
         {DRACO "attributes/NORMAL", "7", "no attribute 7 for \"NORMAL\""},
         {DRACO "attributes/NORMAL", "1", "\"NORMAL\" needs 3 components"},
         {DRACO "bufferView", "1", "\"bufferView\" is out of range"}};
@@ -155,9 +156,14 @@ TEST(faulty_compression_is_refused_with_the_place_and_the_cause)
     }
 }
 
-TEST(too_many_instances_or_unknown_extensions_are_refused)
+TEST(too_many_vertices_instances_or_unknown_extensions_are_refused)
 {
     test_gltf gltf = test_gltf_square();
+    test_gltf_pack_with_draco(&gltf);
+    memcpy(gltf.bytes + 12, (uint8_t[]){0xff, 0xff, 0xff, 0x7f, 2}, 5); /* Vertices, triangles. */
+    assert_refused(ul_parse_gltf, test_gltf_write(&gltf, "many.gltf"), "limit of 2048 MiB");
+
+    gltf = test_gltf_square();
     test_gltf_set(&gltf, "accessors/4", "{'componentType':5126,'type':'VEC3','count':4000001}");
     test_gltf_set(&gltf, "nodes/0/extensions",
                   "{'EXT_mesh_gpu_instancing':{'attributes':{'SCALE':4}}}");
@@ -329,7 +335,7 @@ int main(void)
         cmocka_unit_test(interleaved_normalised_and_sparse_accessors_are_unpacked),
         cmocka_unit_test(inconsistent_models_are_refused_with_the_place_and_the_cause),
         cmocka_unit_test(faulty_compression_is_refused_with_the_place_and_the_cause),
-        cmocka_unit_test(too_many_instances_or_unknown_extensions_are_refused),
+        cmocka_unit_test(too_many_vertices_instances_or_unknown_extensions_are_refused),
         cmocka_unit_test(a_reference_stays_beside_its_model),
         cmocka_unit_test(a_byte_order_mark_is_passed_over_and_utf_16_is_named),
         cmocka_unit_test(radiance_files_may_be_flat_repeated_flipped_and_exposed),

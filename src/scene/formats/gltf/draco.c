@@ -3,6 +3,8 @@
 #include "scene/formats/gltf/document.h"
 #include "scene/formats/gltf/draco_decoder.h"
 
+#define DECODER_BYTES 48 /* About what Draco needs for a vertex or a triangle. */
+
 static void fill_accessor(ul_reader *reader, const ul_draco *decoded, const char *name, uint32_t id,
                           ul_accessor *accessor)
 {
@@ -23,13 +25,13 @@ static void fill_accessor(ul_reader *reader, const ul_draco *decoded, const char
                               .stride = layout.stride};
 }
 
-bool ul_gltf_unpack_draco(ul_document *document, const json_t *primitive, ul_accessor *triangles)
+/* The work is paid for first, by what the header claims. */
+static ul_draco *decode(ul_reader *reader, unlost_bytes packed)
 {
-    ul_reader *reader = document->reader;
-    const json_t *extension = ul_gltf_extension(reader, primitive, "KHR_draco_mesh_compression");
-    if (!extension)
-        return false;
-    const unlost_bytes packed = ul_gltf_view(document, extension)->bytes;
+    uint32_t claimed;
+    if (!ul_draco_peek_count(packed.data, packed.size, &claimed))
+        ul_refuse(reader, "its Draco data has no header of version 2.2 or later");
+    ul_spend(reader, claimed, DECODER_BYTES);
     ul_spend(reader, packed.size, 1); /* Any number of primitives may name one view. */
     char cause[120];
     ul_draco *decoded = ul_draco_decode(packed.data, packed.size, cause, sizeof cause);
@@ -38,6 +40,16 @@ bool ul_gltf_unpack_draco(ul_document *document, const json_t *primitive, ul_acc
     ul_hold(reader, decoded, ul_draco_free);
     if (ul_draco_vertex_count(decoded) == 0)
         ul_refuse(reader, "its Draco data has no vertices");
+    return decoded;
+}
+
+bool ul_gltf_unpack_draco(ul_document *document, const json_t *primitive, ul_accessor *triangles)
+{
+    ul_reader *reader = document->reader;
+    const json_t *extension = ul_gltf_extension(reader, primitive, "KHR_draco_mesh_compression");
+    if (!extension)
+        return false;
+    const ul_draco *decoded = decode(reader, ul_gltf_view(document, extension)->bytes);
 
     const json_t *attributes = ul_json_object(reader, primitive, "attributes");
     json_t *ids = ul_json_object(reader, extension, "attributes");

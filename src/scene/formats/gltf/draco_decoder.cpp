@@ -1,12 +1,41 @@
 #include "scene/formats/gltf/draco_decoder.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
 struct ul_draco {
     std::unique_ptr<draco::PointCloud> points;
     const draco::Mesh *mesh; /* The same object, if it has faces. */
 };
+
+bool ul_draco_peek_count(const uint8_t *data, size_t size, uint32_t *count)
+try {
+    draco::DecoderBuffer buffer;
+    buffer.Init(reinterpret_cast<const char *>(data), size);
+    draco::DracoHeader header;
+    draco::GeometryMetadata metadata;
+    if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok() ||
+        header.version_major != 2 || header.version_minor < 2 ||
+        (header.flags & METADATA_FLAG_MASK &&
+         !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)))
+        return false;
+    if (header.encoder_type == draco::POINT_CLOUD)
+        return buffer.Decode(count);
+
+    uint8_t traversal;
+    uint32_t other;
+    if ((header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING && !buffer.Decode(&traversal)) ||
+        !draco::DecodeVarint(count, &buffer) || !draco::DecodeVarint(&other, &buffer))
+        return false;
+    *count = std::max(*count, other);
+    return true;
+} catch (const std::exception &) {
+    return false;
+}
 
 ul_draco *ul_draco_decode(const uint8_t *data, size_t size, char *cause, size_t cause_size)
 {

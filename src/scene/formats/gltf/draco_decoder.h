@@ -17,6 +17,10 @@ typedef struct ul_draco_layout {
     size_t stride;
 } ul_draco_layout;
 
+/* The number of vertices or triangles, whichever is more, that the header gives. Draco allocates
+ * for them before it sees whether they are there. Returns false if it is no header of version 2.2
+ * on. */
+bool ul_draco_peek_count(const uint8_t *data, size_t size, uint32_t *count);
 /* A mesh or a point cloud. On failure it returns NULL, with the reason in `cause`. */
 ul_draco *ul_draco_decode(const uint8_t *data, size_t size, char *cause, size_t cause_size);
 void ul_draco_free(void *decoded);
