@@ -6,7 +6,7 @@ from checks import assert_every_command_works, assert_protected_by_linking
 from harness import output_of
 
 
-def test_fetch_content(user, clone, sdk, releases, tmp_path):
+def test_fetch_content(user, clone, sdk, releases, archives, tmp_path):
     commit = output_of("git", "-C", clone, "rev-parse", "HEAD").strip()
     definitions = [
         f"UNLOST_URL={clone.as_uri()}",
@@ -14,11 +14,11 @@ def test_fetch_content(user, clone, sdk, releases, tmp_path):
         f"WGPU_ROOT={releases[29]}",
         f"CMAKE_PREFIX_PATH={sdk}",
         f"Python3_EXECUTABLE={user.python}",
+        "MAIN=tally.c",
     ]
-    user.cmake(
-        ".", tmp_path, *definitions, "MAIN=tally.c", "LIBRARIES=unlost::unlost", target="consumer"
-    )
-    assert_protected_by_linking(user, tmp_path / "consumer")
+    for libraries in ["unlost::unlost", f"{archives[29]};unlost::wrap"]:
+        user.cmake(".", tmp_path, *definitions, f"LIBRARIES={libraries}", target="consumer")
+        assert_protected_by_linking(user, tmp_path / "consumer")
 
 
 def test_plain_cmake_against_a_release_folder(user, clone, sdk, releases, program, tmp_path):
