@@ -15,6 +15,18 @@ static inline uint64_t ul_now(void)
     return (uint64_t)now.tv_sec * UL_SECOND + (uint64_t)now.tv_nsec;
 }
 
+/* The same, counting time asleep. */
+static inline uint64_t ul_now_with_sleep(void)
+{
+#ifdef __EMSCRIPTEN__
+    return ul_now();
+#else
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return (uint64_t)now.tv_sec * UL_SECOND + (uint64_t)now.tv_nsec;
+#endif
+}
+
 static inline uint64_t ul_now_ms(void)
 {
     return ul_now() / UL_MILLISECOND;

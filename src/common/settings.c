@@ -28,6 +28,8 @@ const ul_setting ul_setting_table[] = {
      "give up at N losses with no progress"},
     {"losses-per-minute", "UNLOST_LOSSES_PER_MINUTE", FIELD(COUNT, losses_per_minute), 1, "5",
      "give up at N real losses in a minute"},
+    {"hang-timeout", "UNLOST_HANG_TIMEOUT", FIELD(DURATION, hang_ms), 0, "30s",
+     "no progress this long is a loss; 0: never"},
     {"accept-divergence", "UNLOST_ACCEPT_DIVERGENCE", FIELD(SWITCH, accept_divergence), 0, "0",
      "go on if a replay contradicts a readback"},
 

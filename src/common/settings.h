@@ -17,7 +17,8 @@ typedef struct ul_settings {
     bool fallback;              /* Whether a last-resort adapter may be used. Default true. */
     uint64_t losses_in_a_row;   /* Give up at this many with no progress between. Default 3. */
     uint64_t losses_per_minute; /* Give up at this many, injected ones aside. Default 5. */
-    bool accept_divergence;     /* Go on when a replay contradicts a readback. Default false. */
+    uint64_t hang_ms;       /* With no progress, until that is a loss. Default 30,000; 0: never. */
+    bool accept_divergence; /* Let racing work replay differently. Default false. */
 
     uint64_t checkpoint_ms; /* GPU work between checkpoints. Default 500; 0: at every chance. */
     uint64_t journal_bytes; /* The journal's cap. Default 256 MiB. */
@@ -50,7 +51,7 @@ typedef struct ul_setting {
 } ul_setting;
 
 enum {
-    UL_SETTING_TOTAL = 15
+    UL_SETTING_TOTAL = 16
 };
 extern const ul_setting ul_setting_table[UL_SETTING_TOTAL];
 

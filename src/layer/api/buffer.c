@@ -110,10 +110,7 @@ void ul_buffer_abandon(WGPUBuffer handle)
 
 void *wgpuBufferGetMappedRange(WGPUBuffer buffer, size_t offset, size_t size)
 {
-    ul_call call = begin(buffer);
-    void *range = ul_buffer_mapped_range(ul_as_buffer(buffer), offset, size);
-    ul_call_end(&call);
-    return range;
+    return ul_buffer_mapped_range(ul_as_buffer(buffer), offset, size);
 }
 
 const void *wgpuBufferGetConstMappedRange(WGPUBuffer buffer, size_t offset, size_t size)
@@ -146,11 +143,11 @@ WGPUStatus wgpuBufferWriteMappedRange(WGPUBuffer buffer, size_t offset, const vo
 
 WGPUBufferMapState wgpuBufferGetMapState(WGPUBuffer buffer)
 {
-    ul_call call = begin(buffer);
     const ul_buffer *self = ul_as_buffer(buffer);
-    WGPUBufferMapState state = self->promised_state ? self->promised_state : self->map_state;
-    ul_call_end(&call);
-    return call.device ? state : WGPUBufferMapState_Unmapped;
+    if (ul_object_is_void(&self->resource.base))
+        return WGPUBufferMapState_Unmapped;
+    WGPUBufferMapState promised = self->promised_state;
+    return promised ? promised : self->map_state;
 }
 
 uint64_t wgpuBufferGetSize(WGPUBuffer buffer)

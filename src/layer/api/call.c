@@ -4,6 +4,8 @@
 
 ul_call ul_call_begin(ul_device *device)
 {
+    if (device && ul_object_is_inherited(&device->base))
+        device = NULL;
     if (device) {
         ul_object_hold(&device->base);
         ul_device_lock(device);
@@ -131,7 +133,7 @@ void ul_call_in_order(ul_ordered_call ordered)
 void *ul_out_of_memory(ul_device *device)
 {
     ul_call call = ul_call_begin(device);
-    if (device) {
+    if (call.device) {
         ul_device_fail_for_memory(device);
         ul_recovery_run(device);
     }

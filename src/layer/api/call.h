@@ -34,7 +34,8 @@ typedef struct ul_call {
     bool away;
 } ul_call;
 
-/* Takes the lock, and nothing more. With a NULL device, as of a void object, nothing happens. */
+/* Takes the lock, and nothing more. With a NULL device, as of a void object, or one that a forked
+ * child has inherited, nothing happens, and the call's `device` is NULL. */
 ul_call ul_call_begin(ul_device *device);
 bool ul_call_attempt(ul_call *call);
 void ul_call_end(ul_call *call);

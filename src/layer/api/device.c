@@ -1,6 +1,5 @@
 #include "layer/api/backend_request.h"
 #include "layer/api/call.h"
-#include "layer/api/features.h"
 #include "layer/api/handles.h"
 #include "layer/api/host.h"
 #include "layer/api/queue.h"
@@ -37,6 +36,7 @@ static bool start(ul_device *device, ul_ticket *granted)
     if (!ul_connection_open(device, granted) || !ul_host_add_device(device))
         return false;
     ul_recovery_note_origin(device);
+    ul_thread_start(device);
     ul_device_check_chain(device, &device->instance->base.kept, "instance");
     ul_device_check_chain(device, &device->base.kept, "device");
     ul_object_count_handle(&device->base, device->instance->handle_counts);
@@ -70,6 +70,16 @@ static ul_outcome conclude(const ul_backend_request *request)
     return outcome;
 }
 
+static ul_ticket *request_twin(ul_device *device, ul_backend_adapter real,
+                               WGPUDeviceDescriptor descriptor)
+{
+    ul_watch *watch;
+    ul_connection_begin(device, real, &descriptor);
+    ul_ticket *ticket = ul_request_guarded_device(real.adapter, &descriptor, &watch);
+    ul_connection_set_watch(device, watch);
+    return ticket;
+}
+
 WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor *descriptor,
                                     WGPURequestDeviceCallbackInfo callbackInfo)
 {
@@ -86,7 +96,7 @@ WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescrip
         ul_recovery_init(device);
     if (ready) {
         if (ul_adapter_borrow(device->adapter, NULL, &real))
-            request.ticket = ul_connection_request(device, real, *descriptor);
+            request.ticket = request_twin(device, real, *descriptor);
         else
             request.failure = "the adapter is gone";
     }
@@ -96,8 +106,14 @@ WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescrip
 void wgpuDeviceDestroy(WGPUDevice device)
 {
     ul_device *self = ul_as_device(device);
+    if (ul_object_is_inherited(&self->base))
+        return;
+    /* First, since another thread may be waiting for the GPU with the lock. */
+    self->destroying = true;
+    ul_watchdog_abandon_work(self);
     ul_call call = ul_call_begin(self);
-    ul_device_fail(self, UNLOST_ERROR_DEVICE_LOST, "it was destroyed");
+    ul_device_fail(self, UNLOST_ERROR_DEVICE_LOST, UL_DESTROYED);
+    ul_watchdog_abandon_work(self);
     ul_recovery_run(self);
     ul_call_end(&call);
 }
@@ -112,68 +128,3 @@ void ul_device_abandon(WGPUDevice handle)
     if (pending)
         ul_poll(handle, true, NULL);
 }
-
-WGPUFuture wgpuDeviceGetLostFuture(WGPUDevice device)
-{
-    return ul_as_device(device)->lost_future;
-}
-
-WGPUStatus wgpuDeviceGetLimits(WGPUDevice device, WGPULimits *limits)
-{
-    WGPUStatus status = WGPUStatus_Success;
-    ul_call call = ul_call_begin(ul_as_device(device));
-    while (ul_call_attempt(&call))
-        status = ul_gpu.DeviceGetLimits(call.device->base.twin, limits);
-    if (!call.done) {
-        WGPULimits last = call.device->capabilities.limits;
-        last.nextInChain = limits->nextInChain;
-        *limits = last;
-    }
-    ul_call_end(&call);
-    return status;
-}
-
-void wgpuDeviceGetFeatures(WGPUDevice device, WGPUSupportedFeatures *features)
-{
-    ul_call call = ul_call_begin(ul_as_device(device));
-    *features = ul_feature_list(call.device->features.items, call.device->features.count);
-    ul_call_end(&call);
-}
-
-void wgpuSupportedFeaturesFreeMembers(WGPUSupportedFeatures supportedFeatures)
-{
-    free((void *)supportedFeatures.features);
-}
-
-WGPUBool wgpuDeviceHasFeature(WGPUDevice device, WGPUFeatureName feature)
-{
-    ul_call call = ul_call_begin(ul_as_device(device));
-    bool has = ul_device_has_feature(call.device, feature);
-    ul_call_end(&call);
-    return has;
-}
-
-static WGPUStatus get_adapter_info(ul_device *device, WGPUAdapterInfo *info)
-{
-    ul_call call = ul_call_begin(device);
-    ul_call_settle(&call);
-    WGPUAdapter twin = device->gpu.origin.adapter;
-    WGPUStatus status = twin ? ul_gpu.AdapterGetInfo(twin, info)
-                             : wgpuAdapterGetInfo((WGPUAdapter)device->adapter, info);
-    ul_call_end(&call);
-    return status;
-}
-
-#if UL_ADAPTER_INFO_IS_RETURNED
-WGPUAdapterInfo wgpuDeviceGetAdapterInfo(WGPUDevice device)
-{
-    WGPUAdapterInfo info = {0};
-    get_adapter_info(ul_as_device(device), &info);
-    return info;
-}
-#else
-WGPUStatus wgpuDeviceGetAdapterInfo(WGPUDevice device, WGPUAdapterInfo *adapterInfo)
-{
-    return get_adapter_info(ul_as_device(device), adapterInfo);
-}
-#endif

@@ -1,5 +1,6 @@
 #include "layer/api/handles.h"
 
+#include "common/clock.h"
 #include "layer/api/call.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@ void ul_handle_add_ref(ul_object *object)
 
 void ul_handle_release(ul_object *object)
 {
-    if (!object || ul_object_is_void(object) || --object->handles)
+    if (!object || ul_object_is_void(object) || ul_object_is_inherited(object) || --object->handles)
         return;
     if (object->handle_count)
         atomic_fetch_sub_explicit(object->handle_count, 1, memory_order_relaxed);
@@ -26,6 +27,9 @@ void ul_handle_release(ul_object *object)
 
     ul_call call = ul_call_begin(object->device);
     ul_object_unuse(object);
+    /* What it has freed is given back in time, even if no work follows. */
+    if (call.device && ul_resources_of(call.device)->store.warm.count)
+        ul_tick_by(call.device, ul_now() + UL_SECOND);
     ul_call_end(&call);
 }
 

@@ -2,8 +2,10 @@
 
 #include "generated/deferred.h"
 #include "layer/checkpoint/scheduler.h"
+#include "layer/queue/proofs.h"
 #include "layer/queue/requests.h"
 #include "layer/queue/submit.h"
+#include "layer/recovery/on_purpose.h"
 #include "layer/support/numbers.h"
 
 static void *build_queue(ul_object *queue, ul_lookup *lookup)
@@ -47,8 +49,9 @@ static uint64_t submit(WGPUQueue queue, size_t count, const WGPUCommandBuffer *h
         serial = device->timeline.submitted;
         if (call.done) {
             ul_queue_throttle(device);
-            ul_requests_deliver(device, 0);
             ul_upkeep(device);
+            ul_requests_deliver(device);
+            ul_return_to_origin(device);
         } else if (count && ul_device_is_troubled(device) && commands[0]->base.device == device) {
             ul_suspect(&ul_recovery_of(device)->losses, ul_finished_name(commands[0]));
         }
@@ -131,30 +134,25 @@ WGPUFuture wgpuQueueOnSubmittedWorkDone(WGPUQueue queue, WGPUQueueWorkDoneCallba
     return future;
 }
 
-/* Returns the backend index that the queue is known to have reached. */
-static uint64_t wait_for(ul_device *device, const uint64_t *serial)
-{
-    const ul_timeline *timeline = &device->timeline;
-    uint64_t index = serial ? ul_requests_index_for(device, ul_min(*serial, timeline->submitted))
-                            : timeline->last_index;
-    ul_timeline_wait_unlocked(device, index);
-    return index;
-}
-
 bool ul_poll(WGPUDevice device, bool wait, const uint64_t *serial)
 {
     ul_device *self = ul_as_device(device);
+    const ul_timeline *timeline = &self->timeline;
     ul_call call = ul_call_begin(self);
     call.patience = wait ? UL_RUNS_IT : UL_PUMPS_IT;
     call.scopes = UL_NO_SCOPE;
     while (ul_call_attempt(&call)) {
-        uint64_t reached = 0;
         if (wait)
-            reached = wait_for(self, serial);
-        if (!wait || self->timeline.completed < self->timeline.submitted)
+            ul_wait_for_gpu(
+                self, serial ? ul_timeline_index_of(timeline, ul_min(*serial, timeline->submitted))
+                             : timeline->last_index);
+        if (!wait || !ul_timeline_is_idle(timeline))
             ul_timeline_poll(self);
-        ul_requests_deliver(self, reached);
+        ul_check_proof(self);
+        ul_requests_complete(self, wait);
         ul_upkeep(self);
+        /* That may have settled what a map waits for. */
+        ul_requests_deliver(self);
     }
     bool idle = call.done ? self->timeline.completed == self->timeline.submitted &&
                                 ul_list_is_empty(&ul_queue_of(self)->requests)

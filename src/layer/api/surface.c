@@ -1,6 +1,7 @@
 #include "layer/objects/surface.h"
 #include "generated/deferred.h"
 #include "layer/checkpoint/scheduler.h"
+#include "layer/recovery/on_purpose.h"
 
 WGPUSurface wgpuInstanceCreateSurface(WGPUInstance instance,
                                       const WGPUSurfaceDescriptor *descriptor)
@@ -80,6 +81,7 @@ void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture *surfa
     ul_call call = ul_call_begin(self->device);
     while (ul_call_attempt(&call)) {
         ul_surface_acquire(self, surfaceTexture);
+        ul_note_acquire(call.device, surfaceTexture->status);
         call.done = surfaceTexture->texture != NULL;
     }
     if (ul_quirk.frames_expire && call.device && !call.done)

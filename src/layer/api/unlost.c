@@ -1,6 +1,7 @@
 /* The functions of unlost.h. */
 #include "layer/api/call.h"
 #include "layer/api/queue.h"
+#include "layer/checkpoint/checkpoint.h"
 #include "layer/checkpoint/retention.h"
 #include "layer/checkpoint/scheduler.h"
 #include "layer/recovery/hooks.h"
@@ -16,27 +17,6 @@ static unlost_status fail(unlost_error *error, unlost_status status, const char 
                        (int)sizeof error->message - 1, message);
     }
     return status;
-}
-
-unlost_capabilities unlost_get_capabilities(WGPUDevice device)
-{
-    ul_call call = ul_call_begin(ul_as_device(device));
-    unlost_capabilities capabilities = call.device->capabilities;
-    ul_call_end(&call);
-    return capabilities;
-}
-
-unlost_state unlost_get_state(WGPUDevice device)
-{
-    ul_call call = ul_call_begin(ul_as_device(device));
-    ul_device *self = call.device;
-    unlost_state state =
-        self->state == UL_RUNNING && !ul_device_is_troubled(self) ? UNLOST_RUNNING : UNLOST_LOST;
-    /* A failure that its listeners have yet to hear of still needs a pump. */
-    if (self->state >= UL_ENDING)
-        state = ul_device_is_destroyed(self) ? UNLOST_DESTROYED : UNLOST_FAILED;
-    ul_call_end(&call);
-    return state;
 }
 
 static unlost_registration add_hook(WGPUDevice device, ul_hook hook, unlost_error *error)
@@ -99,6 +79,7 @@ static unlost_status retain(ul_resource *resource, const unlost_retention_desc *
                     "there is no memory for the resource or its source");
 
     ul_call call = ul_call_begin(resource->base.device);
+    ul_checkpoint_await_finisher(call.device);
     ul_retain(resource, desc->retention, source);
     ul_call_end(&call);
     return UNLOST_OK;
@@ -123,6 +104,7 @@ unlost_status unlost_retain_by_default(WGPUDevice device, unlost_retention reten
         return fail(error, UNLOST_ERROR_INVALID_ARGUMENT,
                     "a default needs a device, and is either KEEP or TRANSIENT");
     ul_call call = ul_call_begin(ul_as_device(device));
+    ul_checkpoint_await_finisher(call.device);
     ul_retain_by_default(call.device, retention != UNLOST_RETAIN_TRANSIENT);
     ul_call_end(&call);
     return UNLOST_OK;

@@ -53,8 +53,9 @@ typedef struct ul_binding_arrays {
 } ul_binding_arrays;
 
 ul_binding_arrays ul_backend_binding_arrays(const WGPUChainedStruct *link);
-/* The code, if the struct is a GLSL source with no definitions. Otherwise a null view. */
-WGPUStringView ul_backend_glsl_of(const WGPUChainedStruct *link);
+/* If the struct is a GLSL source: its code, then the value of each definition. Otherwise, and past
+ * the last, a null view. */
+WGPUStringView ul_backend_glsl_text(const WGPUChainedStruct *link, size_t index);
 uint64_t ul_backend_bytes_per_query(const WGPUQuerySetDescriptor *descriptor);
 
 /* Does nothing unless it is a buffer or a texture. */

@@ -18,6 +18,13 @@ bool ul_trap_is_open(void)
     return innermost != NULL;
 }
 
+ul_trap *ul_trap_replace(ul_trap *trap)
+{
+    ul_trap *previous = innermost;
+    innermost = trap;
+    return previous;
+}
+
 void ul_trap_open(ul_trap *trap)
 {
     *trap = (ul_trap){.outer = innermost};

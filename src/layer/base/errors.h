@@ -24,6 +24,8 @@ typedef struct ul_error_sink {
 void ul_one_line(char *line, size_t size, const char *message);
 
 bool ul_trap_is_open(void);
+/* For a thread that works for another while that waits. Returns the innermost trap until now. */
+ul_trap *ul_trap_replace(ul_trap *trap);
 void ul_trap_open(ul_trap *trap);
 /* Discards what was not reported, and says whether anything was caught. */
 bool ul_trap_close(ul_trap *trap);

@@ -1,15 +1,20 @@
 #include "layer/base/events.h"
 
 #include "common/notice.h"
+#include "layer/support/worker.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static _Thread_local struct {
-    unsigned depth;
-    ul_event *first, *last;
-} posted;
+static _Thread_local unsigned depth;
+static _Thread_local ul_event_list posted;
+
+/* What our own threads have posted, for the next of the program's that comes by. */
+static pthread_mutex_t left_lock = PTHREAD_MUTEX_INITIALIZER;
+static ul_event_list left;
+static atomic_bool any_left;
 
 static const char NO_MEMORY[] =
     "out of memory"; /* Stands in for a message that could not be kept. */
@@ -37,6 +42,7 @@ static void fire(ul_callback to, ul_outcome outcome)
 {
     WGPUStringView text = {outcome.message, outcome.message ? strlen(outcome.message) : 0};
     WGPUDevice device = outcome.handle;
+    assert(!depth && !ul_is_own_thread());
     int status = outcome.status;
     if (!to.function && to.kind == UL_EVENT_ERROR) {
         /* As wgpu-native does: going on would hide the error from a program that relies on this. */
@@ -154,12 +160,32 @@ void ul_event_set(ul_event *event, ul_outcome outcome)
     event->outcome.message = copy ? copy : *outcome.message ? NO_MEMORY : NULL;
 }
 
+static void append(ul_event_list *list, ul_event_list more)
+{
+    if (!more.first)
+        return;
+    *(list->first ? &list->last->next : &list->first) = more.first;
+    list->last = more.last;
+}
+
+ul_event_list ul_events_take(void)
+{
+    ul_event_list taken = posted;
+    posted = (ul_event_list){0};
+    return taken;
+}
+
+void ul_events_give(ul_event_list events)
+{
+    assert(depth > 0);
+    append(&posted, events);
+}
+
 void ul_event_post(ul_event *event)
 {
     ul_events_defer();
     event->next = NULL;
-    *(posted.first ? &posted.last->next : &posted.first) = event;
-    posted.last = event;
+    append(&posted, (ul_event_list){event, event});
     ul_events_resume();
 }
 
@@ -171,16 +197,34 @@ void ul_event_settle(ul_event *event, ul_outcome outcome)
 
 void ul_events_defer(void)
 {
-    posted.depth++;
+    depth++;
+}
+
+/* Returns what this thread may fire. */
+static ul_event_list exchange_with_others(ul_event_list events)
+{
+    ul_event_list mine = {0};
+    pthread_mutex_lock(&left_lock);
+    append(&left, events);
+    if (!ul_is_own_thread()) {
+        mine = left;
+        left = (ul_event_list){0};
+    }
+    any_left = left.first != NULL;
+    pthread_mutex_unlock(&left_lock);
+    return mine;
 }
 
 void ul_events_resume(void)
 {
-    if (--posted.depth)
+    assert(depth > 0);
+    if (--depth || !(posted.first || any_left))
         return;
     /* Taken whole, so that calls made by a callback fire only their own events. */
-    ul_event *event = posted.first;
-    posted.first = NULL;
+    ul_event_list events = ul_events_take();
+    if (any_left || ul_is_own_thread())
+        events = exchange_with_others(events);
+    ul_event *event = events.first;
     while (event) {
         ul_event *next = event->next;
         if (waits_to_be_asked(event->callback)) {

@@ -1,5 +1,6 @@
 /* The program's callbacks. An event is posted to the current thread, and fires when that thread no
- * longer holds a lock of ours, so a callback may call WebGPU. */
+ * longer holds a lock of ours, so a callback may call WebGPU. What a thread of ours posts fires on
+ * one of the program's. */
 #pragma once
 
 #include "layer/backend/backend.h"
@@ -69,3 +70,11 @@ void ul_events_collect(uint64_t future);
 /* Bracket every lock. The outermost `resume` fires what was posted. */
 void ul_events_defer(void);
 void ul_events_resume(void);
+
+/* To move what one thread has posted to another. */
+typedef struct ul_event_list {
+    ul_event *first, *last;
+} ul_event_list;
+
+ul_event_list ul_events_take(void);
+void ul_events_give(ul_event_list events);

@@ -114,16 +114,17 @@ size_t ul_diff_count_changes(const ul_blob *before, const ul_blob *after)
     return changes;
 }
 
-bool ul_diff_hash_saved(ul_resource *buffer, uint64_t bytes)
+bool ul_diff_hash_saved(ul_resource *buffer, size_t first, size_t count)
 {
     ul_diff_expect(buffer, expected_changes(buffer));
     const ul_blob *saved = buffer->cells[0].saved;
     void *scratch = NULL;
-    size_t i = 0;
-    for (; buffer->blocks && i < block_count(bytes); i++) {
+    size_t end = ul_min(first + count, block_count(buffer->width));
+    size_t i = first;
+    for (; buffer->blocks && i < end; i++) {
         struct ul_block *block = &buffer->blocks->blocks[i];
         uint32_t size = block_bytes(buffer->width, i);
-        if (!block->known && !saved && i > 0 && size == UL_BLOCK_BYTES) {
+        if (!block->known && !saved && i > 0 && block[-1].known && size == UL_BLOCK_BYTES) {
             *block = block[-1];
         } else if (!block->known) {
             const void *words =
@@ -135,13 +136,13 @@ bool ul_diff_hash_saved(ul_resource *buffer, uint64_t bytes)
         }
     }
     free(scratch);
-    return i == block_count(bytes);
+    return i == end;
 }
 
 static ul_diff *plan(ul_resource *buffer)
 {
     size_t blocks = block_count(buffer->width);
-    ul_diff *diff = ul_diff_hash_saved(buffer, buffer->width) ? calloc(1, sizeof *diff) : NULL;
+    ul_diff *diff = ul_diff_hash_saved(buffer, 0, blocks) ? calloc(1, sizeof *diff) : NULL;
     if (!diff)
         return NULL;
     *diff = (ul_diff){
@@ -160,22 +161,54 @@ static ul_diff *plan(ul_resource *buffer)
     return diff;
 }
 
-static WGPUComputePipeline diff_pipeline(ul_device *device, bool packing)
+static ul_tool_key key_of(bool packing)
 {
-    ul_tool_key key = {.kind = UL_TOOL_BLOCK_DIFF, .variant = packing};
-    WGPUComputePipeline pipeline = ul_tool_find(device, key);
-    if (pipeline)
-        return pipeline;
+    return (ul_tool_key){.kind = UL_TOOL_BLOCK_DIFF, .variant = packing};
+}
+
+static WGPUComputePipeline compile(ul_device *device, bool packing)
+{
     WGPUComputePipelineDescriptor descriptor = {
         .label = UL_TEXT("unlost diff"),
         .compute = {.module = ul_compile(device, block_diff_wgsl),
                     .entryPoint = UL_TEXT(packing ? "pack" : "compare")},
     };
-    pipeline = ul_trap_sprung()
-                   ? NULL
-                   : ul_gpu.DeviceCreateComputePipeline(device->base.twin, &descriptor);
+    WGPUComputePipeline pipeline =
+        ul_trap_sprung() ? NULL
+                         : ul_gpu.DeviceCreateComputePipeline(device->base.twin, &descriptor);
     ul_gpu.ShaderModuleRelease(descriptor.compute.module);
-    return ul_tool_add(device, key, UL_ComputePipeline, pipeline);
+    return pipeline;
+}
+
+static WGPUComputePipeline diff_pipeline(ul_device *device, bool packing)
+{
+    WGPUComputePipeline pipeline = ul_tool_find(device, key_of(packing));
+    return pipeline
+               ? pipeline
+               : ul_tool_add(device, key_of(packing), UL_ComputePipeline, compile(device, packing));
+}
+
+bool ul_diff_prepare_shaders(ul_device *device)
+{
+    ul_trap trap;
+    ul_trap_open(&trap);
+    for (int packing = 0; packing < 2 && !ul_trap_sprung(); packing++) {
+        if (ul_tool_find(device, key_of(packing)))
+            continue;
+        ul_device_step_out(device);
+        WGPUComputePipeline pipeline = compile(device, packing);
+        ul_device_step_in(device);
+        ul_tool_add(device, key_of(packing), UL_ComputePipeline, pipeline);
+    }
+    return !ul_trap_close(&trap);
+}
+
+bool ul_diff_is_prepared(const ul_resource *buffer)
+{
+    for (size_t i = 0; i < block_count(buffer->width); i++)
+        if (!buffer->blocks || !buffer->blocks->blocks[i].known)
+            return false;
+    return ul_tool_find(buffer->base.device, key_of(true)) != NULL;
 }
 
 /* Compares if `packed` is NULL, and otherwise packs. */
@@ -241,7 +274,8 @@ ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item)
 
 bool ul_diff_make_room(ul_diff *diff)
 {
-    diff->data = ul_blob_new(&ul_resources_of(diff->buffer->base.device)->store, diff->data_bytes);
+    diff->data = ul_blob_new(&ul_resources_of(diff->buffer->base.device)->store, diff->data_bytes,
+                             UL_BLOB_UNFILLED | UL_BLOB_BRIEF);
     return diff->data != NULL;
 }
 
@@ -262,37 +296,34 @@ bool ul_diff_is_whole(ul_diff *diff)
     return whole;
 }
 
-static bool patch_saved(ul_diff *diff)
+bool ul_diff_begin_commit(ul_diff *diff)
 {
-    ul_resource *buffer = diff->buffer;
-    ul_cell *cell = &buffer->cells[0];
+    return !diff->buffer->blocks->expected_changes ||
+           ul_saved_begin_patch(diff->buffer, &diff->buffer->cells[0]);
+}
+
+bool ul_diff_patch(const ul_diff *diff)
+{
     uint64_t packed = 0;
     for (size_t i = 0; i < diff->blocks; i++) {
         if (!diff->rows[i].changed)
             continue;
-        if (!cell->saved)
-            ul_saved_replace(
-                buffer, cell,
-                ul_blob_new(&ul_resources_of(buffer->base.device)->store, buffer->width));
-        if (!cell->saved || !ul_blob_copy(cell->saved, i * UL_BLOCK_BYTES, diff->data, packed,
-                                          block_bytes(buffer->width, i)))
+        if (!ul_blob_copy(diff->buffer->cells[0].saved, i * UL_BLOCK_BYTES, diff->data, packed,
+                          block_bytes(diff->buffer->width, i)))
             return false;
         packed += UL_BLOCK_BYTES;
     }
     return true;
 }
 
-bool ul_diff_commit(ul_diff *diff)
+void ul_diff_end_commit(ul_diff *diff)
 {
-    if (!patch_saved(diff))
-        return false;
     diff->buffer->cells[0].record = UL_SAVED;
     for (size_t i = 0; i < diff->blocks; i++) {
         struct ul_block *block = &diff->buffer->blocks->blocks[i];
         memcpy(block->hash, diff->rows[i].hash, sizeof block->hash);
         block->known = true;
     }
-    return true;
 }
 
 void ul_diff_free(ul_diff *diff)

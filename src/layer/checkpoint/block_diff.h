@@ -15,8 +15,12 @@ uint64_t ul_diff_room(const ul_resource *resource);
 /* In blocks. `before` is NULL for zeros. May run on another thread. */
 size_t ul_diff_count_changes(const ul_blob *before, const ul_blob *after);
 void ul_diff_expect(ul_resource *buffer, size_t changes);
-/* Hashes the first `bytes` of what is saved, where that is still to do. */
-bool ul_diff_hash_saved(ul_resource *buffer, uint64_t bytes);
+/* Hashes those of `count` saved blocks that are still to do. */
+bool ul_diff_hash_saved(ul_resource *buffer, size_t first, size_t count);
+/* Releases the lock while it compiles. */
+bool ul_diff_prepare_shaders(ul_device *device);
+/* Whether both are done. */
+bool ul_diff_is_prepared(const ul_resource *buffer);
 
 /* Adds its work to the readback, addressed to `item`. Failures land in the trap. */
 ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item);
@@ -25,6 +29,9 @@ bool ul_diff_make_room(ul_diff *diff);
 bool ul_diff_receive(ul_diff *diff, uint64_t offset, const void *bytes, size_t size);
 /* Once all is received and proven: whether the room sufficed. */
 bool ul_diff_is_whole(ul_diff *diff);
-bool ul_diff_commit(ul_diff *diff);
+/* In three parts, as for ul_saved_patch. */
+bool ul_diff_begin_commit(ul_diff *diff);
+bool ul_diff_patch(const ul_diff *diff);
+void ul_diff_end_commit(ul_diff *diff);
 /* Accepts NULL. */
 void ul_diff_free(ul_diff *diff);

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "layer/checkpoint/block_diff.h"
+#include "layer/checkpoint/scope.h"
 #include "layer/device/twin.h"
 #include "layer/journal/covered.h"
 #include "layer/journal/marks.h"
@@ -9,94 +10,164 @@
 
 #include <stdlib.h>
 
-enum {
-    WORTH_A_THREAD = 8 << 20
-};
+typedef enum item_kind {
+    ZEROS,
+    NOT_KEPT,
+    WHOLE,
+    PATCH, /* Only the box. */
+    DIFF
+} item_kind;
 
-/* The future contents of one cell. With neither a blob nor a diff, it is zero, or not kept. */
+/* Future contents for one cell. */
 typedef struct item {
+    item_kind kind;
     ul_resource *resource;
     ul_cell *cell;
+    ul_box box;
     ul_blob *blob;
     ul_diff *diff;
-    bool unkept, downloaded;
-    bool compared; /* With the saved bytes, to learn whether a diff would pay next time. */
-    size_t changed_blocks;
+    size_t changed_blocks; /* Of a whole buffer, to learn whether a diff would pay next time. */
 } item;
 
-static bool is_gpu_written(const ul_resource *resource)
+static void add_item(ul_checkpoint *checkpoint, item added)
 {
-    for (size_t i = 0; i < resource->cell_count; i++)
-        if (resource->history->marks[i] & UL_GPU_WRITTEN)
-            return true;
-    return false;
+    size_t index = checkpoint->items.count;
+    item *slot = ul_trap_sprung() ? NULL : ul_array_push(&checkpoint->items, sizeof *slot);
+    if (!slot) {
+        if (!ul_trap_sprung())
+            ul_raise_out_of_memory();
+        return;
+    }
+    *slot = added;
+    if (added.kind < WHOLE || !ul_object_make_current(&added.resource->base))
+        return;
+    if (added.kind == DIFF)
+        slot->diff = ul_diff_begin(&checkpoint->readback, added.resource, index);
+    else
+        ul_class_of_resource(added.resource)
+            ->download(&checkpoint->readback, added.resource, &added.box, index);
 }
 
 /* Cells that only the host wrote come along, so that no entry about the resource has to stay. */
-static void add_resource(ul_checkpoint *checkpoint, ul_resource *resource)
+static void add_cells(ul_checkpoint *checkpoint, ul_resource *resource)
 {
-    for (size_t i = 0; i < resource->cell_count && !ul_trap_sprung(); i++) {
+    for (size_t i = 0; i < resource->cell_count; i++) {
         ul_cell *cell = &resource->cells[i];
-        if (!(resource->history->marks[i] & (UL_GPU_WRITTEN | UL_HOST_WRITTEN)))
+        uint8_t marks = ul_marks_of(resource, cell);
+        if (!(marks & (UL_GPU_WRITTEN | UL_HOST_WRITTEN)))
             continue;
-        size_t index = checkpoint->items.count;
-        item *added = ul_array_push(&checkpoint->items, sizeof *added);
-        if (!added) {
-            ul_raise_out_of_memory();
-            return;
+        item_kind kind = marks & UL_ENDS_ZERO             ? ZEROS
+                         : !ul_resource_is_kept(resource) ? NOT_KEPT
+                         : ul_diff_room(resource)         ? DIFF
+                                                          : WHOLE;
+        add_item(checkpoint,
+                 (item){.kind = kind,
+                        .resource = resource,
+                        .cell = cell,
+                        .box = ul_cell_box(resource, ul_cell_place_of(resource, cell))});
+    }
+}
+
+static void add_patches(ul_checkpoint *checkpoint, const ul_use *use)
+{
+    ul_resource *resource = use->resource;
+    if (!(use->access & UL_WRITES) || !resource->history->patching ||
+        !ul_shape_bytes(use->box->shape))
+        return;
+    ul_box box = *use->box;
+    if (resource->base.class->type == UL_Buffer) {
+        uint64_t start = box.x & ~UINT64_C(3);
+        box = ul_byte_range(start, ul_round_up(box.x + box.shape.row_bytes, 4) - start);
+    } else if (resource->depth == 1) {
+        box.shape.depth = 1;
+    }
+    UL_EACH_CELL (cell, use) {
+        add_item(checkpoint, (item){.kind = PATCH, .resource = resource, .cell = cell, .box = box});
+        box.z++;
+    }
+}
+
+static void add_all_patches(ul_checkpoint *checkpoint, const ul_journal *journal)
+{
+    UL_LIST_EACH (link, &journal->entries) {
+        const ul_entry *entry = UL_ENTRY(link);
+        if (entry->kind == UL_HOST_WRITE)
+            add_patches(checkpoint, &entry->use);
+        for (size_t i = 0; i < entry->count; i++) {
+            const ul_recording *recording = entry->recordings[i];
+            if (!recording)
+                continue;
+            UL_ARRAY_EACH (ul_step, step, &recording->steps)
+                if (!step->dropped)
+                    UL_EACH_UNBOUND_USE (use, recording, step)
+                        add_patches(checkpoint, use);
         }
-        *added = (item){.resource = resource, .cell = cell};
-        resource->history->being_saved = true;
-        if (resource->history->marks[i] & UL_ENDS_ZERO)
-            continue;
-        added->unkept = !ul_resource_is_kept(resource);
-        if (added->unkept || !ul_object_make_current(&resource->base))
-            continue;
-        added->downloaded = !ul_diff_room(resource);
-        added->compared = added->downloaded && ul_diff_suits(resource);
-        if (!added->downloaded)
-            added->diff = ul_diff_begin(&checkpoint->readback, resource, index);
-        else
-            ul_class_of_resource(resource)->download(&checkpoint->readback, resource,
-                                                     ul_cell_place_of(resource, cell), index);
     }
 }
 
 static bool send(ul_device *device, ul_checkpoint *checkpoint)
 {
+    const ul_journal *journal = ul_journal_of(device);
+    bool patches = false;
     ul_readback_begin(&checkpoint->readback, device);
-    UL_LIST_EACH (link, &ul_journal_of(device)->pinned) {
+    UL_LIST_EACH (link, &journal->pinned) {
         ul_resource *resource = UL_PINNED(link);
-        if (ul_resource_is_alive(resource) && !resource->base.rejected && is_gpu_written(resource))
-            add_resource(checkpoint, resource);
+        ul_history *history = resource->history;
+        bool saved = ul_resource_is_alive(resource) && !resource->base.rejected &&
+                     (checkpoint->in_part ? history->being_saved : ul_is_gpu_written(resource));
+        history->being_saved |= saved;
+        history->patching =
+            saved && ul_resource_is_kept(resource) && ul_is_written_in_patches(resource);
+        patches |= history->patching;
+        if (saved && !history->patching)
+            add_cells(checkpoint, resource);
     }
+    if (patches)
+        add_all_patches(checkpoint, journal);
     return !ul_device_is_troubled(device) && ul_readback_submit(&checkpoint->readback);
 }
 
-bool ul_checkpoint_begin(ul_device *device)
+bool ul_checkpoint_begin(ul_device *device, bool only_to_settle)
 {
     ul_journal *journal = ul_journal_of(device);
+    ul_checkpoints *all = ul_checkpoints_of(device);
     assert(journal->pruned_at == journal->sequence || journal->chained);
+    assert(!all->in_flight && !journal->next_covered && ul_timeline_may_send(device));
     uint64_t start = ul_now();
-    ul_checkpoints_of(device)->preparation = (ul_preparation){0};
+    all->preparation = UL_UNPREPARED;
     ul_trap trap;
     ul_trap_open(&trap);
-    ul_checkpoint *checkpoint = ul_checkpoints_of(device)->in_flight =
-        calloc(1, sizeof *checkpoint);
+    ul_checkpoint *checkpoint = all->in_flight = calloc(1, sizeof *checkpoint);
+    if (checkpoint)
+        checkpoint->in_part = only_to_settle && ul_choose_part(device);
     bool sent = checkpoint && send(device, checkpoint);
     if (sent) {
         checkpoint->owed = journal->owes_checkpoint;
         journal->owes_checkpoint = false;
         checkpoint->sequence = journal->sequence;
         checkpoint->journal_bytes = ul_journal_bytes(device);
-        checkpoint->cost = ul_now() - start;
+        checkpoint->cost = ul_is_own_thread() ? 0 : ul_now() - start;
     } else {
-        ul_trap_summary(ul_checkpoints_of(device)->failure,
-                        sizeof ul_checkpoints_of(device)->failure);
+        ul_trap_summary(all->failure, sizeof all->failure);
         ul_checkpoint_abandon(device);
     }
     ul_trap_close(&trap);
     return sent;
+}
+
+static bool make_room(ul_device *device, const ul_checkpoint *checkpoint)
+{
+    UL_ARRAY_EACH (item, target, &checkpoint->items) {
+        if (target->kind == DIFF && !ul_diff_make_room(target->diff))
+            return false;
+        if (target->kind != WHOLE && target->kind != PATCH)
+            continue;
+        target->blob = ul_blob_new(&ul_resources_of(device)->store,
+                                   ul_shape_bytes(target->box.shape), UL_BLOB_UNFILLED);
+        if (!target->blob)
+            return false;
+    }
+    return true;
 }
 
 static bool receive(void *context, ul_address to, const void *bytes, size_t size)
@@ -108,27 +179,19 @@ static bool receive(void *context, ul_address to, const void *bytes, size_t size
     return ul_blob_write(target->blob, to.offset, bytes, size);
 }
 
-static bool make_room(ul_device *device, const ul_checkpoint *checkpoint)
+static bool is_compared(const item *saved)
 {
-    UL_ARRAY_EACH (item, target, &checkpoint->items) {
-        ul_cell_place place = ul_cell_place_of(target->resource, target->cell);
-        if (target->downloaded)
-            target->blob = ul_blob_new(
-                &ul_resources_of(device)->store,
-                ul_shape_bytes(ul_cell_shape(target->resource, place.plane, place.mip)));
-        if (target->downloaded ? !target->blob : target->diff && !ul_diff_make_room(target->diff))
-            return false;
-    }
-    return true;
+    return saved->kind == WHOLE && ul_diff_suits(saved->resource);
 }
 
-static void copy_out(void *context)
+static bool copy_out(ul_checkpoint *checkpoint)
 {
-    ul_checkpoint *checkpoint = context;
-    checkpoint->copied = ul_readback_copy_out(&checkpoint->readback, receive, checkpoint);
+    if (!ul_readback_copy_out(&checkpoint->readback, receive, checkpoint))
+        return false;
     UL_ARRAY_EACH (item, saved, &checkpoint->items)
-        if (saved->compared && checkpoint->copied)
+        if (is_compared(saved))
             saved->changed_blocks = ul_diff_count_changes(saved->cell->saved, saved->blob);
+    return true;
 }
 
 static bool is_whole(const ul_checkpoint *checkpoint)
@@ -140,21 +203,68 @@ static bool is_whole(const ul_checkpoint *checkpoint)
     return whole;
 }
 
+static bool begin_patches(const ul_checkpoint *checkpoint)
+{
+    UL_ARRAY_EACH (item, saved, &checkpoint->items)
+        if ((saved->kind == PATCH && !ul_saved_begin_patch(saved->resource, saved->cell)) ||
+            (saved->kind == DIFF && !ul_diff_begin_commit(saved->diff)))
+            return false;
+    return true;
+}
+
+static bool apply_patches(ul_checkpoint *checkpoint)
+{
+    UL_ARRAY_EACH (item, saved, &checkpoint->items)
+        if ((saved->kind == PATCH &&
+             !ul_saved_patch(saved->resource, saved->cell, &saved->box, saved->blob)) ||
+            (saved->kind == DIFF && !ul_diff_patch(saved->diff)))
+            return false;
+    return true;
+}
+
+/* Nobody else touches the saved contents of what is `being_saved`. */
+static bool without_lock(ul_device *device, ul_checkpoint *checkpoint,
+                         bool (*work)(ul_checkpoint *))
+{
+    ul_device_step_out(device);
+    bool succeeded = work(checkpoint);
+    ul_device_step_in(device);
+    return succeeded;
+}
+
+static void commit_item(item *saved)
+{
+    if (saved->kind == NOT_KEPT) {
+        ul_saved_forget(saved->resource, saved->cell);
+    } else if (saved->kind == PATCH) {
+        ul_saved_end_patch(saved->resource, saved->cell, &saved->box);
+    } else if (saved->kind == DIFF) {
+        ul_diff_end_commit(saved->diff);
+    } else {
+        ul_saved_replace(saved->resource, saved->cell, saved->blob);
+        saved->blob = NULL;
+    }
+    if (is_compared(saved))
+        ul_diff_expect(saved->resource, saved->changed_blocks);
+}
+
+/* Once it has begun to patch, it goes on even if the device is lost meanwhile. */
 static void commit(ul_device *device, ul_checkpoint *checkpoint)
 {
-    UL_ARRAY_EACH (item, saved, &checkpoint->items) {
-        if (saved->unkept)
-            ul_saved_forget(saved->resource, saved->cell);
-        else if (!saved->diff)
-            ul_saved_replace(saved->resource, saved->cell, saved->blob);
-        else if (!ul_diff_commit(saved->diff))
-            ul_unprotect_for_storage(device);
-        saved->blob = NULL;
-        saved->resource->history->saved_through = checkpoint->sequence;
-        if (saved->compared)
-            ul_diff_expect(saved->resource, saved->changed_blocks);
+    ul_journal *journal = ul_journal_of(device);
+    if (!begin_patches(checkpoint) || !without_lock(device, checkpoint, apply_patches)) {
+        ul_unprotect_for_storage(device);
+        return;
     }
-    ul_journal_cover(device, checkpoint->sequence);
+    UL_ARRAY_EACH (item, saved, &checkpoint->items)
+        commit_item(saved);
+    UL_LIST_EACH (link, &journal->pinned)
+        if (UL_PINNED(link)->history->being_saved)
+            UL_PINNED(link)->history->saved_through = checkpoint->sequence;
+    ul_journal_cover(device, checkpoint->sequence, checkpoint->in_part);
+    journal->settled = ul_max(journal->settled, checkpoint->sequence);
+    if (!checkpoint->in_part)
+        journal->all_saved = checkpoint->sequence;
     checkpoint->owed = false;
     UL_ADD_TO_COUNTER(device, checkpoints, 1);
 }
@@ -163,38 +273,46 @@ static void commit(ul_device *device, ul_checkpoint *checkpoint)
  * allocate and compile, is left out, and of the others the smaller of the last two counts. */
 static void note_cost(ul_device *device, uint64_t cost, uint64_t bytes)
 {
-    ul_checkpoints_of(device)->bytes = bytes;
-    if (ul_checkpoints_of(device)->generation == device->capabilities.generation) {
-        ul_checkpoints_of(device)->cost = ul_min(cost, ul_checkpoints_of(device)->last_cost);
-        ul_checkpoints_of(device)->last_cost = cost;
+    ul_checkpoints *all = ul_checkpoints_of(device);
+    all->bytes = bytes;
+    if (all->generation == device->capabilities.generation) {
+        all->cost = ul_min(cost, all->last_cost);
+        all->last_cost = cost;
     }
-    ul_checkpoints_of(device)->generation = device->capabilities.generation;
+    all->generation = device->capabilities.generation;
 }
 
-void ul_checkpoint_finish(ul_device *device, bool wait)
+void ul_checkpoint_finish(ul_device *device)
 {
     ul_checkpoint *checkpoint = ul_checkpoints_of(device)->in_flight;
+    assert(!checkpoint->finishing);
     uint64_t start = ul_now();
-    if (!checkpoint->copying.job) {
-        if (!ul_readback_open(&checkpoint->readback))
-            return; /* The recovery abandons it. */
-        if (make_room(device, checkpoint))
-            ul_worker_start(&checkpoint->copying, copy_out, checkpoint,
-                            !wait && checkpoint->readback.bytes >= WORTH_A_THREAD);
-    }
-    if (checkpoint->copying.job && !checkpoint->copying.done && !wait)
-        return;
-    ul_worker_join(&checkpoint->copying);
-    if (!ul_readback_close(&checkpoint->readback))
-        return;
-    if (!checkpoint->copied)
+    if (!ul_readback_open(&checkpoint->readback))
+        return; /* The recovery abandons it. */
+    checkpoint->finishing = true;
+    bool copied = make_room(device, checkpoint) && without_lock(device, checkpoint, copy_out);
+    bool proven = ul_readback_close(&checkpoint->readback);
+    if (proven && !copied)
         ul_unprotect_for_storage(device);
-    else if (is_whole(checkpoint))
+    else if (proven && is_whole(checkpoint))
         commit(device, checkpoint);
-    UL_ADD_TO_COUNTER(device, checkpoint_bytes, checkpoint->readback.bytes);
+    checkpoint->finishing = false;
+    pthread_cond_broadcast(&device->changed);
+    if (!proven)
+        return;
 
-    note_cost(device, checkpoint->cost + ul_now() - start, checkpoint->readback.bytes);
+    UL_ADD_TO_COUNTER(device, checkpoint_bytes, checkpoint->readback.bytes);
+    if (!checkpoint->in_part)
+        note_cost(device, checkpoint->cost + (ul_is_own_thread() ? 0 : ul_now() - start),
+                  checkpoint->readback.bytes);
     ul_checkpoint_abandon(device);
+}
+
+void ul_checkpoint_await_finisher(ul_device *device)
+{
+    const ul_checkpoints *all = ul_checkpoints_of(device);
+    while (all->in_flight && all->in_flight->finishing)
+        ul_wait(device, (ul_until){.deadline = ul_now() + UL_SECOND, .in_a_call = true});
 }
 
 void ul_checkpoint_abandon(ul_device *device)
@@ -202,12 +320,13 @@ void ul_checkpoint_abandon(ul_device *device)
     ul_checkpoint *checkpoint = ul_checkpoints_of(device)->in_flight;
     if (!checkpoint)
         return;
-    ul_worker_join(&checkpoint->copying);
+    assert(!checkpoint->finishing);
     UL_ARRAY_EACH (item, unsaved, &checkpoint->items) {
-        unsaved->resource->history->being_saved = false;
         ul_blob_free(unsaved->blob);
         ul_diff_free(unsaved->diff);
     }
+    UL_LIST_EACH (link, &ul_journal_of(device)->pinned)
+        UL_PINNED(link)->history->being_saved = false;
     ul_journal_of(device)->owes_checkpoint |= checkpoint->owed;
     ul_readback_end(&checkpoint->readback);
     ul_array_free(&checkpoint->items);

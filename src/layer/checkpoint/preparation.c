@@ -3,51 +3,74 @@
 #include "layer/checkpoint/block_diff.h"
 #include "layer/journal/marks.h"
 #include "layer/resources/staging.h"
-#include "layer/support/numbers.h"
 
 enum {
-    STAGES = 64,
-    SPARE_STAGES = 8
+    HASHED_AT_ONCE = 8 /* Blocks. */
 };
 
-static void begin(ul_preparation *preparation, const ul_device *device)
+static bool will_be_diffed(const ul_resource *resource)
 {
-    *preparation = (ul_preparation){.begun = true, .from = device->timeline.work_time};
+    return ul_dirty_bytes(resource) && !ul_is_written_in_patches(resource) &&
+           ul_diff_room(resource);
+}
+
+static size_t chunks_needed(const ul_device *device)
+{
+    uint64_t bytes = 0;
     UL_LIST_EACH (link, &ul_journal_of(device)->pinned) {
         const ul_resource *resource = UL_PINNED(link);
-        uint64_t dirty = ul_dirty_bytes(resource);
-        uint64_t room = dirty ? ul_diff_room(resource) : 0;
-        preparation->hashing |= room != 0;
-        preparation->staging_bytes += room ? room : dirty;
+        bytes += will_be_diffed(resource) ? ul_diff_room(resource) : ul_dirty_bytes(resource);
     }
-}
-
-static void hash_saved_blocks(const ul_device *device, uint64_t stage)
-{
-    UL_LIST_EACH (link, &ul_journal_of(device)->pinned) {
-        ul_resource *resource = UL_PINNED(link);
-        if (ul_diff_room(resource) && ul_dirty_bytes(resource))
-            ul_diff_hash_saved(resource, resource->width * stage / STAGES);
-    }
-}
-
-void ul_preparation_advance(ul_preparation *preparation, ul_device *device, uint64_t due)
-{
-    if (!preparation->begun)
-        begin(preparation, device);
-    if (due <= preparation->from)
-        return;
-    uint64_t passed = device->timeline.work_time - preparation->from;
-    uint64_t stage = ul_min(passed * (STAGES + SPARE_STAGES) / (due - preparation->from), STAGES);
-    if (stage <= preparation->stage)
-        return;
-    preparation->stage = stage;
-    if (preparation->hashing)
-        hash_saved_blocks(device, stage);
-    if (preparation->staging_bytes <= UL_STAGING_CHUNK)
-        return;
     /* Chunks are never quite full. */
-    uint64_t chunks = preparation->staging_bytes / UL_STAGING_CHUNK + 2;
-    if (!ul_staging_reserve(device, chunks * stage / STAGES))
-        preparation->staging_bytes = 0;
+    return bytes <= UL_STAGING_CHUNK ? 0 : (bytes + bytes / 64) / UL_STAGING_CHUNK + 1;
+}
+
+static ul_resource *first_unhashed(const ul_device *device)
+{
+    UL_LIST_EACH (link, &ul_journal_of(device)->pinned)
+        if (will_be_diffed(UL_PINNED(link)) && !ul_diff_is_prepared(UL_PINNED(link)))
+            return UL_PINNED(link);
+    return NULL;
+}
+
+bool ul_checkpoint_needs_preparation(const ul_device *device)
+{
+    return chunks_needed(device) > ul_staging_chunks(device) || first_unhashed(device);
+}
+
+static bool is_wanted(ul_device *device)
+{
+    return ul_checkpoints_of(device)->preparation == UL_PREPARATION_WANTED &&
+           ul_device_is_protected(device) && !ul_device_is_troubled(device);
+}
+
+static bool hash_saved_blocks(ul_device *device, ul_resource *buffer)
+{
+    bool hashed = ul_diff_prepare_shaders(device);
+    for (size_t block = 0; hashed && block * UL_BLOCK_BYTES < buffer->width && is_wanted(device);
+         block += HASHED_AT_ONCE) {
+        hashed = ul_resource_is_alive(buffer) && ul_diff_hash_saved(buffer, block, HASHED_AT_ONCE);
+        ul_device_yield(device);
+    }
+    return hashed;
+}
+
+void ul_prepare_checkpoint(ul_device *device)
+{
+    for (size_t chunks = chunks_needed(device); ul_staging_chunks(device) < chunks;)
+        if (!is_wanted(device) || !ul_staging_add_chunk(device))
+            break;
+
+    /* Bounded, since the program may be writing to the saved contents as fast as we hash them. */
+    size_t turns = 0;
+    UL_LIST_EACH (link, &ul_journal_of(device)->pinned)
+        turns++;
+    for (ul_resource *buffer; turns-- && is_wanted(device) && (buffer = first_unhashed(device));) {
+        ul_object_hold(&buffer->base);
+        if (!hash_saved_blocks(device, buffer))
+            turns = 0;
+        ul_object_let_go(&buffer->base);
+    }
+    if (ul_checkpoints_of(device)->preparation == UL_PREPARATION_WANTED)
+        ul_checkpoints_of(device)->preparation = UL_PREPARED;
 }

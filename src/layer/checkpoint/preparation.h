@@ -1,9 +1,10 @@
-/* A large checkpoint needs staging memory, and hashes of the saved blocks. Both are slow to come
- * by, so they are made bit by bit while it draws near. Whatever is still missing then, the
- * checkpoint makes for itself. */
+/* A large checkpoint needs staging memory, hashes of the saved blocks, and two shaders. All are
+ * slow to come by, so the device's thread gets them first. What is missing, a checkpoint makes
+ * itself. */
 #pragma once
 
 #include "layer/checkpoint/state.h"
 
-/* Does its share of what must be ready by the work time `due`. */
-void ul_preparation_advance(ul_preparation *preparation, ul_device *device, uint64_t due);
+bool ul_checkpoint_needs_preparation(const ul_device *device);
+/* Releases the lock often. */
+void ul_prepare_checkpoint(ul_device *device);

@@ -13,127 +13,202 @@
 #include <stdio.h>
 
 enum {
-    SHED_PER_CALL = 64,
+    FEW_ENTRIES = 64,
+    FEW_BYTES = 1 << 20,
     PATIENCE = 64 /* Submissions to put a checkpoint off for, or entries to retry after. */
 };
 
 #define STAGING_PATIENCE (3 * UL_SECOND)
 
-/* A frame is about to be presented and gone, so it is better not saved; some cannot be. */
-static bool must_wait_for_present(ul_device *device, bool urgent)
+typedef enum caller {
+    PROGRAM,
+    WAITING_PROGRAM,
+    BACKGROUND
+} caller;
+
+static bool is_kept(ul_device *device)
+{
+    return ul_device_is_protected(device) && !ul_device_is_troubled(device);
+}
+
+static bool must_settle(const ul_journal *journal)
+{
+    return journal->must_settle > journal->settled;
+}
+
+/* Whether long work is this caller's to do. If not, the device's thread is asked. */
+static bool takes_on_long_work(ul_device *device, caller who)
+{
+    if (who != PROGRAM || !device->thread.exists || !device->settings.checkpoint_ms ||
+        ul_journal_is_nearly_full(device))
+        return true;
+    ul_tick_by(device, 0);
+    return false;
+}
+
+typedef enum frames {
+    NO_OPEN_FRAME,
+    OPEN_FRAME,
+    UNCOPYABLE_FRAME
+} frames;
+
+/* Of those that a checkpoint would have to save. */
+static frames open_frames(const ul_device *device)
 {
     const WGPUTextureUsage copyable = WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst;
+    frames found = NO_OPEN_FRAME;
     UL_LIST_EACH (link, &ul_objects_of(device)->surfaces) {
         const ul_texture *frame = UL_CONTAINER(link, ul_surface, in_device)->frame;
         if (!frame || !ul_resource_is_pinned(&frame->resource) ||
             !ul_resource_is_kept(&frame->resource))
             continue;
-        if (((frame->info.usage | frame->added_usage) & copyable) != copyable) {
-            (void)snprintf(ul_checkpoints_of(device)->failure,
-                           sizeof ul_checkpoints_of(device)->failure,
-                           "a frame that cannot be copied is never presented");
-            return true;
-        }
-        if (!ul_checkpoints_of(device)->put_off_since)
-            ul_checkpoints_of(device)->put_off_since = device->timeline.submitted + 1;
-        if (device->timeline.submitted < ul_checkpoints_of(device)->put_off_since + PATIENCE &&
-            !urgent)
-            return true;
+        if (((frame->info.usage | frame->added_usage) & copyable) != copyable)
+            return UNCOPYABLE_FRAME;
+        found = OPEN_FRAME;
     }
-    return false;
+    return found;
+}
+
+/* A frame is about to be presented and gone, so it is better not saved; some cannot be. */
+static bool must_wait_for_present(ul_device *device, bool urgent)
+{
+    ul_checkpoints *all = ul_checkpoints_of(device);
+    frames open = open_frames(device);
+    if (open == UNCOPYABLE_FRAME)
+        (void)snprintf(all->failure, sizeof all->failure,
+                       "a frame that cannot be copied is never presented");
+    if (open != OPEN_FRAME)
+        return open == UNCOPYABLE_FRAME;
+    if (!all->put_off_since)
+        all->put_off_since = device->timeline.submitted + 1;
+    return !urgent && device->timeline.submitted < all->put_off_since + PATIENCE;
 }
 
 static void try_again_later(ul_device *device)
 {
     ul_journal *journal = ul_journal_of(device);
-    ul_checkpoints_of(device)->retry_after = journal->sequence + PATIENCE;
+    ul_checkpoints *all = ul_checkpoints_of(device);
+    all->retry_after = journal->sequence + PATIENCE;
+    /* A map cannot wait for that. Its witness then tells whether a replay agrees. */
+    journal->settled = ul_max(journal->settled, journal->must_settle);
     if (ul_journal_is_full(device))
         ul_device_unprotect(device, "its journal is full and no checkpoint can be taken (%s)",
-                            ul_checkpoints_of(device)->failure);
+                            all->failure);
 }
 
-static void consider_checkpoint(ul_device *device, bool just_pruned)
+static bool is_prepared(ul_device *device, caller who)
+{
+    ul_checkpoints *all = ul_checkpoints_of(device);
+    if (all->preparation == UL_UNPREPARED)
+        all->preparation =
+            ul_checkpoint_needs_preparation(device) ? UL_PREPARATION_WANTED : UL_PREPARED;
+    if (all->preparation == UL_PREPARED || !ul_is_own_thread())
+        return all->preparation == UL_PREPARED || takes_on_long_work(device, who);
+    ul_prepare_checkpoint(device);
+    /* Much may have happened meanwhile, so it starts over. */
+    ul_tick_by(device, 0);
+    return false;
+}
+
+static bool is_wanted(const ul_device *device)
+{
+    return must_settle(ul_journal_of(device)) || ul_checkpoint_is_due(device);
+}
+
+static void consider_checkpoint(ul_device *device, caller who)
 {
     ul_journal *journal = ul_journal_of(device);
-    if (!ul_checkpoint_is_due(device)) {
-        ul_checkpoints_of(device)->put_off_since = 0;
-        if (journal->chained && !ul_list_is_empty(&journal->entries))
-            ul_preparation_advance(&ul_checkpoints_of(device)->preparation, device,
-                                   ul_checkpoint_due_time(device));
-        else
-            ul_checkpoints_of(device)->preparation = (ul_preparation){0};
+    ul_checkpoints *all = ul_checkpoints_of(device);
+    all->wants_to_send = false;
+    if (!is_wanted(device)) {
+        all->put_off_since = 0;
+        all->preparation = UL_UNPREPARED;
         return;
     }
-    bool waiting = must_wait_for_present(device, ul_journal_is_nearly_full(device));
-    if (waiting && !ul_journal_is_full(device))
+    bool urgent = ul_journal_is_full(device) || (who == WAITING_PROGRAM && must_settle(journal));
+    if (must_wait_for_present(device, urgent || ul_journal_is_nearly_full(device))) {
+        if (urgent)
+            try_again_later(device);
         return;
-    if (!just_pruned && (!ul_is_long_chain(journal) || ul_journal_is_nearly_full(device)))
+    }
+    if (!ul_timeline_may_send(device)) {
+        all->wants_to_send = true;
+        return;
+    }
+    if (all->preparation == UL_PREPARATION_WANTED && !must_settle(journal) &&
+        !is_prepared(device, who))
+        return;
+    if (journal->pruned_at != journal->sequence &&
+        (!ul_is_long_chain(journal) || ul_journal_is_nearly_full(device)))
         ul_journal_prune(device);
-    if (!ul_device_is_protected(device) || !ul_checkpoint_is_due(device))
+    if (!ul_device_is_protected(device) || !is_wanted(device) ||
+        (!must_settle(journal) && !is_prepared(device, who)))
         return;
-    ul_checkpoints_of(device)->put_off_since = 0;
-    if ((!waiting && ul_checkpoint_begin(device)) || ul_device_is_troubled(device))
+    all->put_off_since = 0;
+    if (!ul_checkpoint_begin(device, !ul_checkpoint_is_due(device)) &&
+        !ul_device_is_troubled(device))
+        try_again_later(device);
+}
+
+void ul_await_checkpoint(ul_device *device)
+{
+    const ul_checkpoint *checkpoint = ul_checkpoints_of(device)->in_flight;
+    if (checkpoint && checkpoint->finishing)
+        ul_checkpoint_await_finisher(device);
+    else
+        ul_wait_for_gpu(device, checkpoint ? ul_readback_awaited_index(&checkpoint->readback)
+                                           : device->timeline.last_index);
+}
+
+/* The pruning then has little to walk, and sets the marks right. */
+static void drop_covered(ul_device *device, caller who)
+{
+    ul_journal *journal = ul_journal_of(device);
+    if (!journal->next_covered || !ul_device_is_protected(device))
         return;
-    try_again_later(device);
+    if (!ul_journal_drop_covered(device, FEW_ENTRIES) && !must_settle(journal) &&
+        !takes_on_long_work(device, who))
+        return;
+    while (!ul_journal_drop_covered(device, FEW_ENTRIES))
+        if (ul_is_own_thread())
+            ul_device_yield(device);
+    if (ul_device_is_protected(device))
+        ul_journal_prune(device);
+}
+
+static void finish_if_ready(ul_device *device, caller who)
+{
+    ul_checkpoints *all = ul_checkpoints_of(device);
+    ul_checkpoint *checkpoint = all->in_flight;
+    if (!checkpoint || checkpoint->finishing || !is_kept(device) ||
+        !ul_readback_is_ready(&checkpoint->readback) || !is_kept(device))
+        return;
+    if (checkpoint->readback.bytes > FEW_BYTES && !must_settle(ul_journal_of(device)) &&
+        !takes_on_long_work(device, who))
+        return;
+    all->interrupted = false;
+    if (checkpoint->readback.refusal[0]) {
+        (void)snprintf(all->failure, sizeof all->failure, "%s", checkpoint->readback.refusal);
+        ul_checkpoint_abandon(device);
+        try_again_later(device);
+        return;
+    }
+    ul_checkpoint_finish(device);
+    /* One that was void had too little room. The next has more, but need not follow at once. */
+    if (!all->in_flight && !ul_journal_of(device)->next_covered)
+        all->not_before = device->timeline.work_time + ul_checkpoint_interval(device) / 2;
 }
 
 /* Besides the cap: the program must not run ahead of the GPU by more than it took to get here, and
  * losses that come faster than checkpoints must not make every replay longer than the last. */
-static bool must_await_checkpoint(const ul_device *device)
+static bool must_wait(const ul_device *device)
 {
-    return ul_journal_is_full(device) || ul_checkpoints_of(device)->interrupted ||
-           ul_journal_bytes(device) >
-               2 * ul_max(ul_checkpoints_of(device)->in_flight->journal_bytes, UL_SMALL_JOURNAL);
-}
-
-/* The pruning then has little to walk, and sets the marks right. */
-static void drop_covered(ul_device *device, bool at_once)
-{
-    if (ul_journal_of(device)->next_covered && ul_device_is_protected(device) &&
-        ul_journal_drop_covered(device, at_once ? SIZE_MAX : SHED_PER_CALL))
-        ul_journal_prune(device);
-}
-
-static void finish_checkpoint(ul_device *device, bool wait)
-{
-    ul_journal *journal = ul_journal_of(device);
-    ul_checkpoint_finish(device, wait);
-    /* One that was void had too little room, so the next gets a preparation to find more. */
-    if (!ul_checkpoints_of(device)->in_flight && !journal->next_covered)
-        ul_checkpoints_of(device)->not_before =
-            device->timeline.work_time + ul_checkpoint_interval(device) / 2;
-    drop_covered(device, wait);
-}
-
-static void tend_checkpoint(ul_device *device)
-{
-    if (ul_checkpoints_of(device)->in_flight && must_await_checkpoint(device)) {
-        uint64_t index = ul_checkpoints_of(device)->in_flight->readback.index;
-        ul_timeline_wait_unlocked(device, index);
-        if (ul_checkpoints_of(device)->in_flight &&
-            ul_checkpoints_of(device)->in_flight->readback.index == index)
-            ul_readback_await(&ul_checkpoints_of(device)->in_flight->readback);
-    }
-    if (ul_checkpoints_of(device)->in_flight &&
-        ul_readback_has_arrived(&ul_checkpoints_of(device)->in_flight->readback) &&
-        !ul_device_is_troubled(device)) {
-        bool wait = must_await_checkpoint(device) || !device->settings.checkpoint_ms;
-        ul_checkpoints_of(device)->interrupted = false;
-        if (ul_checkpoints_of(device)->in_flight->readback.refusal[0]) {
-            (void)snprintf(ul_checkpoints_of(device)->failure,
-                           sizeof ul_checkpoints_of(device)->failure, "%s",
-                           ul_checkpoints_of(device)->in_flight->readback.refusal);
-            ul_checkpoint_abandon(device);
-            try_again_later(device);
-        } else {
-            finish_checkpoint(device, wait);
-        }
-    }
-}
-
-static bool is_kept(ul_device *device)
-{
-    return ul_device_is_protected(device) && !ul_device_is_troubled(device);
+    const ul_checkpoints *all = ul_checkpoints_of(device);
+    if (!all->in_flight)
+        return all->wants_to_send && ul_journal_is_full(device);
+    return ul_journal_is_full(device) || all->interrupted ||
+           ul_journal_bytes(device) > 2 * ul_max(all->in_flight->journal_bytes, UL_SMALL_JOURNAL) +
+                                          all->in_flight->readback.bytes;
 }
 
 /* With no GPU there is neither a checkpoint nor an error. So that a renderer's frames still
@@ -153,32 +228,34 @@ static void tend_while_away(ul_device *device)
                        "the work submitted while it was away has filled its journal");
 }
 
-void ul_upkeep_between_frames(ul_device *device)
+static void take_steps(ul_device *device, caller who)
 {
     ul_journal *journal = ul_journal_of(device);
+    finish_if_ready(device, who);
+    drop_covered(device, who);
+    if (is_kept(device) && !journal->next_covered && ul_pruning_is_due(device))
+        ul_journal_prune(device);
+    if (is_kept(device) && !ul_checkpoints_of(device)->in_flight && !journal->next_covered)
+        consider_checkpoint(device, who);
+}
+
+static void upkeep(ul_device *device, caller who)
+{
+    ul_checkpoints *all = ul_checkpoints_of(device);
     if (device->gpu.inert)
         tend_while_away(device);
     if (ul_device_is_restoring(device))
         return;
-    ul_staging_trim(device, STAGING_PATIENCE + 2 * ul_checkpoint_interval(device));
-    /* One for each new entry, which then gets the same memory back and leaves the heap as it is. */
-    ul_journal_empty_trash(device,
-                           ul_quirk.frames_expire
-                               ? SIZE_MAX
-                               : ul_max(journal->sequence - ul_checkpoints_of(device)->tended, 1));
-    ul_checkpoints_of(device)->tended = journal->sequence;
-    drop_covered(device, ul_quirk.frames_expire || ul_journal_is_nearly_full(device));
-    if (is_kept(device))
-        tend_checkpoint(device);
-    bool pruning = is_kept(device) && !journal->next_covered && ul_pruning_is_due(device);
-    if (pruning)
-        ul_journal_prune(device);
-    if (is_kept(device) && !ul_checkpoints_of(device)->in_flight && !journal->next_covered) {
-        consider_checkpoint(device, pruning);
-        if (is_kept(device))
-            tend_checkpoint(device);
+    take_steps(device, who);
+    /* For one checkpoint at most: the next may be no smaller. */
+    for (uint64_t before = device->counters.checkpoints; UL_MAY_BLOCK && who != BACKGROUND &&
+                                                         device->counters.checkpoints == before &&
+                                                         must_wait(device) && is_kept(device);) {
+        ul_await_checkpoint(device);
+        take_steps(device, WAITING_PROGRAM);
     }
-    if (!ul_device_is_protected(device) && !ul_checkpoints_of(device)->stopped)
+    if (!ul_device_is_protected(device) && !all->stopped &&
+        !(all->in_flight && all->in_flight->finishing))
         ul_stop_keeping(device, false);
 }
 
@@ -186,22 +263,46 @@ void ul_upkeep(ul_device *device)
 {
     /* An open frame that expires could be neither saved nor waited for. */
     if (!ul_quirk.frames_expire)
-        ul_upkeep_between_frames(device);
+        upkeep(device, PROGRAM);
+}
+
+void ul_upkeep_urgently(ul_device *device)
+{
+    if (!ul_quirk.frames_expire)
+        upkeep(device, WAITING_PROGRAM);
+}
+
+uint64_t ul_upkeep_in_background(ul_device *device)
+{
+    upkeep(device, BACKGROUND);
+    if (ul_device_is_restoring(device))
+        return UL_NEVER;
+    uint64_t next = ul_staging_trim(device, STAGING_PATIENCE + 2 * ul_checkpoint_interval(device));
+    return ul_min(next, ul_store_trim(&ul_resources_of(device)->store));
 }
 
 bool ul_checkpoint_now(ul_device *device)
 {
-    ul_checkpoint_abandon(device);
-    /* One that finds more changed blocks than it had room for is void, and the next has more. */
-    for (uint64_t before = device->counters.checkpoints; device->counters.checkpoints == before;) {
-        if (!is_kept(device) || must_wait_for_present(device, true))
+    ul_checkpoints *all = ul_checkpoints_of(device);
+    ul_journal *journal = ul_journal_of(device);
+    uint64_t wanted = journal->sequence;
+    /* One may be in flight already; and one with more changed blocks than it had room for is void.
+     */
+    for (uint64_t before = device->counters.checkpoints; device->counters.checkpoints == before ||
+                                                         journal->all_saved < wanted ||
+                                                         journal->owes_checkpoint;) {
+        if (!is_kept(device))
             return false;
-        ul_journal_prune(device);
-        if (!is_kept(device) || !ul_checkpoint_begin(device))
-            return false;
-        ul_readback_await(&ul_checkpoints_of(device)->in_flight->readback);
-        if (is_kept(device))
-            finish_checkpoint(device, true);
+        if (!all->in_flight && ul_timeline_may_send(device)) {
+            if (must_wait_for_present(device, true))
+                return false;
+            ul_journal_prune(device);
+            if (!is_kept(device) || !ul_checkpoint_begin(device, false))
+                return false;
+        }
+        ul_await_checkpoint(device);
+        finish_if_ready(device, WAITING_PROGRAM);
+        drop_covered(device, WAITING_PROGRAM);
     }
     return ul_device_is_protected(device);
 }
@@ -215,5 +316,7 @@ void ul_stop_keeping(ul_device *device, bool all)
         if (resource && (all || resource->base.twin))
             ul_saved_clear(resource);
     }
+    ul_journal_of(device)->settled = UINT64_MAX;
+    ul_checkpoints_of(device)->wants_to_send = false;
     ul_checkpoints_of(device)->stopped = true;
 }

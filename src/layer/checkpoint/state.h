@@ -3,21 +3,19 @@
 
 #include "layer/journal/journal.h"
 
-/* See preparation.h. Zero before it has begun. */
-typedef struct ul_preparation {
-    bool begun;
-    bool hashing;
-    uint64_t from; /* A work time. */
-    uint64_t stage;
-    uint64_t staging_bytes;
+/* See preparation.h. */
+typedef enum ul_preparation {
+    UL_UNPREPARED,
+    UL_PREPARATION_WANTED,
+    UL_PREPARED
 } ul_preparation;
 
 typedef struct ul_checkpoints {
     ul_journal journal;
     struct ul_checkpoint *in_flight;
     ul_preparation preparation;
-    uint64_t tended; /* The journal's sequence at the last upkeep. */
-    bool stopped;    /* Nothing is kept any more. */
+    bool wants_to_send; /* One is due, but the queue is busy; see device/timeline.h. */
+    bool stopped;       /* Nothing is kept any more. */
 
     uint64_t generation;      /* Of the connection that the last one was taken on. */
     uint64_t cost, last_cost; /* Of the program's own thread. */

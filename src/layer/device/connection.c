@@ -8,20 +8,30 @@ typedef struct tool {
     void *twin;
 } tool;
 
-static void on_lost(const WGPUDevice *twin, WGPUDeviceLostReason reason, WGPUStringView message,
-                    void *device, void *unused)
+/* The backend may call back about a device long after we have moved on. */
+static bool is_current(const ul_device *device, const void *connection)
 {
-    (void)twin, (void)message, (void)unused;
+    return (uintptr_t)connection == (uintptr_t)device->connections;
+}
+
+static void on_lost(const WGPUDevice *twin, WGPUDeviceLostReason reason, WGPUStringView message,
+                    void *device, void *connection)
+{
+    (void)twin, (void)message;
+    if (!is_current(device, connection))
+        return;
     /* We never destroy a live device, so any other reason is about one that we have dropped. */
     if (!ul_quirk.loss_reason_is_reliable || reason == WGPUDeviceLostReason_Unknown)
         ul_device_mark_lost(device, "reported by the backend");
 }
 
 static void on_error(const WGPUDevice *twin, WGPUErrorType type, WGPUStringView message,
-                     void *userdata, void *unused)
+                     void *userdata, void *connection)
 {
-    (void)twin, (void)unused;
+    (void)twin;
     ul_device *device = userdata;
+    if (!is_current(device, connection))
+        return;
     if (ul_quirk.errors_come_late) {
         /* The program's calls have checks, so this is about a replay. */
         if (!device->gpu.inert)
@@ -35,21 +45,38 @@ static void on_error(const WGPUDevice *twin, WGPUErrorType type, WGPUStringView 
     ul_trap_catch(type, message);
 }
 
-ul_ticket *ul_connection_request(ul_device *device, ul_backend_adapter real,
-                                 WGPUDeviceDescriptor descriptor)
+void ul_connection_begin(ul_device *device, ul_backend_adapter real,
+                         WGPUDeviceDescriptor *descriptor)
 {
-    descriptor.deviceLostCallbackInfo = (WGPUDeviceLostCallbackInfo){
-        .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_lost, .userdata1 = device};
-    descriptor.uncapturedErrorCallbackInfo =
-        (WGPUUncapturedErrorCallbackInfo){.callback = on_error, .userdata1 = device};
+    void *connection = (void *)(uintptr_t)++device->connections;
+    descriptor->deviceLostCallbackInfo =
+        (WGPUDeviceLostCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
+                                     .callback = on_lost,
+                                     .userdata1 = device,
+                                     .userdata2 = connection};
+    descriptor->uncapturedErrorCallbackInfo = (WGPUUncapturedErrorCallbackInfo){
+        .callback = on_error, .userdata1 = device, .userdata2 = connection};
+    pthread_mutex_lock(&device->getter_lock);
     device->gpu.origin = real;
+    pthread_mutex_unlock(&device->getter_lock);
     device->gpu.identity = ul_identify(real.adapter);
     device->gpu.injected_losses = ul_injector_losses();
+}
 
+ul_ticket *ul_request_guarded_device(WGPUAdapter adapter, const WGPUDeviceDescriptor *descriptor,
+                                     ul_watch **watch)
+{
     ul_guard_arm();
-    ul_ticket *ticket = ul_ticket_for_device(real.adapter, &descriptor);
-    device->gpu.watch = ul_guard_disarm();
+    ul_ticket *ticket = ul_ticket_for_device(adapter, descriptor);
+    *watch = ul_guard_disarm();
     return ticket;
+}
+
+void ul_connection_set_watch(ul_device *device, ul_watch *watch)
+{
+    pthread_mutex_lock(&device->getter_lock);
+    device->gpu.watch = watch;
+    pthread_mutex_unlock(&device->getter_lock);
 }
 
 static bool note_features(ul_device *device)
@@ -89,14 +116,23 @@ bool ul_connection_open(ul_device *device, ul_ticket *granted)
     device->gpu.queue = ul_gpu.DeviceGetQueue(device->base.twin);
     WGPULimits limits = {0};
     ul_gpu.DeviceGetLimits(device->base.twin, &limits);
+    pthread_mutex_lock(&device->getter_lock);
     device->capabilities = ul_next_capabilities(device, &device->gpu.identity, &limits);
-    ul_timeline_restart(&device->timeline);
-    return note_features(device);
+    bool noted = note_features(device);
+    pthread_mutex_unlock(&device->getter_lock);
+    return noted;
 }
 
 static void release_instance(void *instance)
 {
     ul_backend_release(UL_Instance, instance);
+}
+
+void ul_release_origin(ul_backend_adapter origin, ul_watch *watch)
+{
+    ul_backend_release(UL_Adapter, origin.adapter);
+    /* The driver may still be busy with the device, which must not outlive its instance. */
+    ul_guard_when_done(watch, release_instance, origin.instance);
 }
 
 void ul_connection_close(ul_device *device)
@@ -108,11 +144,20 @@ void ul_connection_close(ul_device *device)
     ul_ticket_drop(gpu->progress.ticket);
     ul_backend_release(UL_Queue, gpu->queue);
     ul_object_drop_twin(&device->base);
-    ul_backend_release(UL_Adapter, gpu->origin.adapter);
-    /* The driver may still be busy with the device, which must not outlive its instance. */
-    ul_guard_when_done(gpu->watch, release_instance, gpu->origin.instance);
-    ul_guard_release(gpu->watch);
+    ul_timeline_restart(&device->timeline);
+    device->connections++;
+
+    ul_backend_adapter origin = gpu->origin;
+    ul_watch *watch = gpu->watch, *spare = watch;
+    pthread_mutex_lock(&device->getter_lock);
+    if (gpu->lost == UL_HANG) {
+        spare = device->watchdog.timed_out;
+        device->watchdog.timed_out = watch;
+    }
     *gpu = (ul_connection){0};
+    pthread_mutex_unlock(&device->getter_lock);
+    ul_release_origin(origin, watch);
+    ul_guard_release(spare);
 }
 
 void *ul_tool_find(const ul_device *device, ul_tool_key key)

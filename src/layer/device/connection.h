@@ -3,9 +3,16 @@
 
 #include "layer/device/device.h"
 
-/* Asks `real`, which it takes over, for a guarded device. `descriptor`'s callbacks are replaced. */
-ul_ticket *ul_connection_request(ul_device *device, ul_backend_adapter real,
-                                 WGPUDeviceDescriptor descriptor);
+/* Takes over `real`, and points the callbacks of `descriptor` at the device. */
+void ul_connection_begin(ul_device *device, ul_backend_adapter real,
+                         WGPUDeviceDescriptor *descriptor);
+/* Needs no lock. `*watch` is NULL if the guard does not cover the device. */
+ul_ticket *ul_request_guarded_device(WGPUAdapter adapter, const WGPUDeviceDescriptor *descriptor,
+                                     ul_watch **watch);
+/* Once the backend's device, if there was one, has been released. Needs no lock. */
+void ul_release_origin(ul_backend_adapter origin, ul_watch *watch);
+/* Takes over `watch`. */
+void ul_connection_set_watch(ul_device *device, ul_watch *watch);
 unlost_capabilities ul_next_capabilities(const ul_device *device, const ul_identity *adapter,
                                          const WGPULimits *limits);
 /* Takes the device from a granted ticket. False when memory is short. */
@@ -15,7 +22,7 @@ void ul_connection_close(ul_device *device);
 
 /* The layer's own pipelines and buffers, made on first use and released with the connection. */
 typedef enum ul_tool_kind {
-    UL_TOOL_NONCE,
+    UL_TOOL_CANARY,
     UL_TOOL_BLOCK_DIFF,
     UL_TOOL_SAVE_SHADER,
     UL_TOOL_RESTORE_SHADER,

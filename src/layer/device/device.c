@@ -1,6 +1,5 @@
 #include "layer/device/device.h"
 
-#include "common/clock.h"
 #include "common/notice.h"
 #include "layer/device/process.h"
 
@@ -22,12 +21,11 @@ bool ul_device_init(ul_device *device, ul_adapter *adapter)
     device->pumped = !UL_MAY_BLOCK;
     ul_object_use(&adapter->base);
 
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&device->changed, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    ul_condition_init(&device->changed);
     pthread_mutex_init(&device->lock, NULL);
+    pthread_mutex_init(&device->getter_lock, NULL);
+    ul_thread_init(&device->thread);
+    ul_watchdog_set(device, true);
 
     ul_list_init(&device->objects);
     ul_late_errors_init(&device->late_errors);
@@ -55,61 +53,27 @@ void ul_device_dispose(ul_device *device)
     ul_stock_close(&device->stock);
     pthread_cond_destroy(&device->changed);
     pthread_mutex_destroy(&device->lock);
+    pthread_mutex_destroy(&device->getter_lock);
+    ul_guard_release(device->watchdog.timed_out);
     ul_object_unuse(&device->adapter->base);
 }
 
-static _Thread_local char this_thread;
-
-static void take_lock(ul_device *device)
+unlost_counters ul_device_counters(const ul_device *device)
 {
-    assert(!ul_device_is_locked(device));
-    pthread_mutex_lock(&device->lock);
-    atomic_store_explicit(&device->lock_owner, &this_thread, memory_order_relaxed);
+    uint64_t values[UL_COUNT(device->published)];
+    for (size_t i = 0; i < UL_COUNT(values); i++)
+        values[i] = atomic_load_explicit(&device->published[i], memory_order_relaxed);
+    unlost_counters counters;
+    memcpy(&counters, values, sizeof counters);
+    return counters;
 }
 
-static void release_lock(ul_device *device)
+bool ul_device_looks_lost(ul_device *device)
 {
-    assert(ul_device_is_locked(device));
-    atomic_store_explicit(&device->lock_owner, NULL, memory_order_relaxed);
-    pthread_mutex_unlock(&device->lock);
-}
-
-bool ul_device_is_locked(const ul_device *device)
-{
-    return atomic_load_explicit(&device->lock_owner, memory_order_relaxed) == &this_thread;
-}
-
-void ul_device_lock(ul_device *device)
-{
-    ul_events_defer();
-    take_lock(device);
-}
-
-void ul_device_unlock(ul_device *device)
-{
-    release_lock(device);
-    ul_events_resume();
-}
-
-void ul_device_step_out(ul_device *device)
-{
-    device->outside++;
-    release_lock(device);
-}
-
-void ul_device_step_in(ul_device *device)
-{
-    take_lock(device);
-    if (--device->outside == 0)
-        pthread_cond_broadcast(&device->changed);
-}
-
-void ul_device_sleep(ul_device *device, uint64_t deadline)
-{
-    assert(ul_device_is_locked(device));
-    struct timespec until = ul_timespec(deadline);
-    pthread_cond_timedwait(&device->changed, &device->lock, &until);
-    atomic_store_explicit(&device->lock_owner, &this_thread, memory_order_relaxed);
+    pthread_mutex_lock(&device->getter_lock);
+    bool lost = device->gpu.lost || (device->gpu.watch && device->gpu.watch->lost_in);
+    pthread_mutex_unlock(&device->getter_lock);
+    return lost;
 }
 
 void ul_device_mark_lost(ul_device *device, const char *cause)
@@ -143,8 +107,12 @@ const char *ul_device_loss(ul_device *device)
         gpu->doubted = false;
         settle_doubt(device);
     }
-    if (!gpu->lost && gpu->watch && gpu->watch->lost_in)
+    if (!gpu->lost && gpu->watch && gpu->watch->lost_in) {
+        /* Then it is no loss, and nobody is to hear of one. */
+        if (device->destroying)
+            ul_device_fail(device, UNLOST_ERROR_DEVICE_LOST, UL_DESTROYED);
         ul_device_mark_lost(device, gpu->watch->lost_in);
+    }
     return gpu->lost;
 }
 
@@ -184,6 +152,7 @@ void ul_device_unprotect(ul_device *device, const char *format, ...)
                     arguments);
     va_end(arguments);
     device->protection = UNLOST_ERROR_NOT_KEPT;
+    ul_watchdog_set(device, false);
     ul_notice("this device would no longer survive a loss: %s", device->unprotected_reason);
 }
 

@@ -9,10 +9,15 @@
 #include "layer/base/errors.h"
 #include "layer/device/instance.h"
 #include "layer/device/late_errors.h"
+#include "layer/device/lock.h"
+#include "layer/device/thread.h"
 #include "layer/device/timeline.h"
+#include "layer/device/watchdog.h"
 #include "layer/support/stock.h"
 
 #include <unlost/unlost.h>
+
+#define UL_DESTROYED "it was destroyed"
 
 enum {
     UL_REASON_SIZE = 640
@@ -48,6 +53,14 @@ typedef struct ul_connection {
     bool given_up; /* The backend itself regards the device as lost. */
 } ul_connection;
 
+/* What the folders above do for the device, under its lock. */
+typedef struct ul_device_hooks {
+    /* The work of its thread. Returns when it is next due, or UL_NEVER. */
+    uint64_t (*tick)(ul_device *device);
+    /* Fills in the counters that say what is held now. */
+    void (*measure)(const ul_device *device, unlost_counters *counters);
+} ul_device_hooks;
+
 /* Each folder above keeps its own data for a device in a struct that begins with that of the folder
  * below it, and has a function such as ul_journal_of to get there. */
 struct ul_device {
@@ -60,19 +73,30 @@ struct ul_device {
 
     pthread_mutex_t lock;
     const void *_Atomic lock_owner; /* For assertions. */
+    atomic_uint lock_wanted;        /* By so many threads. */
     pthread_cond_t changed;
     unsigned outside; /* Threads in a slow backend call without the lock; a recovery waits. */
 
+    ul_thread thread;
+    const ul_device_hooks *hooks;
+
     _Atomic ul_state state;
+    atomic_bool destroying;        /* wgpuDeviceDestroy is on its way to the lock. */
     _Atomic unlost_status failure; /* Why the device must end, or UNLOST_OK. The first stands. */
     char failure_reason[UL_REASON_SIZE];
     unlost_status protection; /* UNLOST_ERROR_NOT_KEPT once a loss could not be survived. */
     char unprotected_reason[UL_REASON_SIZE];
 
+    /* Changing `gpu.origin`, `gpu.watch` or the next two takes this too, so that a getter need not
+     * wait for `lock`. It is taken last, and never held for long. */
+    pthread_mutex_t getter_lock;
     ul_connection gpu;
     unlost_capabilities capabilities;
     ul_array features; /* WGPUFeatureName */
+    _Atomic uint64_t
+        connections; /* Requested so far; the backend's callbacks say which they mean. */
     ul_timeline timeline;
+    ul_watchdog watchdog;
 
     ul_event *lost_event;
     WGPUFuture lost_future;
@@ -84,6 +108,7 @@ struct ul_device {
     ul_lane lanes[UL_LANES];
     ul_stock stock;
     unlost_counters counters;
+    _Atomic uint64_t published[sizeof(unlost_counters) / sizeof(uint64_t)]; /* At each unlock. */
 };
 
 /* Adds to one of the device's counters, and to the process's. */
@@ -95,16 +120,9 @@ void ul_add_to_counter(ul_device *device, size_t offset, uint64_t amount);
 bool ul_device_init(ul_device *device, ul_adapter *adapter);
 void ul_device_dispose(ul_device *device);
 
-/* Callbacks that are posted meanwhile fire after the unlock. */
-void ul_device_lock(ul_device *device);
-void ul_device_unlock(ul_device *device);
-bool ul_device_is_locked(const ul_device *device);
-/* Bracket a slow backend call, which runs without the lock. */
-void ul_device_step_out(ul_device *device);
-void ul_device_step_in(ul_device *device);
-
-/* Until `changed` is signalled, or the deadline, without the lock. */
-void ul_device_sleep(ul_device *device, uint64_t deadline);
+/* Neither needs the lock, or changes anything. */
+unlost_counters ul_device_counters(const ul_device *device);
+bool ul_device_looks_lost(ul_device *device);
 
 void ul_device_mark_lost(ul_device *device, const char *cause);
 /* Why the connection is lost, or NULL. */

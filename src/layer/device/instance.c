@@ -16,7 +16,7 @@ static const ul_class instance_class = {
     .dispose = dispose_instance,
 };
 
-static WGPUInstance make_twin(const WGPUInstanceDescriptor *descriptor)
+WGPUInstance ul_new_backend_instance(const WGPUInstanceDescriptor *descriptor)
 {
     ul_vulkan_enable_layers();
     return ul_backend_create_instance(descriptor);
@@ -34,7 +34,7 @@ ul_instance *ul_instance_new(const WGPUInstanceDescriptor *descriptor, const ul_
     instance->settings.spill_dir = ul_copy_array(&instance->base.kept.copier, settings->spill_dir,
                                                  strlen(settings->spill_dir) + 1, 1, NULL);
     if (!instance->base.kept.copier.failed)
-        instance->base.twin = make_twin(descriptor);
+        instance->base.twin = ul_new_backend_instance(descriptor);
     if (instance->base.twin)
         return instance;
     ul_object_unuse(&instance->base);
@@ -64,7 +64,7 @@ WGPUInstance ul_instance_borrow(ul_instance *instance)
 
 void ul_instance_renew(ul_instance *instance)
 {
-    WGPUInstance fresh = make_twin(instance->base.recipe);
+    WGPUInstance fresh = ul_new_backend_instance(instance->base.recipe);
     if (!fresh)
         return;
     ul_instance_lock(instance);

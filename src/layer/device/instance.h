@@ -37,6 +37,7 @@ typedef struct ul_backend_adapter {
     WGPUAdapter adapter;
 } ul_backend_adapter;
 
+WGPUInstance ul_new_backend_instance(const WGPUInstanceDescriptor *descriptor);
 ul_instance *ul_instance_new(const WGPUInstanceDescriptor *descriptor, const ul_settings *settings);
 void ul_instance_lock(ul_instance *instance);
 void ul_instance_unlock(ul_instance *instance);

@@ -3,6 +3,7 @@
 #include "layer/device/device.h"
 #include "layer/device/twin.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static const _Alignas(max_align_t) char nothing[1024];
@@ -73,6 +74,7 @@ void *ul_object_new(const ul_class *class, ul_device *device, const void *descri
         return NULL;
     object->class = class;
     object->device = device;
+    object->forks = (uint8_t)ul_fork_count();
     atomic_init(&object->handles, 1);
     atomic_init(&object->users, 1);
     atomic_init(&object->holders, 1);
@@ -178,4 +180,20 @@ WGPUStringView ul_object_label(const ul_object *object)
         return (WGPUStringView){0};
     return *(const WGPUStringView *)(const void *)((const char *)object->recipe +
                                                    layout->label_offset);
+}
+
+ul_name ul_name_of(const ul_object *object)
+{
+    ul_name name;
+    WGPUStringView label = ul_object_label(object);
+    char size[64] = "";
+    if (object->class->describe)
+        object->class->describe(object, size, sizeof size);
+    if (ul_text_length(label))
+        (void)snprintf(name.text, sizeof name.text, "the %s '%.*s'", object->class->name,
+                       UL_PRINT_TEXT(label));
+    else
+        (void)snprintf(name.text, sizeof name.text, "an unlabelled %s%s%s", object->class->name,
+                       *size ? " of " : "", size);
+    return name;
 }

@@ -12,6 +12,7 @@
 #include "layer/base/copier.h"
 #include "layer/device/lanes.h"
 #include "layer/support/list.h"
+#include "layer/support/worker.h"
 
 #include <assert.h>
 #include <stdatomic.h>
@@ -52,6 +53,8 @@ typedef struct ul_class {
     bool (*twin_is_destroyed)(const ul_object *object);
     /* Frees the GPU memory of a twin that has to stay valid as a handle. */
     void (*destroy_twin)(ul_object *object);
+    /* Says how large it is, for a report. */
+    void (*describe)(const ul_object *object, char *text, size_t size);
     void (*drop_twin)(ul_object *object);
     void (*retire)(ul_object *object);
     void (*dispose)(ul_object *object);
@@ -71,6 +74,7 @@ struct ul_object {
 
     bool created; /* The backend has accepted or rejected it. */
     bool rejected;
+    uint8_t forks;          /* Of the process that made it; see ul_fork_count. */
     bool unmasked;          /* Built from decoys, since a resource's usage may be at fault. */
     const char *error;      /* If rejected, the message, memory allowing. */
     struct ul_check *check; /* While an error may yet come; see late_errors.h. */
@@ -91,6 +95,12 @@ void *ul_void_object(void);
 static inline bool ul_object_is_void(const ul_object *object)
 {
     return object->class == NULL;
+}
+
+/* A forked child must leave alone what its parent still uses. */
+static inline bool ul_object_is_inherited(const ul_object *object)
+{
+    return object->forks != (uint8_t)ul_fork_count();
 }
 
 /* A checked cast from a handle or an object. NULL and the void object pass as any type. */
@@ -183,3 +193,10 @@ static inline void *ul_keep_handle(ul_keeper *kept, void *handle)
 }
 
 WGPUStringView ul_object_label(const ul_object *object);
+
+/* For a report: "the buffer 'grid'", or with no label, "an unlabelled buffer of 256 bytes". */
+typedef struct ul_name {
+    char text[160];
+} ul_name;
+
+ul_name ul_name_of(const ul_object *object);

@@ -3,21 +3,46 @@
 #include "layer/device/device.h"
 #include "layer/device/lookup.h"
 #include "layer/device/twin.h"
-#include "layer/support/numbers.h"
 #include "layer/support/worker.h"
 
 enum {
     FEWEST_PARTS = 32,
-    MOST_PIPELINES = 256,
-    MOST_WORKERS = 8
+    MOST_PIPELINES = 256
 };
 
 typedef struct compilation {
     ul_object *pipelines[MOST_PIPELINES];
     void *twins[MOST_PIPELINES];
     size_t count;
-    atomic_size_t next;
 } compilation;
+
+typedef struct delegation {
+    ul_object *object;
+    ul_lookup *lookup;
+    ul_trap *trap;
+    void *twin;
+} delegation;
+
+static void build_for_caller(void *context, size_t piece)
+{
+    (void)piece;
+    delegation *self = context;
+    ul_trap *own = ul_trap_replace(self->trap);
+    self->twin = self->object->class->build(self->object, self->lookup);
+    ul_trap_replace(own);
+}
+
+void *ul_build_on_worker(ul_object *object, ul_lookup *lookup)
+{
+    if (ul_is_own_thread())
+        return object->class->build(object, lookup);
+    delegation self = {object, lookup, ul_trap_replace(NULL), NULL};
+    ul_job job = {.run = build_for_caller, .context = &self, .pieces = 1, .needs_stack = true};
+    ul_job_start(&job);
+    ul_job_finish(&job);
+    ul_trap_replace(self.trap);
+    return self.twin;
+}
 
 static bool is_missing(const ul_object *object)
 {
@@ -43,21 +68,19 @@ static void add_if_pipeline(compilation *all, ul_object *part)
 }
 
 /* Reads only recipes and the twins of their parts, which the lock's holder leaves alone. */
-static void compile(void *context)
+static void compile(void *context, size_t index)
 {
     compilation *all = context;
-    for (size_t i = all->next++; i < all->count; i = all->next++) {
-        ul_object *pipeline = all->pipelines[i];
-        ul_trap trap;
-        ul_trap_open(&trap);
-        ul_lookup lookup = ul_lookup_begin(UL_TWINS);
-        void *twin = pipeline->class->build(pipeline, &lookup);
-        bool whole = ul_lookup_end(&lookup);
-        if (ul_trap_close(&trap) || !whole)
-            ul_backend_release(pipeline->class->type, twin);
-        else
-            all->twins[i] = twin;
-    }
+    ul_object *pipeline = all->pipelines[index];
+    ul_trap trap;
+    ul_trap_open(&trap);
+    ul_lookup lookup = ul_lookup_begin(UL_TWINS);
+    void *twin = pipeline->class->build(pipeline, &lookup);
+    bool whole = ul_lookup_end(&lookup);
+    if (ul_trap_close(&trap) || !whole)
+        ul_backend_release(pipeline->class->type, twin);
+    else
+        all->twins[index] = twin;
 }
 
 /* Before any view or bind group, since a driver may make those wait for the uploads under way. */
@@ -84,14 +107,10 @@ void ul_restore_in_parallel(ul_device *device, ul_object *const *parts, size_t c
     for (size_t i = 0; i < count && can_go_on(device); i++)
         add_if_pipeline(&all, parts[i]);
 
-    ul_worker workers[MOST_WORKERS];
-    size_t worker_count = ul_min(ul_min(all.count, MOST_WORKERS), ul_spare_cores());
-    for (size_t i = 0; i < worker_count; i++)
-        ul_worker_start(&workers[i], compile, &all, true);
+    ul_job job = {.run = compile, .context = &all, .pieces = all.count, .needs_stack = true};
+    ul_job_start(&job);
     restore_resources(device, parts, count);
-    compile(&all);
-    for (size_t i = 0; i < worker_count; i++)
-        ul_worker_join(&workers[i]);
+    ul_job_finish(&job);
 
     for (size_t i = 0; i < all.count; i++) {
         ul_object *pipeline = all.pipelines[i];

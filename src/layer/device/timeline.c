@@ -4,25 +4,36 @@
 #include "layer/device/device.h"
 #include "layer/support/numbers.h"
 
+/* Shorter than any driver's own timeout. */
+#define SLOW_WORK UL_SECOND
+
+static bool note_if_slow(ul_timeline *timeline, uint64_t now)
+{
+    uint64_t since = timeline->busy_since;
+    if (!since || now - since < SLOW_WORK || ul_timeline_is_idle(timeline))
+        return false;
+    timeline->first_slow = timeline->completed + 1;
+    timeline->last_slow = timeline->submitted;
+    return true;
+}
+
 void ul_timeline_restart(ul_timeline *timeline)
 {
-    timeline->last_index = 0;
+    note_if_slow(timeline, ul_now());
+    timeline->last_index = timeline->reached = 0;
+    timeline->busy_since = 0;
+    timeline->unconfirmed = false;
     memset(timeline->indices, 0, sizeof timeline->indices);
 }
 
-/* A pause in which the GPU is not known to have been busy counts for little. */
-static uint64_t longest_unproven_pause(const ul_device *device)
-{
-    return device->settings.checkpoint_ms * UL_MILLISECOND / 16;
-}
-
-static void count_work(ul_device *device, bool busy)
+void ul_timeline_count_work(ul_device *device, bool busy)
 {
     ul_timeline *timeline = &device->timeline;
     uint64_t now = ul_now();
     uint64_t pause = now - timeline->work_stamp;
-    if (timeline->completed < timeline->submitted)
-        timeline->work_time += busy ? pause : ul_min(pause, longest_unproven_pause(device));
+    /* The device's thread looks every tick, so a longer pause is one in which it could not. */
+    if (!ul_timeline_is_idle(timeline))
+        timeline->work_time += busy ? pause : ul_min(pause, UL_TICK);
     timeline->work_stamp = now;
 }
 
@@ -30,18 +41,20 @@ void ul_timeline_submit(ul_device *device, size_t count, const WGPUCommandBuffer
                         bool own)
 {
     ul_timeline *timeline = &device->timeline;
-    /* A program that never polls may still keep the GPU busy through its long pauses. */
-    if (!own && timeline->completed < timeline->submitted && device->settings.checkpoint_ms &&
-        ul_now() - timeline->work_stamp > longest_unproven_pause(device))
-        ul_timeline_poll(device);
-
+    assert(ul_device_is_locked(device));
     if (ul_device_is_troubled(device))
         return;
+    if (!timeline->busy_since) {
+        timeline->busy_since = ul_now();
+        ul_tick_by(device, timeline->busy_since + UL_TICK);
+    }
     ul_injector_set_own_work(own);
     uint64_t index = ul_backend_submit(device->gpu.queue, count, commands, timeline->last_index);
     ul_injector_set_own_work(false);
-    if (!ul_trap_sprung())
-        timeline->last_index = index;
+    if (ul_trap_sprung())
+        return;
+    timeline->last_index = index;
+    timeline->unconfirmed &= !count;
 }
 
 bool ul_timeline_submit_encoder(ul_device *device, WGPUCommandEncoder encoder)
@@ -57,7 +70,8 @@ bool ul_timeline_submit_encoder(ul_device *device, WGPUCommandEncoder encoder)
 uint64_t ul_timeline_advance(ul_device *device)
 {
     ul_timeline *timeline = &device->timeline;
-    count_work(device, false);
+    ul_timeline_count_work(device, false);
+    timeline->last_submit_time = timeline->work_stamp;
     timeline->indices[++timeline->submitted % UL_MOST_IN_FLIGHT] = timeline->last_index;
     UL_ADD_TO_COUNTER(device, submissions, 1);
     return timeline->submitted;
@@ -68,48 +82,44 @@ uint64_t ul_timeline_index_of(const ul_timeline *timeline, uint64_t serial)
     return serial <= timeline->completed ? 0 : timeline->indices[serial % UL_MOST_IN_FLIGHT];
 }
 
-static void note_completion(ul_timeline *timeline, uint64_t index)
+bool ul_timeline_may_send(const ul_device *device)
 {
-    while (timeline->completed < timeline->submitted &&
-           ul_timeline_index_of(timeline, timeline->completed + 1) <= index)
+    const ul_timeline *timeline = &device->timeline;
+    return !device->gpu.watch || ul_timeline_is_idle(timeline) || timeline->about_to_submit;
+}
+
+void ul_timeline_note_progress(ul_device *device, uint64_t index)
+{
+    ul_timeline *timeline = &device->timeline;
+    if (index > timeline->reached) {
+        uint64_t now = ul_now();
+        timeline->unconfirmed |= note_if_slow(timeline, now) && device->gpu.watch;
+        timeline->reached = index;
+        timeline->busy_since = now;
+        device->watchdog.loss_is_fatal = false;
+    }
+    if (timeline->reached >= timeline->last_index)
+        timeline->busy_since = 0;
+    while (!ul_timeline_is_idle(timeline) &&
+           ul_timeline_index_of(timeline, timeline->completed + 1) <= timeline->reached)
         timeline->completed++;
 }
 
-bool ul_timeline_poll(ul_device *device)
+void ul_timeline_poll(ul_device *device)
 {
-    ul_timeline *timeline = &device->timeline;
     if (ul_device_is_troubled(device))
-        return false;
-    uint64_t reached = timeline->last_index;
+        return;
+    uint64_t reached = device->timeline.last_index;
     bool idle =
         ul_backend_poll(device->base.twin, device->gpu.queue, &device->gpu.progress, &reached);
-    count_work(device, !idle);
+    ul_timeline_count_work(device, !idle);
     if (idle || reached)
-        note_completion(timeline, reached);
-    return timeline->completed == timeline->submitted;
+        ul_timeline_note_progress(device, reached);
 }
 
-static void wait_for(ul_device *device, uint64_t index, bool unlocked)
+void ul_timeline_poll_if_stale(ul_device *device)
 {
-    if (!UL_MAY_BLOCK || ul_device_is_troubled(device))
-        return;
-    WGPUDevice twin = device->base.twin;
-    count_work(device, false);
-    if (unlocked)
-        ul_device_step_out(device);
-    ul_backend_wait(twin, index);
-    if (unlocked)
-        ul_device_step_in(device);
-    count_work(device, true);
-    note_completion(&device->timeline, index);
-}
-
-void ul_timeline_wait(ul_device *device, uint64_t index)
-{
-    wait_for(device, index, false);
-}
-
-void ul_timeline_wait_unlocked(ul_device *device, uint64_t index)
-{
-    wait_for(device, index, true);
+    const ul_timeline *timeline = &device->timeline;
+    if (timeline->busy_since && ul_now() - timeline->work_stamp >= UL_TICK / 2)
+        ul_timeline_poll(device);
 }

@@ -6,6 +6,8 @@
 #include "layer/device/parallel_restore.h"
 #include "layer/support/numbers.h"
 
+#include <stdio.h>
+
 static void build(ul_object *object, bool rebuilding)
 {
     ul_device *device = object->device;
@@ -17,7 +19,8 @@ static void build(ul_object *object, bool rebuilding)
 
     if (unlocked)
         ul_device_step_out(device);
-    void *twin = object->class->build(object, &lookup);
+    void *twin = object->created && ul_is_compiled(object) ? ul_build_on_worker(object, &lookup)
+                                                           : object->class->build(object, &lookup);
     if (unlocked)
         ul_device_step_in(device);
 
@@ -126,13 +129,23 @@ void ul_object_create(ul_object *object)
         ul_check_attach(device->late_errors.of_the_call, &object->check, object, reject);
 }
 
-void ul_object_fail_to_restore(ul_object *object)
+const char UL_NO_ROOM[] = "the GPU's memory is still taken by the device that timed out";
+
+void ul_fail_to_restore(ul_device *device, const char *what)
 {
-    WGPUStringView label = ul_object_label(object);
     char reason[256];
     unlost_status status = ul_trap_summary(reason, sizeof reason);
-    ul_device_fail(object->device, status, "the %s '%.*s' could not be restored: %s",
-                   object->class->name, UL_PRINT_TEXT(label), reason);
+    if (status == UNLOST_ERROR_OUT_OF_MEMORY && ul_old_device_lingers(device))
+        ul_device_mark_lost(device, UL_NO_ROOM);
+    else
+        ul_device_fail(device, status, "%s: %s", what, reason);
+}
+
+void ul_object_fail_to_restore(ul_object *object)
+{
+    char what[sizeof(ul_name) + 32];
+    (void)snprintf(what, sizeof what, "%s could not be restored", ul_name_of(object).text);
+    ul_fail_to_restore(object->device, what);
 }
 
 static void fail_late(ul_device *device, void *object, const char *message)

@@ -15,7 +15,10 @@ static inline bool ul_object_make_current(ul_object *object)
     return object->twin || ul_object_rebuild(object);
 }
 
-/* Fails the device, for the error in the trap. */
+/* Each fails the device, for the error in the trap. If waiting would help, it is a loss instead,
+ * with the cause UL_NO_ROOM. */
+extern const char UL_NO_ROOM[];
+void ul_fail_to_restore(ul_device *device, const char *what);
 void ul_object_fail_to_restore(ul_object *object);
 
 bool ul_parts_make_current(const ul_keeper *kept, size_t first, size_t end);

@@ -1,15 +1,38 @@
 #include "layer/journal/covered.h"
 
-void ul_journal_cover(ul_device *device, uint64_t sequence)
+void ul_journal_cover(ul_device *device, uint64_t sequence, bool in_part)
 {
+    ul_journal_of(device)->covered_in_part = in_part;
     ul_journal_of(device)->next_covered = ul_journal_of(device)->entries.next;
     ul_journal_of(device)->covered = sequence;
     UL_LIST_EACH (link, &ul_journal_of(device)->pinned)
         UL_PINNED(link)->history->mentioned = false;
 }
 
+/* What is left of the entries goes at the next pruning. */
+static void drop_covered_steps(const ul_entry *entry)
+{
+    for (size_t i = 0; i < entry->count; i++) {
+        const ul_recording *recording = entry->recordings[i];
+        if (!recording)
+            continue;
+        UL_ARRAY_EACH (ul_step, step, &recording->steps)
+            if (!step->dropped)
+                UL_EACH_UNBOUND_USE (use, recording, step)
+                    step->dropped |= use->access & UL_WRITES &&
+                                     use->resource->history->saved_through >= entry->sequence;
+    }
+}
+
+static bool is_done_with_in_part(ul_entry *entry)
+{
+    drop_covered_steps(entry);
+    return entry->kind != UL_SUBMISSION &&
+           entry->sequence <= entry->use.resource->history->saved_through;
+}
+
 /* A large write is left to the next pruning, which does not copy one that is overwritten. */
-static bool is_done_with(const ul_entry *entry)
+static bool is_done_with(ul_entry *entry)
 {
     ul_resource *resource = entry->use.resource;
     if (entry->kind != UL_HOST_WRITE || entry->sequence <= resource->history->saved_through)
@@ -27,8 +50,9 @@ bool ul_journal_drop_covered(ul_device *device, size_t most)
         ul_link *link = journal->next_covered;
         bool covered = link != &journal->entries && UL_ENTRY(link)->sequence <= journal->covered;
         journal->next_covered = covered ? link->next : NULL;
-        if (covered && is_done_with(UL_ENTRY(link)))
-            ul_journal_discard(device, UL_ENTRY(link));
+        if (covered &&
+            (journal->covered_in_part ? is_done_with_in_part : is_done_with)(UL_ENTRY(link)))
+            ul_journal_drop(device, UL_ENTRY(link));
     }
     return !journal->next_covered;
 }

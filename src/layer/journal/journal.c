@@ -1,8 +1,7 @@
 #include "layer/journal/journal.h"
 
 #include "layer/journal/marks.h"
-#include "layer/objects/query_set.h"
-#include "layer/support/hash.h"
+#include "layer/support/bulk.h"
 #include "layer/support/stock.h"
 
 #include <stdlib.h>
@@ -14,7 +13,6 @@ void ul_journal_init(ul_device *device)
     ul_list_init(&ul_objects_of(device)->surfaces);
     ul_list_init(&journal->entries);
     ul_list_init(&journal->pinned);
-    ul_list_init(&journal->trash);
 }
 
 static ul_entry *append(ul_device *device, ul_entry_kind kind, size_t recordings)
@@ -44,27 +42,6 @@ static void charge(ul_device *device, ul_entry *entry, uint64_t bytes)
     ul_journal_of(device)->entry_bytes += bytes;
 }
 
-static bool holds_timestamps(const ul_resource *resource)
-{
-    return resource->base.class->type == UL_QuerySet
-               ? ul_as_query_set(resource)->type == WGPUQueryType_Timestamp
-               : resource->history->holds_timestamps;
-}
-
-/* No replay gives the same timestamps, so nothing computed from one can be a witness. */
-static void follow_timestamps(const ul_recording *recording, const ul_step *step)
-{
-    bool timed = false;
-    UL_EACH_USE (use, recording, step)
-        timed |= use->access & UL_READS && holds_timestamps(use->resource);
-    UL_EACH_USE (use, recording, step) {
-        ul_resource *resource = use->resource;
-        bool replaced = use->access & UL_OVERWRITES && resource->base.class->type == UL_Buffer;
-        if (use->access & UL_WRITES && (timed || replaced))
-            resource->history->holds_timestamps = timed;
-    }
-}
-
 /* `entry` is NULL if the submission is not kept. */
 static void note_uses(ul_device *device, const ul_recording *recording, uint64_t serial,
                       const ul_entry *entry)
@@ -78,16 +55,15 @@ static void note_uses(ul_device *device, const ul_recording *recording, uint64_t
             entry && !bound_too && step->first_bound < step->end_part;
         UL_SOME_USES (use, recording, step, bound_too) {
             use->resource->last_serial = serial;
+            ul_journal_of(device)->may_not_repeat |=
+                step->order_dependent || use->resource->base.class->type == UL_QuerySet;
             if (use->access & UL_WRITES)
                 use->resource->bytes_lost = false;
-            ul_journal_of(device)->has_timestamps |= holds_timestamps(use->resource);
             if (entry)
                 ul_resource_pin(use->resource);
             if (entry && use->access & UL_WRITES)
                 ul_mark_written(use, entry, ul_quirk.errors_come_late);
         }
-        if (ul_journal_of(device)->has_timestamps)
-            follow_timestamps(recording, step);
         ul_journal_of(device)->weight += ul_step_weight(step);
     }
 }
@@ -137,6 +113,7 @@ void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_box
     ul_resource_pin(resource);
     entry->box = *box;
     entry->use = ul_box_use(resource, box, UL_WRITES);
+    entry->use.box = &entry->box;
     entry->data = data;
     ul_mark_written(&entry->use, entry, false);
     charge(device, entry, data ? sizeof *data + data->size : 0);
@@ -146,18 +123,17 @@ void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *byte
 {
     ul_resource *resource = &buffer->resource;
     ul_device *device = resource->base.device;
-    if (!size || !ul_resource_is_pinned(resource) || resource->history->holds_timestamps ||
-        device->settings.accept_divergence)
+    if (!size || !ul_resource_is_pinned(resource))
         return;
     ul_entry *entry = append(device, UL_WITNESS, 0);
     if (!entry)
         return;
     entry->box = ul_byte_range(offset, size);
     entry->use = buffer->read_whole;
-    entry->hash = ul_hash(bytes, size, 0);
+    entry->hash = ul_hash_in_bulk(bytes, size);
 }
 
-bool ul_entry_fold(const ul_entry *write)
+bool ul_entry_fold(ul_entry *write)
 {
     ul_resource *resource = write->use.resource;
     /* A checkpoint in flight would undo it. */
@@ -165,6 +141,9 @@ bool ul_entry_fold(const ul_entry *write)
         !ul_saved_can_take(resource, &write->box))
         return false;
     ul_box_bytes bytes = ul_packed_bytes(write->data, NULL, write->box.shape);
+    /* A small one would lie between the backend's objects; see stock.h. */
+    if (write->data && write->data->paged)
+        bytes.spare = &write->data;
     ul_saved_write(resource, &write->box, &bytes);
     return true;
 }
@@ -192,54 +171,25 @@ void ul_journal_reject(ul_device *device, void *subject, const char *message)
         ul_journal_drop_recording(device, entry, i);
 }
 
-static void take_out(ul_journal *journal, ul_entry *entry)
+void ul_journal_drop(ul_device *device, ul_entry *entry)
 {
+    ul_journal *journal = ul_journal_of(device);
     if (ul_quirk.errors_come_late)
         ul_check_detach(entry->check);
     journal->entry_bytes -= entry->bytes;
     journal->submissions -= entry->kind == UL_SUBMISSION;
     journal->witnesses -= entry->kind == UL_WITNESS;
     ul_link_remove(&entry->link);
-}
-
-static void free_entry(ul_entry *entry)
-{
     for (size_t i = 0; i < entry->count; i++)
         ul_recording_free(entry->recordings[i]);
     ul_blob_free(entry->data);
     free(entry);
 }
 
-void ul_journal_drop(ul_device *device, ul_entry *entry)
-{
-    take_out(ul_journal_of(device), entry);
-    free_entry(entry);
-}
-
-void ul_journal_discard(ul_device *device, ul_entry *entry)
-{
-    take_out(ul_journal_of(device), entry);
-    if (entry->bytes <= UL_SMALL_ENTRY)
-        ul_list_append(&ul_journal_of(device)->trash, &entry->link);
-    else
-        free_entry(entry);
-}
-
-void ul_journal_empty_trash(ul_device *device, size_t most)
-{
-    UL_LIST_EACH (link, &ul_journal_of(device)->trash) {
-        if (!most--)
-            break;
-        ul_link_remove(link);
-        free_entry(UL_ENTRY(link));
-    }
-}
-
 void ul_journal_clear(ul_device *device)
 {
     ul_journal_of(device)->reads_unpinned = false;
     ul_journal_of(device)->next_covered = NULL;
-    ul_journal_empty_trash(device, SIZE_MAX);
     UL_LIST_EACH (link, &ul_journal_of(device)->entries)
         ul_journal_drop(device, UL_ENTRY(link));
     UL_LIST_EACH (link, &ul_journal_of(device)->pinned)

@@ -42,17 +42,23 @@ typedef struct ul_entry {
 typedef struct ul_journal {
     ul_objects objects;
     ul_link entries;
-    ul_link pinned;      /* See pins.h. */
-    bool reads_unpinned; /* An entry may read resources that are not pinned yet. */
-    bool has_timestamps; /* Ever; it spares other programs some bookkeeping. */
-    ul_link trash; /* Dropped, and freed a few at a time so that no call pays for thousands. */
+    ul_link pinned;        /* See pins.h. */
+    bool reads_unpinned;   /* An entry may read resources that are not pinned yet. */
     ul_link *next_covered; /* With `covered`; see covered.h. NULL if none is left. */
     uint64_t sequence, covered;
+    bool covered_in_part;
     uint64_t entry_bytes;
     size_t submissions, witnesses;
     uint64_t weight;      /* A measure of what it costs to walk the journal. */
     bool presuming;       /* Pruning takes every submission as accepted. */
     bool owes_checkpoint; /* A kept resource has contents that nothing else can save. */
+
+    /* See unrepeatable.h. The numbers are sequences. */
+    bool may_not_repeat;  /* Some step has ever been order-dependent, or has used a query set. */
+    uint64_t followed;    /* The last entry that has been looked at. */
+    uint64_t settled;     /* No order-dependent step up to here will run again. */
+    uint64_t must_settle; /* A map waits for that. */
+    uint64_t all_saved;   /* No entry up to here will run again. */
 
     /* What the last pruning found: */
     uint64_t pruned_at; /* The sequence. */
@@ -87,12 +93,9 @@ void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *byte
 ul_rejection ul_journal_reject;
 
 /* Moves a host write into the saved contents, unless an earlier entry needs the old bytes. */
-bool ul_entry_fold(const ul_entry *write);
+bool ul_entry_fold(ul_entry *write);
 
 void ul_journal_drop(ul_device *device, ul_entry *entry);
-/* The same, but a small entry goes to the trash. */
-void ul_journal_discard(ul_device *device, ul_entry *entry);
-void ul_journal_empty_trash(ul_device *device, size_t most);
 void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index);
 WGPUStringView ul_entry_name(const ul_entry *submission);
 

@@ -13,11 +13,14 @@ enum {
     UL_TAINTED = 32      /* See taint.h. */
 };
 
-static inline uint8_t *ul_marks_of(const ul_resource *resource, const ul_cell *cell)
+static inline uint8_t ul_marks_of(const ul_resource *resource, const ul_cell *cell)
 {
-    return &resource->history->marks[cell - resource->cells];
+    return resource->history->marks[cell - resource->cells];
 }
 
+/* Every cell gets `set` and loses `clear`. */
+void ul_change_all_marks(const ul_resource *resource, uint8_t set, uint8_t clear);
+void ul_mark_cell(const ul_resource *resource, size_t index, uint8_t set);
 bool ul_any_marked(const ul_use *use, uint8_t mark);
 void ul_change_marks(const ul_use *use, uint8_t set, uint8_t clear);
 /* `doubtful`: the backend may yet reject the entry. */
@@ -26,5 +29,8 @@ void ul_mark_written(const ul_use *use, const ul_entry *entry, bool doubtful);
  */
 void ul_spread_mark(const ul_recording *recording, uint8_t mark, bool from_live);
 
+/* Whether the places that the entries write are so few that a checkpoint should read only those. */
+bool ul_is_written_in_patches(const ul_resource *resource);
+bool ul_is_gpu_written(const ul_resource *resource);
 /* The bytes of the resource that only a checkpoint can save. */
 uint64_t ul_dirty_bytes(const ul_resource *resource);

@@ -61,5 +61,12 @@ static bool outlives(ul_resource *resource)
     return true;
 }
 
-const ul_history_hooks ul_journal_hooks = {
-    .size = history_size, .replays = ul_resource_is_pinned, .outlives = outlives};
+static void dispose(ul_resource *resource)
+{
+    free(resource->history->timestamps);
+}
+
+const ul_history_hooks ul_journal_hooks = {.size = history_size,
+                                           .replays = ul_resource_is_pinned,
+                                           .outlives = outlives,
+                                           .dispose = dispose};

@@ -12,8 +12,18 @@ typedef struct ul_history {
     uint64_t saved_through; /* The sequence that its saved contents already include. */
     bool mentioned;         /* By the entries that a walk has passed so far. */
     bool being_saved;       /* By the checkpoint in flight. */
-    bool holds_timestamps;
-    uint8_t marks[]; /* For each cell; see marks.h. */
+    bool patching;          /* Which reads only the places that were written. */
+
+    /* See unrepeatable.h. */
+    uint64_t racing_step; /* The sequence of the last order-dependent one that it depends on. */
+    struct ul_timestamps *timestamps;
+
+    /* See marks.h. */
+    uint64_t written_bytes; /* Roughly, by the entries; UINT64_MAX if it is not known where. */
+    uint8_t some_marks;     /* No cell has others. */
+    uint8_t common_marks;   /* Every cell of `common_range` has these. */
+    ul_use common_range;
+    uint8_t marks[]; /* For each cell. */
 } ul_history;
 
 #define UL_PINNED(link) (UL_CONTAINER(link, ul_history, pinned)->resource)

@@ -7,8 +7,8 @@ static void reset_marks(ul_resource *resource, bool for_replay)
 {
     bool root =
         ul_resource_is_alive(resource) && (!for_replay || ul_resource_is_replayed(resource));
-    for (size_t i = 0; i < resource->cell_count; i++)
-        resource->history->marks[i] = root ? UL_NEEDED : 0;
+    ul_change_all_marks(resource, root ? UL_NEEDED : 0, UINT8_MAX);
+    resource->history->written_bytes = 0;
     resource->history->mentioned = false;
 }
 
@@ -200,7 +200,7 @@ static bool tidy_cells(ul_resource *resource)
             !resource->history->being_saved && resource->history->mentioned)
             ul_saved_replace(resource, cell, NULL);
         if (to_keep && cell->record == UL_UNSAVED) {
-            resource->history->marks[i] |= UL_GPU_WRITTEN;
+            ul_mark_cell(resource, i, UL_GPU_WRITTEN);
             owed = true;
         }
     }

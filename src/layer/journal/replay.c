@@ -3,7 +3,7 @@
 #include "layer/commands/play.h"
 #include "layer/device/twin.h"
 #include "layer/resources/upload.h"
-#include "layer/support/hash.h"
+#include "layer/support/bulk.h"
 
 #include <stdlib.h>
 
@@ -113,6 +113,13 @@ static bool is_needed_later(ul_object *object, void *context)
     return false;
 }
 
+/* A driver may have killed it, and may again. That must not be hidden by what comes behind it. */
+static bool was_slow(const ul_device *device, const ul_entry *entry)
+{
+    return entry->serial >= device->timeline.first_slow &&
+           entry->serial <= device->timeline.last_slow;
+}
+
 static void play_slice(ul_replay *replay, ul_device *device)
 {
     size_t submissions = 0;
@@ -127,7 +134,7 @@ static void play_slice(ul_replay *replay, ul_device *device)
                 retry_submission(device, entry);
             else
                 replay_submission(device, entry);
-            submissions++;
+            submissions = was_slow(device, entry) ? SLICE_SUBMISSIONS : submissions + 1;
         } else if (entry->use.resource->base.rejected) {
             continue;
         } else if (!ul_object_make_current(&entry->use.resource->base)) {
@@ -143,7 +150,24 @@ static void play_slice(ul_replay *replay, ul_device *device)
         at.sequence = entry->sequence;
         ul_twins_return(device, is_needed_later, &at);
     }
-    send_proof(replay, device);
+    replay->proof_is_due = true;
+}
+
+static void fail_for_divergence(const ul_replay *replay, ul_device *device)
+{
+    ul_name buffer = ul_name_of(&replay->witness->use.resource->base);
+    if (replay->other_adapter)
+        ul_device_fail(
+            device, UNLOST_ERROR_DIVERGED,
+            "the adapter %s computes other bytes than the program has read from %s on %s; "
+            "UNLOST_ACCEPT_DIVERGENCE=1 accepts that",
+            device->gpu.identity.name, buffer.text, replay->other_adapter);
+    else
+        ul_device_fail(
+            device, UNLOST_ERROR_DIVERGED,
+            "the replay contradicts what the program has read from %s, so its work is not "
+            "deterministic; UNLOST_ACCEPT_DIVERGENCE=1 accepts that",
+            buffer.text);
 }
 
 static void check_proof(ul_replay *replay, ul_device *device)
@@ -157,13 +181,8 @@ static void check_proof(ul_replay *replay, ul_device *device)
         ul_device_fail(device, UNLOST_ERROR_RESTORE, "its replay could not be read back: %s",
                        replay->proof.refusal);
     } else if (ul_readback_collect(&replay->proof, ul_sink_to_memory, bytes) && size &&
-               ul_hash(bytes, size, 0) != witness->hash) {
-        WGPUStringView label = ul_object_label(&witness->use.resource->base);
-        ul_device_fail(device, UNLOST_ERROR_DIVERGED,
-                       "the replay contradicts what the program has read from the buffer '%.*s', "
-                       "so its work is not "
-                       "deterministic; UNLOST_ACCEPT_DIVERGENCE=1 accepts that",
-                       UL_PRINT_TEXT(label));
+               ul_hash_in_bulk(bytes, size) != witness->hash) {
+        fail_for_divergence(replay, device);
     }
     free(bytes);
     ul_readback_end(&replay->proof);
@@ -173,7 +192,7 @@ static void check_proof(ul_replay *replay, ul_device *device)
 bool ul_replay_advance(ul_replay *replay, ul_device *device)
 {
     if (replay->proof.index) {
-        if (!ul_readback_has_arrived(&replay->proof))
+        if (!ul_readback_is_ready(&replay->proof))
             return false;
         check_proof(replay, device);
         if (ul_device_is_troubled(device))
@@ -183,12 +202,15 @@ bool ul_replay_advance(ul_replay *replay, ul_device *device)
     }
     ul_trap trap;
     ul_trap_open(&trap);
-    play_slice(replay, device);
-    if (ul_trap_sprung() && !ul_device_is_troubled(device)) {
-        char reason[256];
-        unlost_status status = ul_trap_summary(reason, sizeof reason);
-        ul_device_fail(device, status, "its work could not be replayed: %s", reason);
+    if (!replay->proof_is_due)
+        play_slice(replay, device);
+    /* Only then is it the submit that would hear of a killed shader. */
+    if (replay->proof_is_due && (!device->gpu.watch || !device->timeline.busy_since)) {
+        replay->proof_is_due = false;
+        send_proof(replay, device);
     }
+    if (ul_trap_sprung() && !ul_device_is_troubled(device))
+        ul_fail_to_restore(device, "its work could not be replayed");
     ul_trap_close(&trap);
     return false;
 }

@@ -7,3 +7,5 @@
  * entry after `lost_at` on, whatever came before. A readable buffer that they reach cannot be
  * mapped, an open frame is not shown, and any other kept resource fails the device. */
 void ul_follow_taint(ul_device *device, uint64_t lost_at);
+/* Whether a loss now would have any such effect. */
+bool ul_loss_would_take_contents(ul_device *device);

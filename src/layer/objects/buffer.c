@@ -5,6 +5,8 @@
 #include "layer/resources/readback.h"
 #include "layer/resources/upload.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define MAP_USAGE (WGPUBufferUsage_MapRead | WGPUBufferUsage_MapWrite)
@@ -22,6 +24,7 @@ void ul_buffer_init(ul_buffer *buffer, const WGPUBufferDescriptor *descriptor)
     buffer->read_whole = ul_box_use(&buffer->resource, &whole, UL_READS);
     buffer->resource.bindable.uses = &buffer->read_whole;
     buffer->resource.bindable.use_count = 1;
+    buffer->resource.divisible = descriptor->size % 4 == 0;
     buffer->resource.readable = descriptor->usage & WGPUBufferUsage_MapRead;
 }
 
@@ -79,7 +82,7 @@ WGPUBuffer ul_buffer_make_likeness(const ul_buffer *buffer)
 
 static void dispose(ul_object *object)
 {
-    free(ul_as_buffer(object)->host);
+    ul_blob_free(ul_as_buffer(object)->host);
     ul_resource_dispose(object);
 }
 
@@ -109,15 +112,19 @@ static void add_odd_tail(ul_readback *readback, WGPUBuffer buffer, uint32_t size
     ul_gpu.TextureRelease(carrier.texture);
 }
 
-static void download(ul_readback *readback, const ul_resource *buffer, ul_cell_place place,
+static void download(ul_readback *readback, const ul_resource *buffer, const ul_box *box,
                      size_t item)
 {
-    (void)place;
-    uint64_t words = buffer->width & ~UINT64_C(3);
-    ul_readback_add_buffer(readback, buffer->base.twin, 0, words, (ul_address){item, 0});
-    if (words < buffer->width)
-        add_odd_tail(readback, buffer->base.twin, (uint32_t)(buffer->width - words),
+    uint64_t words = box->shape.row_bytes & ~UINT64_C(3);
+    ul_readback_add_buffer(readback, buffer->base.twin, box->x, words, (ul_address){item, 0});
+    if (words < box->shape.row_bytes)
+        add_odd_tail(readback, buffer->base.twin, (uint32_t)(box->shape.row_bytes - words),
                      (ul_address){item, words});
+}
+
+static void describe(const ul_object *object, char *text, size_t size)
+{
+    (void)snprintf(text, size, "%" PRIu64 " bytes", ul_as_buffer(object)->size);
 }
 
 static void upload(ul_upload *from, ul_resource *buffer, const ul_box *box)
@@ -149,6 +156,7 @@ const ul_resource_class ul_buffer_class = {
     .base.make_decoy = make_decoy,
     .base.twin_is_destroyed = ul_resource_twin_is_destroyed,
     .base.destroy_twin = ul_resource_destroy_twin,
+    .base.describe = describe,
     .base.drop_twin = ul_resource_drop_twin,
     .base.retire = ul_resource_retire,
     .base.dispose = dispose,

@@ -5,6 +5,23 @@
 #include "layer/objects/objects.h"
 #include "layer/resources/resource.h"
 
+typedef enum ul_copy_state {
+    UL_NO_COPY,
+    UL_COPY_UNDER_WAY,
+    UL_COPY_IN_HOST,
+    UL_COPY_SEEN /* The program has read some of it. */
+} ul_copy_state;
+
+/* A range of what the buffer holds now, read back so that it can be mapped. */
+typedef struct ul_host_copy {
+    ul_copy_state state;
+    uint64_t offset, size;
+    uint64_t seen_offset, seen_size;
+    struct ul_buffer **slot; /* While under way, where its readback points to the buffer. */
+    uint64_t index;          /* Of that readback. */
+    unsigned unused;         /* So many in a row were never mapped. */
+} ul_host_copy;
+
 typedef struct ul_buffer {
     ul_resource resource;
     uint64_t size;
@@ -12,13 +29,18 @@ typedef struct ul_buffer {
     bool mapped_at_creation;
     ul_use read_whole;
 
-    WGPUBufferMapState map_state;
-    bool first_mapping; /* The one that it was created with. */
+    _Atomic WGPUBufferMapState map_state;
+    _Atomic WGPUBufferMapState promised_state; /* After the calls that await a recovery, or 0. */
+    ul_link *pending_map;                      /* Its place among the requests that are pending. */
+    bool first_mapping;                        /* The one that it was created with. */
     WGPUMapMode map_mode;
     size_t map_offset, map_size;
-    unsigned char *host;               /* The mapped range, or all of a mirrored buffer. */
-    ul_link *pending_map;              /* Its place among the requests that are pending. */
-    WGPUBufferMapState promised_state; /* After the calls that await a recovery; 0 if none do. */
+    /* What the program has asked for of a mapping for writing lies within this. */
+    atomic_size_t lent_from, lent_to;
+
+    ul_blob *host;        /* The memory behind its mappings. */
+    uint64_t host_offset; /* Of its first byte in the buffer. */
+    ul_host_copy copy;
 } ul_buffer;
 
 UL_DECLARE_CAST(buffer, Buffer)

@@ -57,11 +57,10 @@ static void drop_twin(ul_object *object)
     set->shadow = set->landing = NULL;
 }
 
-static void download(ul_readback *readback, const ul_resource *set, ul_cell_place place,
-                     size_t item)
+static void download(ul_readback *readback, const ul_resource *set, const ul_box *box, size_t item)
 {
-    ul_readback_add_buffer(readback, ul_as_query_set(set)->shadow, place.layer * set->width,
-                           set->width, (ul_address){item, 0});
+    ul_readback_add_buffer(readback, ul_as_query_set(set)->shadow, box->z * set->width, set->width,
+                           (ul_address){item, 0});
 }
 
 static void upload(ul_upload *from, ul_resource *set, const ul_box *box)

@@ -5,15 +5,17 @@
 
 static void analyse_source(ul_shader *shader, const WGPUChainedStruct *link)
 {
-    WGPUStringView glsl = ul_backend_glsl_of(link);
     if (link->sType == WGPUSType_ShaderSourceWGSL) {
         WGPUStringView code = ((const WGPUShaderSourceWGSL *)link)->code;
         shader->analysis = ul_analyse_wgsl(code.data ? code.data : "", code.length);
     } else if (link->sType == WGPUSType_ShaderSourceSPIRV) {
         const WGPUShaderSourceSPIRV *spirv = (const WGPUShaderSourceSPIRV *)link;
         shader->free_of_atomics = !ul_spirv_has_atomics(spirv->code, spirv->codeSize);
-    } else if (glsl.data) {
-        shader->free_of_atomics = !ul_glsl_has_atomics(glsl.data, glsl.length);
+    } else if (ul_backend_glsl_text(link, 0).data) {
+        shader->free_of_atomics = true;
+        WGPUStringView text;
+        for (size_t i = 0; (text = ul_backend_glsl_text(link, i)).data; i++)
+            shader->free_of_atomics &= !ul_glsl_has_atomics(text.data, text.length);
     }
 }
 

@@ -4,6 +4,8 @@
 #include "layer/device/lookup.h"
 #include "layer/support/numbers.h"
 
+#include <stdio.h>
+
 static WGPUTextureUsage usage_to_keep(const WGPUTextureDescriptor *descriptor,
                                       const ul_format *format)
 {
@@ -37,6 +39,9 @@ void ul_texture_init(ul_texture *texture, const WGPUTextureDescriptor *descripto
     resource->layers = volume ? 1 : descriptor->size.depthOrArrayLayers;
     resource->samples = descriptor->sampleCount;
     resource->mips = descriptor->mipLevelCount;
+
+    resource->divisible = resource->samples == 1 && resource->format.plane_count == 1 &&
+                          ul_plane_aspect(&resource->format.planes[0]) == WGPUTextureAspect_All;
 
     texture->added_usage = usage_to_keep(descriptor, &resource->format) & ~descriptor->usage;
     texture->info = (WGPUTextureDescriptor){
@@ -86,10 +91,18 @@ void *ul_texture_make_decoy(ul_object *object, ul_lookup *lookup)
     return ul_gpu.DeviceCreateTexture(object->device->base.twin, object->recipe);
 }
 
+static void describe(const ul_object *object, char *text, size_t size)
+{
+    WGPUExtent3D extent = ul_as_texture(object)->info.size;
+    (void)snprintf(text, size, "%u x %u x %u", extent.width, extent.height,
+                   extent.depthOrArrayLayers);
+}
+
 const ul_resource_class ul_texture_class = {
     UL_TEXTURE_CLASS,
     .base.name = "texture",
     .base.build = ul_texture_build,
+    .base.describe = describe,
     .base.accept = ul_resource_accept,
     .base.drop_twin = ul_resource_drop_twin,
 };

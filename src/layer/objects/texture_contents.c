@@ -2,12 +2,14 @@
 
 #include "layer/objects/shader_copy.h"
 
-void ul_texture_download(ul_readback *readback, const ul_resource *resource, ul_cell_place place,
+void ul_texture_download(ul_readback *readback, const ul_resource *resource, const ul_box *box,
                          size_t item)
 {
     const ul_texture *texture = ul_as_texture(resource);
-    const ul_plane *texels = &resource->format.planes[place.plane];
-    ul_shape shape = ul_cell_shape(resource, place.plane, place.mip);
+    const ul_format *format = &resource->format;
+    const ul_plane *texels = &format->planes[box->plane];
+    ul_cell_place place = {box->plane, box->mip, box->z};
+    ul_shape shape = box->shape;
     ul_image image = {
         .width = (uint32_t)(shape.row_bytes / texels->block_bytes) * resource->format.block_width,
         .block_height = resource->format.block_height,
@@ -18,7 +20,11 @@ void ul_texture_download(ul_readback *readback, const ul_resource *resource, ul_
         ul_address to = {item, z * shape.row_bytes * shape.rows};
         if (resource->samples == 1 && texels->copy_out) {
             image.place = (WGPUTexelCopyTextureInfo){
-                resource->base.twin, place.mip, {0, 0, place.layer + z}, ul_plane_aspect(texels)};
+                resource->base.twin,
+                place.mip,
+                {(uint32_t)(box->x / texels->block_bytes) * format->block_width,
+                 box->y * format->block_height, box->z + z},
+                ul_plane_aspect(texels)};
             image.indivisible = image.place.aspect != WGPUTextureAspect_All;
             ul_readback_add_image(readback, image, to);
         } else {

@@ -2,6 +2,7 @@
 
 #include "layer/device/connection.h"
 #include "layer/device/twin.h"
+#include "layer/queue/fetch.h"
 #include "layer/queue/requests.h"
 #include "layer/queue/submit.h"
 #include "layer/support/numbers.h"
@@ -12,15 +13,18 @@ bool ul_buffer_map_at_creation(ul_buffer *buffer)
 {
     /* Even an invalid buffer is mapped, unless its size is the trouble. */
     bool rejected = buffer->resource.base.rejected;
-    buffer->host =
-        rejected && buffer->size > UINT32_MAX ? NULL : calloc(ul_max(buffer->size, 1), 1);
+    ul_store *store = &ul_resources_of(buffer->resource.base.device)->store;
+    buffer->host = rejected && buffer->size > UINT32_MAX
+                       ? NULL
+                       : ul_blob_new(store, buffer->size, UL_BLOB_MAPPABLE);
     if (!buffer->host)
         return rejected;
-    buffer->map_state = WGPUBufferMapState_Mapped;
     buffer->first_mapping = true;
     ul_objects_of(buffer->resource.base.device)->mapped_at_creation++;
     buffer->map_mode = WGPUMapMode_Write;
     buffer->map_size = buffer->size;
+    buffer->lent_to = buffer->size;
+    buffer->map_state = WGPUBufferMapState_Mapped;
     return true;
 }
 
@@ -71,6 +75,8 @@ bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t si
     buffer->map_mode = mode;
     buffer->map_offset = offset;
     buffer->map_size = size;
+    buffer->lent_from = SIZE_MAX;
+    buffer->lent_to = 0;
     return ul_request_add(device, event, buffer);
 }
 
@@ -97,14 +103,29 @@ void ul_buffer_drop_mapping(ul_buffer *buffer)
 {
     if (ul_pending_map(buffer))
         abort_map(buffer);
-    if (buffer->first_mapping)
+    bool first = buffer->first_mapping;
+    if (first)
         ul_objects_of(buffer->resource.base.device)->mapped_at_creation--;
     buffer->first_mapping = false;
     buffer->map_state = WGPUBufferMapState_Unmapped;
-    if (!ul_buffer_is_mirrored(buffer) || buffer->resource.destroyed) {
-        free(buffer->host);
+    bool gone = buffer->resource.destroyed || !buffer->resource.base.handles;
+    if (gone)
+        ul_forget_host_copy(buffer);
+    if (gone || (first && !ul_buffer_is_mirrored(buffer))) {
+        ul_blob_free(buffer->host);
         buffer->host = NULL;
     }
+}
+
+/* Only what the program has asked for can have changed. */
+static bool store_what_was_lent(ul_buffer *buffer)
+{
+    uint64_t from = buffer->lent_from & ~(size_t)3;
+    uint64_t to = ul_round_up(buffer->lent_to, 4);
+    bool last_use = buffer->first_mapping && !ul_buffer_is_mirrored(buffer);
+    return from >= to ||
+           ul_queue_store(buffer, from, buffer->host->bytes + (from - buffer->host_offset),
+                          to - from, last_use ? &buffer->host : NULL);
 }
 
 bool ul_buffer_unmap(ul_buffer *buffer)
@@ -119,21 +140,36 @@ bool ul_buffer_unmap(ul_buffer *buffer)
             return false;
     } else if (buffer->map_state == WGPUBufferMapState_Mapped &&
                buffer->map_mode == WGPUMapMode_Write) {
-        const void *bytes = ul_buffer_mapped_range(buffer, buffer->map_offset, buffer->map_size);
-        if (!ul_queue_store(buffer, buffer->map_offset, bytes, buffer->map_size))
+        if (!store_what_was_lent(buffer))
             return false;
     }
     ul_buffer_drop_mapping(buffer);
     return true;
 }
 
-void *ul_buffer_mapped_range(const ul_buffer *buffer, size_t offset, size_t size)
+static void note_lent(ul_buffer *buffer, size_t from, size_t to)
 {
+    for (size_t known = buffer->lent_from;
+         from < known && !atomic_compare_exchange_weak(&buffer->lent_from, &known, from);)
+        continue;
+    for (size_t known = buffer->lent_to;
+         to > known && !atomic_compare_exchange_weak(&buffer->lent_to, &known, to);)
+        continue;
+}
+
+void *ul_buffer_mapped_range(ul_buffer *buffer, size_t offset, size_t size)
+{
+    if (buffer->map_state != WGPUBufferMapState_Mapped)
+        return NULL;
     size_t end = buffer->map_offset + buffer->map_size;
-    if (buffer->map_state != WGPUBufferMapState_Mapped || offset < buffer->map_offset ||
-        offset > end)
+    if (offset < buffer->map_offset || offset > end ||
+        (size != WGPU_WHOLE_MAP_SIZE && size > end - offset))
         return NULL;
-    if (size != WGPU_WHOLE_MAP_SIZE && size > end - offset)
-        return NULL;
-    return buffer->host + (ul_buffer_is_mirrored(buffer) ? offset : offset - buffer->map_offset);
+    if (!buffer->map_size)
+        return buffer->host->bytes;
+    /* Some programs still take a size of zero for the rest, and the backend's pointer allows that.
+     */
+    if (buffer->map_mode == WGPUMapMode_Write)
+        note_lent(buffer, offset, size && size != WGPU_WHOLE_MAP_SIZE ? offset + size : end);
+    return buffer->host->bytes + (offset - buffer->host_offset);
 }

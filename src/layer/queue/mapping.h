@@ -12,5 +12,5 @@ bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t si
 bool ul_buffer_unmap(ul_buffer *buffer);
 /* Ends a mapping or aborts a pending one, writing nothing. Works on an ended device too. */
 void ul_buffer_drop_mapping(ul_buffer *buffer);
-/* NULL unless the whole range is mapped. */
-void *ul_buffer_mapped_range(const ul_buffer *buffer, size_t offset, size_t size);
+/* NULL unless the whole range is mapped. Needs no lock. */
+void *ul_buffer_mapped_range(ul_buffer *buffer, size_t offset, size_t size);

@@ -1,7 +1,10 @@
 #include "layer/queue/submit.h"
 
 #include "common/clock.h"
+#include "layer/checkpoint/scheduler.h"
 #include "layer/device/twin.h"
+#include "layer/queue/fetch.h"
+#include "layer/queue/proofs.h"
 #include "layer/queue/requests.h"
 #include "layer/support/numbers.h"
 
@@ -85,23 +88,42 @@ static bool gather_twins(ul_device *device, size_t count, ul_finished *const *co
     return true;
 }
 
+/* Work of ours that has been waiting for the queue goes in ahead of the program's. */
+static void send_own_work(ul_device *device)
+{
+    ul_timeline *timeline = &device->timeline;
+    ul_requests_complete(device, false);
+    timeline->about_to_submit = true;
+    ul_prove_before_submit(device);
+    ul_requests_deliver(device);
+    if (ul_checkpoints_of(device)->wants_to_send)
+        ul_upkeep(device);
+    timeline->about_to_submit = false;
+}
+
 bool ul_queue_submit(ul_device *device, size_t count, ul_finished *const *commands, bool again)
 {
+    send_own_work(device);
     WGPUCommandBuffer few[16];
-    WGPUCommandBuffer *twins = count <= UL_COUNT(few)
-                                   ? few
-                                   : (WGPUCommandBuffer *)calloc(count, sizeof(WGPUCommandBuffer));
-    if (!twins)
+    WGPUCommandBuffer *twins =
+        count < UL_COUNT(few) ? few
+                              : (WGPUCommandBuffer *)calloc(count + 1, sizeof(WGPUCommandBuffer));
+    ul_fetch *ride = NULL;
+    if (!twins) {
         ul_device_fail_for_memory(device);
-    else if (gather_twins(device, count, commands, twins))
-        ul_timeline_submit(device, count, twins, again);
+    } else if (!ul_device_is_troubled(device) && gather_twins(device, count, commands, twins)) {
+        ride = ul_fetch_begin_ride(device, count, commands, &twins[count]);
+        ul_timeline_submit(device, count + (ride != NULL), twins, again);
+    }
+    bool submitted = took_effect(device);
+    uint64_t serial = submitted ? ul_timeline_advance(device) : 0;
+    if (ride)
+        ul_fetch_end_ride(ride, twins[count], submitted);
     if (twins != few)
         free((void *)twins);
-
-    if (!took_effect(device))
-        return false;
-    ul_journal_add_submission(device, ul_timeline_advance(device), count, commands);
-    return true;
+    if (submitted)
+        ul_journal_add_submission(device, serial, count, commands);
+    return submitted;
 }
 
 static bool fits(const ul_buffer *buffer, uint64_t offset, size_t size)
@@ -129,8 +151,7 @@ void ul_queue_throttle(ul_device *device)
     if (!UL_MAY_BLOCK || timeline->submitted - timeline->completed < window)
         return;
     uint64_t start = ul_now();
-    ul_timeline_wait_unlocked(device,
-                              ul_timeline_index_of(timeline, timeline->submitted - window / 2));
+    ul_wait_for_gpu(device, ul_timeline_index_of(timeline, timeline->submitted - window / 2));
 
     /* A checkpoint goes in at the end of the queue, so the queue must be shorter than the interval.
      */
@@ -143,7 +164,8 @@ void ul_queue_throttle(ul_device *device)
     ul_queue_of(device)->window = window;
 }
 
-bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t size)
+bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t size,
+                    ul_blob **spare)
 {
     ul_object *object = &buffer->resource.base;
     if (!ul_object_make_current(object))
@@ -152,9 +174,11 @@ bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t
     ul_box box = ul_byte_range(offset, size);
     if (!write_took_effect(object, !size || fits(buffer, offset, size)))
         return false;
+    if (size && !buffer->pending_map)
+        ul_forget_host_copy(buffer);
     if (size)
         ul_journal_add_write(&buffer->resource, &box,
-                             &(ul_box_bytes){.memory = data, .row_pitch = size});
+                             &(ul_box_bytes){.memory = data, .row_pitch = size, .spare = spare});
     return true;
 }
 
@@ -172,10 +196,13 @@ bool ul_queue_write_buffer(ul_device *device, ul_buffer *buffer, uint64_t offset
             !ul_quirk.errors_come_late && (!size || buffer->usage & WGPUBufferUsage_CopyDst);
         if (!write_took_effect(&buffer->resource.base, may_pass))
             return false;
-        if (ul_quirk.writes_pass_pending_maps && ul_pending_map(buffer))
+        /* The map still gets the bytes from before. */
+        if (ul_quirk.writes_pass_pending_maps && !ul_device_is_restoring(device))
+            ul_fetch_for_maps(device);
+        if (ul_pending_map(buffer))
             ul_pending_map(buffer)->overtaken = true;
     }
-    return ul_queue_store(buffer, offset, data, size);
+    return ul_queue_store(buffer, offset, data, size, NULL);
 }
 
 static bool lies_within(const ul_box_bytes *bytes, ul_shape shape, uint64_t offset, size_t size)

@@ -60,10 +60,8 @@ void ul_backlog_remove(ul_deferred *call)
     free_deferred(call);
 }
 
-bool ul_backlog_run_one(ul_device *device)
+static void run_one(ul_device *device)
 {
-    if (ul_list_is_empty(&ul_recovery_of(device)->backlog))
-        return false;
     ul_deferred *call = UL_CONTAINER(ul_recovery_of(device)->backlog.next, ul_deferred, link);
     struct place outer = place;
     place = (struct place){device, &call->link};
@@ -73,5 +71,20 @@ bool ul_backlog_run_one(ul_device *device)
     place = outer;
 
     ul_backlog_remove(call);
+}
+
+static void run_all(ul_device *device, void *unused)
+{
+    (void)unused;
+    while (!ul_list_is_empty(&ul_recovery_of(device)->backlog) &&
+           (device->state == UL_ENDED || !ul_device_is_troubled(device)))
+        run_one(device);
+}
+
+bool ul_backlog_run(ul_device *device)
+{
+    if (ul_list_is_empty(&ul_recovery_of(device)->backlog))
+        return false;
+    ul_run_on_program_thread(device, run_all, NULL);
     return true;
 }

@@ -18,5 +18,6 @@ void *ul_deferred_new(ul_object *target, size_t size, void (*again)(const ul_def
 bool ul_backlog_add(ul_deferred *call);
 /* Frees a call that has been added. */
 void ul_backlog_remove(ul_deferred *call);
-/* Makes the oldest call, with the lock released. False if there is none. */
-bool ul_backlog_run_one(ul_device *device);
+/* Makes the calls in order, with the lock released, until there is new trouble. False if there were
+ * none. */
+bool ul_backlog_run(ul_device *device);

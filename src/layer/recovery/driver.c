@@ -27,42 +27,57 @@ bool ul_recovery_admits(ul_device *device)
            (device->state == UL_CATCHING_UP && is_driver(recovery));
 }
 
-/* Returns whether to take another step. */
-static bool sit_out(ul_device *device, ul_wait wait)
+static void sleep_until(ul_device *device, uint64_t time)
+{
+    ul_wait(device, (ul_until){.deadline = time});
+}
+
+/* Each of these two returns whether to take another step. */
+static bool sit_out(ul_device *device, ul_awaited wait)
 {
     ul_recovery *recovery = ul_recovery_of(device);
     if (wait == UL_WAIT_NOTHING || (wait == UL_WAIT_REBUILDER && device->pumped))
         return false;
     if (wait == UL_WAIT_GPU)
-        ul_readback_await(&recovery->replay.proof);
-    else if (wait == UL_WAIT_THREADS)
-        ul_device_sleep(device, ul_now() + UL_SECOND);
+        ul_wait_for_gpu(device, device->timeline.last_index);
     else if (wait == UL_WAIT_TIME)
-        ul_device_sleep(device, recovery->search.next_attempt);
-    else
-        ul_device_sleep(device, wait == UL_WAIT_REBUILDER ? recovery->rebuild_deadline
-                                                          : ul_now() + UL_MILLISECOND);
+        sleep_until(device, recovery->search.next_attempt);
+    else if (wait == UL_WAIT_REBUILDER)
+        sleep_until(device, recovery->rebuild_deadline);
+    else /* Both are signalled, but a backend's answer not under the lock. */
+        sleep_until(device, ul_now() + (wait == UL_WAIT_THREADS ? UL_SECOND : UL_MILLISECOND));
     return true;
 }
 
-static bool has_passed(ul_device *device, ul_wait wait)
+static bool has_passed(ul_device *device, ul_awaited wait)
 {
+    ul_readback *proof = &ul_recovery_of(device)->replay.proof;
     if (wait != UL_WAIT_GPU)
         return false;
     ul_timeline_poll(device);
     return ul_device_is_troubled(device) ||
-           ul_readback_has_arrived(&ul_recovery_of(device)->replay.proof);
+           (proof->index ? ul_readback_is_ready(proof) : !device->timeline.busy_since);
 }
 
-static void drive(ul_device *device, bool (*go_on)(ul_device *, ul_wait))
+typedef struct driving {
+    bool (*go_on)(ul_device *device, ul_awaited wait);
+} driving;
+
+static void take_steps(ul_device *device, void *context)
+{
+    const driving *how = context;
+    while (how->go_on(device, ul_recovery_step(device)))
+        continue;
+}
+
+static void drive(ul_device *device, driving how)
 {
     ul_recovery *recovery = ul_recovery_of(device);
     if (recovery->driven || is_settled(device))
         return;
     recovery->driven = true;
     recovery->driver = pthread_self();
-    while (go_on(device, ul_recovery_step(device)))
-        continue;
+    ul_run_on_device_thread(device, take_steps, &how);
     recovery->driven = false;
     pthread_cond_broadcast(&device->changed);
 }
@@ -72,11 +87,11 @@ void ul_recovery_run(ul_device *device)
     const ul_recovery *recovery = ul_recovery_of(device);
     while (recovery->driven && !is_driver(recovery) && !is_settled(device) &&
            !awaits_rebuilder(recovery))
-        ul_device_sleep(device, ul_now() + UL_SECOND);
-    drive(device, UL_MAY_BLOCK ? sit_out : has_passed);
+        sleep_until(device, ul_now() + UL_SECOND);
+    drive(device, (driving){UL_MAY_BLOCK ? sit_out : has_passed});
 }
 
 void ul_recovery_pump(ul_device *device)
 {
-    drive(device, has_passed);
+    drive(device, (driving){has_passed});
 }

@@ -1,4 +1,5 @@
-/* Runs the steps of a recovery on the program's own threads. */
+/* Has the device's thread run the steps of a recovery, for a thread of the program's: the *driver*.
+ */
 #pragma once
 
 #include "layer/recovery/recovery.h"

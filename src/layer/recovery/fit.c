@@ -70,10 +70,8 @@ bool ul_resources_fit(const ul_device *device, const WGPULimits *limits, char *m
         demand hardest = hardest_demand(resource, limits);
         if (hardest.needed <= hardest.allowed)
             continue;
-        WGPUStringView label = ul_object_label(object);
-        (void)snprintf(misfit, misfit_size, "the %s '%.*s' needs a %s of %" PRIu64 ", not %" PRIu64,
-                       object->class->name, UL_PRINT_TEXT(label), hardest.limit, hardest.needed,
-                       hardest.allowed);
+        (void)snprintf(misfit, misfit_size, "%s needs a %s of %" PRIu64 ", not %" PRIu64,
+                       ul_name_of(object).text, hardest.limit, hardest.needed, hardest.allowed);
         return false;
     }
     return true;

@@ -68,8 +68,16 @@ static bool next_notified(const ul_device *device, uint64_t *id, unlost_listener
     return false;
 }
 
-void ul_tell_lost(ul_device *device, unlost_loss_reason reason, const char *cause)
+typedef struct news {
+    unlost_loss_reason reason;
+    unlost_status status;
+    const char *message;
+    bool again; /* The answer of a retry prompt. */
+} news;
+
+static void tell_lost(ul_device *device, void *context)
 {
+    const news *told = context;
     UL_ARRAY_EACH (ul_hook, hook, &ul_recovery_of(device)->hooks)
         hook->notified = !hook->rebuilder.rebuild;
 
@@ -77,7 +85,7 @@ void ul_tell_lost(ul_device *device, unlost_loss_reason reason, const char *caus
     for (uint64_t id = 0; next_notified(device, &id, &listener);) {
         ul_device_unlock(device);
         if (listener.on_lost)
-            listener.on_lost((WGPUDevice)device, reason, cause, listener.userdata);
+            listener.on_lost((WGPUDevice)device, told->reason, told->message, listener.userdata);
         ul_device_lock(device);
     }
     for (uint64_t id = 0; !ul_device_must_end(device) && next_notified(device, &id, &listener);) {
@@ -91,8 +99,15 @@ void ul_tell_lost(ul_device *device, unlost_loss_reason reason, const char *caus
     }
 }
 
-void ul_tell_outcome(ul_device *device, unlost_status status, const char *message)
+void ul_tell_lost(ul_device *device, unlost_loss_reason reason, const char *cause)
 {
+    ul_run_on_program_thread(device, tell_lost, &(news){.reason = reason, .message = cause});
+}
+
+static void tell_outcome(ul_device *device, void *context)
+{
+    unlost_status status = ((const news *)context)->status;
+    const char *message = ((const news *)context)->message;
     unlost_listener_desc listener;
     for (uint64_t id = 0; next_notified(device, &id, &listener);) {
         ul_device_unlock(device);
@@ -107,7 +122,12 @@ void ul_tell_outcome(ul_device *device, unlost_status status, const char *messag
     remove_spent(device);
 }
 
-void ul_ask_to_shrink(ul_device *device, const unlost_capabilities *offered)
+void ul_tell_outcome(ul_device *device, unlost_status status, const char *message)
+{
+    ul_run_on_program_thread(device, tell_outcome, &(news){.status = status, .message = message});
+}
+
+static void ask_to_shrink(ul_device *device, void *offered)
 {
     uint64_t id = 0;
     for (const ul_hook *hook;
@@ -121,6 +141,23 @@ void ul_ask_to_shrink(ul_device *device, const unlost_capabilities *offered)
     }
 }
 
+void ul_ask_to_shrink(ul_device *device, const unlost_capabilities *offered)
+{
+    ul_run_on_program_thread(device, ask_to_shrink, (void *)offered);
+}
+
+static void ask_to_retry(ul_device *device, void *context)
+{
+    news *told = context;
+    unlost_retry_prompt prompt = ul_recovery_of(device)->retry_prompt;
+    void *userdata = ul_recovery_of(device)->retry_userdata;
+    if (!prompt || ul_device_must_end(device) || !ul_device_is_protected(device))
+        return;
+    ul_device_unlock(device);
+    told->again = prompt((WGPUDevice)device, told->status, told->message, userdata);
+    ul_device_lock(device);
+}
+
 bool ul_retry_or_fail(ul_device *device, unlost_status status, const char *format, ...)
 {
     char reason[UL_REASON_SIZE];
@@ -129,15 +166,9 @@ bool ul_retry_or_fail(ul_device *device, unlost_status status, const char *forma
     (void)vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
 
-    unlost_retry_prompt prompt = ul_recovery_of(device)->retry_prompt;
-    void *userdata = ul_recovery_of(device)->retry_userdata;
-    if (prompt && !ul_device_must_end(device) && ul_device_is_protected(device)) {
-        ul_device_unlock(device);
-        bool again = prompt((WGPUDevice)device, status, reason, userdata);
-        ul_device_lock(device);
-        if (again)
-            return true;
-    }
-    ul_device_fail(device, status, "%s", reason);
-    return false;
+    news told = {.status = status, .message = reason};
+    ul_run_on_program_thread(device, ask_to_retry, &told);
+    if (!told.again)
+        ul_device_fail(device, status, "%s", reason);
+    return told.again;
 }

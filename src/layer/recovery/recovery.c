@@ -9,11 +9,14 @@
 #include "layer/journal/prune.h"
 #include "layer/journal/taint.h"
 #include "layer/objects/surface.h"
+#include "layer/queue/fetch.h"
 #include "layer/queue/requests.h"
 #include "layer/recovery/backlog.h"
 #include "layer/recovery/fit.h"
 #include "layer/recovery/hooks.h"
+#include "layer/recovery/on_purpose.h"
 #include "layer/recovery/reload.h"
+#include "layer/recovery/tick.h"
 #include "layer/support/numbers.h"
 
 #include <inttypes.h>
@@ -22,13 +25,16 @@
 
 void ul_recovery_init(ul_device *device)
 {
+    device->hooks = &ul_recovery_hooks;
     ul_journal_init(device);
+    ul_list_init(&ul_queue_of(device)->fetches);
     ul_list_init(&ul_queue_of(device)->requests);
     ul_list_init(&ul_recovery_of(device)->backlog);
 }
 
 void ul_recovery_dispose(ul_device *device)
 {
+    ul_thread_dispose(device);
     ul_hooks_free(device);
     ul_array_free(&ul_recovery_of(device)->losses.recent);
     ul_resources_dispose(device);
@@ -61,6 +67,11 @@ static void release_backend(ul_device *device)
 
 void ul_recovery_shut_down(ul_device *device)
 {
+    /* The device's thread may be in the middle of a tick. */
+    while (device->outside)
+        ul_wait(device, (ul_until){.deadline = ul_now() + UL_SECOND});
+    ul_task_drop((ul_task *)ul_recovery_of(device)->way_back.probe);
+    ul_recovery_of(device)->way_back.probe = NULL;
     stop_work(device);
     release_backend(device);
     ul_stop_keeping(device, true);
@@ -91,8 +102,7 @@ static void end_device(ul_device *device)
                     (ul_outcome){.status = (int)reason, .handle = device, .message = message});
     device->lost_event = NULL;
     ul_recovery_shut_down(device);
-    while (ul_backlog_run_one(device))
-        continue;
+    ul_backlog_run(device);
 }
 
 static const ul_entry *latest_submission(const ul_device *device)
@@ -104,6 +114,19 @@ static const ul_entry *latest_submission(const ul_device *device)
         if (UL_ENTRY(link)->kind == UL_SUBMISSION)
             return UL_ENTRY(link);
     return NULL;
+}
+
+/* Where a second device does not fit, the backend may also give it up. */
+static bool is_for_want_of_room(const ul_device *device, const char *cause)
+{
+    return ul_old_device_lingers(device) && strcasestr(cause, "memory");
+}
+
+/* The others are our own doing, and may have hit a healthy program. */
+static bool counts_towards_giving_up(const ul_device *device, const char *cause)
+{
+    return cause != UL_HANG && cause != UL_NO_ROOM && cause != UL_NO_FRAMES &&
+           cause != UL_ORIGIN_IS_BACK && !is_for_want_of_room(device, cause);
 }
 
 static void note_loss(ul_device *device)
@@ -123,7 +146,11 @@ static void note_loss(ul_device *device)
         recovery->began = ul_now();
         ul_tell_lost(device, injected ? UNLOST_LOSS_INJECTED : UNLOST_LOSS_UNKNOWN, cause);
     }
-    ul_count_loss(device, &recovery->losses, cause, injected);
+    /* The work may only be long, and must not time out again. */
+    recovery->after_hang |= cause == UL_HANG;
+    ul_watchdog_set(device, !recovery->after_hang);
+    if (counts_towards_giving_up(device, cause))
+        ul_count_loss(device, &recovery->losses, cause, injected);
     if (!ul_device_is_protected(device))
         ul_device_fail(device, UNLOST_ERROR_NOT_KEPT, "it was lost (%s) after %s", cause,
                        device->unprotected_reason);
@@ -157,13 +184,18 @@ static void start_over(ul_device *device)
     if (ul_device_must_end(device))
         return;
     ul_identity previous = device->gpu.identity;
+    const char *cause = ul_device_loss(device);
+    bool needs_room = is_for_want_of_room(device, cause);
     stop_work(device);
+    ul_keep_what_was_read(device);
     if (ul_quirk.lost_device_takes_calls && device->base.twin)
         make_inert(device);
     else
         leave_lost_device(device);
     ul_search_begin(&recovery->search, &previous,
                     ul_max(device->settings.first_delay_ms, recovery->requested_delay_ms));
+    recovery->search.needs_room = needs_room;
+    recovery->search.needs_new_instance = cause == UL_ORIGIN_IS_BACK;
     recovery->requested_delay_ms = 0;
     device->state = UL_SEARCHING;
 }
@@ -173,7 +205,10 @@ static void begin_restoring(ul_device *device)
     ul_recovery *recovery = ul_recovery_of(device);
     ul_adapter_move(device->adapter, device->gpu.origin);
     recovery->on_weaker_adapter = recovery->search.lowered[0] != '\0';
+    pthread_mutex_lock(&device->getter_lock);
     device->capabilities.fallback = recovery->search.on_fallback;
+    pthread_mutex_unlock(&device->getter_lock);
+    recovery->replay_began = ul_now();
 
     ul_journal_prune_for_replay(device);
     device->state = UL_REPLAYING;
@@ -183,6 +218,8 @@ static void begin_restoring(ul_device *device)
         ul_device_fail(device, UNLOST_ERROR_NOT_KEPT, "%s", device->unprotected_reason);
     /* If a replay was itself lost, this one finds out which submission is to blame. */
     ul_replay_begin(&recovery->replay, device, recovery->losses.in_a_row > 1);
+    if (!ul_identity_equals(&device->gpu.identity, &recovery->search.previous))
+        recovery->replay.other_adapter = recovery->search.previous.name;
 
     ul_trap trap;
     ul_trap_open(&trap);
@@ -214,6 +251,9 @@ static void end_replay(ul_device *device)
     ul_replay_end(&recovery->replay, device);
     device->state = UL_CATCHING_UP;
     device->timeline.completed = device->timeline.submitted;
+    device->watchdog.met_long_job |=
+        recovery->after_hang &&
+        2 * (ul_now() - recovery->replay_began) >= device->settings.hang_ms * UL_MILLISECOND;
     if (ul_quirk.errors_come_late)
         resume_other_checks(device);
     if (recovery->on_weaker_adapter)
@@ -246,9 +286,13 @@ void ul_recovery_finish_rebuild(ul_device *device, uint64_t token, const char *f
                        recovery->rebuilder_name, failure);
 }
 
-static void run_rebuilder(ul_device *device, const ul_hook *hook)
+static void run_next_rebuilder(ul_device *device, void *unused)
 {
+    (void)unused;
     ul_recovery *recovery = ul_recovery_of(device);
+    const ul_hook *hook = ul_next_rebuilder(device, recovery->last_rebuilder);
+    if (!hook)
+        return;
     unlost_rebuilder_desc rebuilder = hook->rebuilder;
     unlost_capabilities capabilities = device->capabilities;
     unlost_error error = {.message = "no reason was given"};
@@ -292,12 +336,14 @@ static void finish(ul_device *device)
     device->counters.last_recovery_us = elapsed / 1000;
     recovery->cause = NULL;
     recovery->losses.suspect[0] = '\0';
-    recovery->on_weaker_adapter = false;
+    recovery->on_weaker_adapter = recovery->after_hang = false;
     device->state = UL_RUNNING;
+    ul_watchdog_set(device, true);
+    ul_tick_by(device, ul_now() + UL_TICK);
     ul_tell_outcome(device, UNLOST_OK, NULL);
 }
 
-static ul_wait rebuild(ul_device *device)
+static ul_awaited rebuild(ul_device *device)
 {
     ul_recovery *recovery = ul_recovery_of(device);
     if (recovery->last_rebuilder && ul_now() >= recovery->rebuild_deadline) {
@@ -308,16 +354,15 @@ static ul_wait rebuild(ul_device *device)
     }
     if (recovery->awaited_token)
         return UL_WAIT_REBUILDER;
-    const ul_hook *next = ul_next_rebuilder(device, recovery->last_rebuilder);
-    if (next)
-        run_rebuilder(device, next);
+    if (ul_next_rebuilder(device, recovery->last_rebuilder))
+        ul_run_on_program_thread(device, run_next_rebuilder, NULL);
     else
         finish(device);
     return UL_WAIT_NOTHING;
 }
 
 /* Does one piece of the present state. UL_WAIT_NOTHING here means that there is more to do. */
-static ul_wait advance(ul_device *device)
+static ul_awaited advance(ul_device *device)
 {
     ul_recovery *recovery = ul_recovery_of(device);
     switch (device->state) {
@@ -330,7 +375,7 @@ static ul_wait advance(ul_device *device)
             start_over(device);
         return UL_WAIT_NOTHING;
     case UL_SEARCHING: {
-        if (device->gpu.inert && ul_backlog_run_one(device))
+        if (device->gpu.inert && ul_backlog_run(device))
             return UL_WAIT_NOTHING;
         ul_search_result result = ul_search_advance(&recovery->search, device, &recovery->origin);
         if (result == UL_SEARCH_CHOSEN)
@@ -347,7 +392,7 @@ static ul_wait advance(ul_device *device)
         return device->state == UL_REPLAYING && !ul_device_is_troubled(device) ? UL_WAIT_GPU
                                                                                : UL_WAIT_NOTHING;
     case UL_CATCHING_UP:
-        if (!ul_backlog_run_one(device))
+        if (!ul_backlog_run(device))
             end_catching_up(device);
         return UL_WAIT_NOTHING;
     default:
@@ -355,10 +400,10 @@ static ul_wait advance(ul_device *device)
     }
 }
 
-ul_wait ul_recovery_step(ul_device *device)
+ul_awaited ul_recovery_step(ul_device *device)
 {
     ul_recovery *recovery = ul_recovery_of(device);
-    ul_wait wait = UL_WAIT_NOTHING;
+    ul_awaited wait = UL_WAIT_NOTHING;
     while (wait == UL_WAIT_NOTHING && device->state != UL_ENDED) {
         /* A new loss waits for the rebuilder under way to settle. */
         if (ul_device_is_troubled(device) &&

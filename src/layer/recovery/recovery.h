@@ -7,6 +7,14 @@
 #include "layer/recovery/loss_limits.h"
 #include "layer/recovery/search.h"
 
+/* See on_purpose.h. */
+typedef struct ul_way_back {
+    ul_probe *probe;
+    uint64_t serial; /* At the last one, so that an idle program makes none. */
+    uint64_t pause, next_time;
+    bool open;
+} ul_way_back;
+
 typedef struct ul_recovery {
     ul_queue queue;
     ul_array hooks;
@@ -16,7 +24,7 @@ typedef struct ul_recovery {
     uint64_t backlog_bytes, backlog_submissions;
 
     uint64_t turns_to_skip; /* See validate.h. */
-    bool driven;            /* A thread is running the steps. */
+    bool driven;            /* A thread of the program's is having the steps run. */
     pthread_t driver;
     ul_origin origin;
     ul_recent_losses losses;
@@ -26,6 +34,8 @@ typedef struct ul_recovery {
     uint64_t began;
     uint64_t lost_at; /* The journal's sequence. */
     bool on_weaker_adapter;
+    bool after_hang;
+    uint64_t replay_began;
     ul_search search;
     ul_replay replay;
     uint64_t last_rebuilder; /* Its id. */
@@ -33,6 +43,10 @@ typedef struct ul_recovery {
     bool rebuilder_returned;
     uint64_t rebuild_deadline;
     uint64_t awaited_token, last_token;
+
+    uint64_t frameless_since;
+    bool tried_for_frames;
+    ul_way_back way_back;
 
     /* For a loss on request: */
     bool requested;
@@ -44,22 +58,22 @@ static inline ul_recovery *ul_recovery_of(const ul_device *device)
     return (ul_recovery *)device;
 }
 
-typedef enum ul_wait {
+typedef enum ul_awaited {
     UL_WAIT_NOTHING,  /* The device is running, or has ended. */
     UL_WAIT_THREADS,  /* `device->outside` must fall to zero. */
     UL_WAIT_TIME,     /* Until `search.next_attempt`. */
     UL_WAIT_REQUEST,  /* For the backend's answer. */
-    UL_WAIT_GPU,      /* For `replay.proof`. */
+    UL_WAIT_GPU,      /* Until the queue has reached its last index. */
     UL_WAIT_REBUILDER /* Until it finishes, or `rebuild_deadline`. */
-} ul_wait;
+} ul_awaited;
 
 /* Sets up and ends the data of this folder and those below it, down to the device's own. */
 void ul_recovery_init(ul_device *device);
 void ul_recovery_dispose(ul_device *device);
 /* For a device that has just got its first connection. */
 void ul_recovery_note_origin(ul_device *device);
-/* It may release the lock, to call the program. */
-ul_wait ul_recovery_step(ul_device *device);
+/* On the device's thread. It may release the lock, to call the program. */
+ul_awaited ul_recovery_step(ul_device *device);
 void ul_recovery_finish_rebuild(ul_device *device, uint64_t token, const char *failure);
 /* Releases everything, with no report, when nothing uses the device any more. */
 void ul_recovery_shut_down(ul_device *device);

@@ -7,10 +7,9 @@
 
 static void fail(ul_resource *resource, const char *fault, ul_cell_place place)
 {
-    WGPUStringView label = ul_object_label(&resource->base);
     ul_device_fail(resource->base.device, UNLOST_ERROR_SOURCE,
-                   "the source of the %s '%.*s' %s mip %u, layer %u", resource->base.class->name,
-                   UL_PRINT_TEXT(label), fault, place.mip, place.layer);
+                   "the source of %s %s mip %u, layer %u", ul_name_of(&resource->base).text, fault,
+                   place.mip, place.layer);
 }
 
 static void upload(ul_resource *resource, ul_cell_place place, const ul_box_bytes *bytes)
@@ -82,8 +81,9 @@ static void reload_resource(ul_resource *resource)
              ul_cell_place_of(resource, missing));
 }
 
-void ul_reload_sources(ul_device *device)
+static void reload_all(ul_device *device, void *unused)
 {
+    (void)unused;
     /* Each is held in turn, so that it stays in the list whatever its source releases. */
     ul_object *held = NULL;
     for (ul_link *link = device->objects.next; link != &device->objects; link = link->next) {
@@ -98,4 +98,9 @@ void ul_reload_sources(ul_device *device)
     }
     if (held)
         ul_object_let_go(held);
+}
+
+void ul_reload_sources(ul_device *device)
+{
+    ul_run_on_program_thread(device, reload_all, NULL);
 }

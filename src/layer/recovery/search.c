@@ -1,6 +1,7 @@
 #include "layer/recovery/search.h"
 
 #include "common/clock.h"
+#include "common/notice.h"
 #include "layer/device/connection.h"
 #include "layer/journal/prune.h"
 #include "layer/recovery/fit.h"
@@ -10,6 +11,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+
+/* What a driver gets for one call, even past the deadline. */
+#define LEAST_PATIENCE (5 * UL_SECOND)
 
 typedef enum rank {
     ORIGINAL,
@@ -96,7 +100,8 @@ static void ask(ul_search *search, ul_device *device, const ul_origin *origin, W
     WGPULimits limits = origin->limits;
     WGPULimits offered = {0};
     ul_gpu.AdapterGetLimits(adapter, &offered);
-    if (ul_limits_lower(&limits, &offered, search->lowered, sizeof search->lowered)) {
+    bool lowered = ul_limits_lower(&limits, &offered, search->lowered, sizeof search->lowered);
+    if (lowered) {
         ul_identity identity = ul_identify(adapter);
         unlost_capabilities weaker = ul_next_capabilities(device, &identity, &limits);
         weaker.fallback = search->on_fallback;
@@ -111,59 +116,99 @@ static void ask(ul_search *search, ul_device *device, const ul_origin *origin, W
             ul_gpu.AdapterRelease(adapter);
             return;
         }
-        limits.nextInChain =
-            descriptor.requiredLimits ? descriptor.requiredLimits->nextInChain : NULL;
-        descriptor.requiredLimits = &limits;
     }
     ul_gpu.InstanceAddRef(search->instance);
-    search->request =
-        ul_connection_request(device, (ul_backend_adapter){search->instance, adapter}, descriptor);
+    ul_connection_begin(device, (ul_backend_adapter){search->instance, adapter}, &descriptor);
+    search->asked_at = ul_now();
+    search->request = ul_start_device_request(device, &descriptor, lowered ? &limits : NULL);
     if (!search->request)
         ul_device_fail_for_memory(device);
 }
 
+static bool is_answered(const ul_device_request *request)
+{
+    return ul_task_is_done(&request->task) &&
+           (!request->ticket || request->ticket->answer != UL_UNANSWERED);
+}
+
 static bool take_answer(ul_search *search, ul_device *device)
 {
-    bool granted = search->request->answer == UL_GRANTED;
-    if (!granted) {
-        note_refusal(search, &device->gpu.identity, ul_ticket_message(search->request), false);
+    ul_ticket *ticket = search->request->ticket;
+    bool granted = ticket && ticket->answer == UL_GRANTED;
+    ul_connection_set_watch(device, search->request->watch);
+    search->request->watch = NULL;
+    if (ticket && !granted) {
+        note_refusal(search, &device->gpu.identity, ul_ticket_message(ticket), false);
         ul_connection_close(device);
-    } else if (!ul_connection_open(device, search->request)) {
+    } else if (!ticket || !ul_connection_open(device, ticket)) {
         ul_device_fail_for_memory(device);
     }
-    ul_ticket_drop(search->request);
+    ul_task_drop(&search->request->task);
     search->request = NULL;
     return granted;
 }
 
-/* An instance from before a driver's reset may never list its adapters again, and one that holds
- * command buffers keeps the lost device alive. Otherwise the first attempt saves making one. */
+/* An instance from before a driver's reset may never list its adapters again. Only the first
+ * attempt saves making one. */
 static void begin_attempt(ul_search *search, ul_device *device)
 {
-    search->instance = ul_instance_borrow(device->instance);
-    if ((ul_quirk.instances_go_stale && search->attempts) ||
-        ul_backend_holds_commands(search->instance)) {
-        ul_gpu.InstanceRelease(search->instance);
-        ul_instance_renew(device->instance);
-        search->instance = ul_instance_borrow(device->instance);
-    }
-    search->candidates = ul_list_adapters(search->instance);
     search->refused = false;
-    if (!ul_quirk.lists_adapters) {
-        WGPURequestAdapterOptions options = device->adapter->options;
-        options.forceFallbackAdapter |= search->last_resort;
-        search->listing = ul_ticket_for_adapter(search->instance, &options);
-    }
-    if (!search->candidates.adapters || (!ul_quirk.lists_adapters && !search->listing))
+    search->asked_at = ul_now();
+    search->listing = ul_start_listing(
+        device, ul_quirk.instances_go_stale && (search->attempts || search->needs_new_instance));
+    if (!search->listing)
         ul_device_fail_for_memory(device);
 }
 
-static void take_listing(ul_search *search)
+static void take_listing(ul_search *search, ul_device *device)
+{
+    search->instance = search->listing->instance;
+    search->candidates = search->listing->adapters;
+    search->listing->instance = NULL;
+    search->listing->adapters = (ul_adapter_list){0};
+    ul_task_drop(&search->listing->task);
+    search->listing = NULL;
+    if (!ul_quirk.lists_adapters) {
+        WGPURequestAdapterOptions options = device->adapter->options;
+        options.forceFallbackAdapter |= search->last_resort;
+        search->adapter_request = ul_ticket_for_adapter(search->instance, &options);
+    }
+    if (!search->candidates.adapters || (!ul_quirk.lists_adapters && !search->adapter_request))
+        ul_device_fail_for_memory(device);
+}
+
+/* Nothing else can be tried then, since the Vulkan loader keeps its lock through the call. */
+static ul_search_result await_answer(const ul_search *search, ul_device *device)
+{
+    uint64_t now = ul_now();
+    if (now < ul_max(deadline_of(search, &device->settings), search->asked_at + LEAST_PATIENCE))
+        return UL_SEARCH_ASKING;
+    ul_device_fail(device, UNLOST_ERROR_NO_DEVICE,
+                   "the driver has not answered a request for %s in %" PRIu64 " ms",
+                   search->request ? "a new device" : "its adapters",
+                   (now - search->asked_at) / UL_MILLISECOND);
+    return UL_SEARCH_FAILED;
+}
+
+/* Its job may only be long, and a program that is merely slow must not be ended. */
+static void wait_for_old_device(ul_search *search, const ul_device *device)
+{
+    if (!search->told_of_waiting)
+        ul_notice(
+            "waiting for the device that timed out to finish, since no second one can be had");
+    search->told_of_waiting = true;
+    search->attempts = 0;
+    search->started = search->next_attempt =
+        ul_now() + ul_max(device->settings.retry_delay_ms * UL_MILLISECOND, UL_TICK);
+    ul_search_end(search);
+}
+
+static void take_requested_adapter(ul_search *search)
 {
     search->candidates.adapters[search->candidates.count++] =
-        ul_ticket_take_result(search->listing);
-    ul_ticket_drop(search->listing);
-    search->listing = NULL;
+        ul_ticket_take_result(search->adapter_request);
+    ul_ticket_drop(search->adapter_request);
+    search->adapter_request = NULL;
 }
 
 /* With no adapter left to ask: goes on to the last resort, gives up, or schedules another attempt.
@@ -177,6 +222,9 @@ static void end_attempt(ul_search *search, ul_device *device)
         search->next_attempt =
             ul_min(now + settings->retry_delay_ms * UL_MILLISECOND, deadline_of(search, settings));
         ul_search_end(search);
+    } else if (ul_old_device_lingers(device)) {
+        search->needs_room = true;
+        wait_for_old_device(search, device);
     } else if (settings->fallback && !search->last_resort) {
         search->last_resort = true;
         if (!ul_quirk.lists_adapters)
@@ -196,16 +244,20 @@ ul_search_result ul_search_advance(ul_search *search, ul_device *device, const u
 {
     while (!ul_device_must_end(device)) {
         if (search->request) {
-            if (search->request->answer == UL_UNANSWERED)
-                return UL_SEARCH_ASKING;
+            if (!is_answered(search->request))
+                return await_answer(search, device);
             if (take_answer(search, device)) {
                 ul_search_end(search);
                 return UL_SEARCH_FOUND;
             }
         } else if (search->listing) {
-            if (search->listing->answer == UL_UNANSWERED)
-                return UL_SEARCH_ASKING;
-            take_listing(search);
+            if (!ul_task_is_done(&search->listing->task))
+                return await_answer(search, device);
+            take_listing(search, device);
+        } else if (search->adapter_request) {
+            if (search->adapter_request->answer == UL_UNANSWERED)
+                return await_answer(search, device);
+            take_requested_adapter(search);
         } else if (search->chosen) {
             if (device->gpu.inert)
                 return UL_SEARCH_CHOSEN;
@@ -216,10 +268,12 @@ ul_search_result ul_search_advance(ul_search *search, ul_device *device, const u
             search->chosen = take_best(search, device, origin);
             if (!search->chosen)
                 end_attempt(search, device);
-        } else if (ul_now() >= search->next_attempt) {
-            begin_attempt(search, device);
-        } else {
+        } else if (ul_now() < search->next_attempt) {
             return UL_SEARCH_PAUSED;
+        } else if (search->needs_room && ul_old_device_lingers(device)) {
+            wait_for_old_device(search, device);
+        } else {
+            begin_attempt(search, device);
         }
     }
     return UL_SEARCH_FAILED;
@@ -227,11 +281,13 @@ ul_search_result ul_search_advance(ul_search *search, ul_device *device, const u
 
 void ul_search_end(ul_search *search)
 {
-    ul_ticket_drop(search->listing);
+    ul_ticket_drop(search->adapter_request);
     ul_backend_release(UL_Adapter, search->chosen);
-    search->listing = NULL;
+    search->adapter_request = NULL;
     search->chosen = NULL;
-    ul_ticket_drop(search->request);
+    ul_task_drop((ul_task *)search->request);
+    ul_task_drop((ul_task *)search->listing);
+    search->listing = NULL;
     ul_adapter_list_free(&search->candidates);
     ul_backend_release(UL_Instance, search->instance);
     search->request = NULL;

@@ -1,7 +1,7 @@
 /* The search for a new backend device: which adapters to ask, in what order, and how often. */
 #pragma once
 
-#include "layer/device/device.h"
+#include "layer/recovery/attempt.h"
 
 /* What the program started with, and would like back. */
 typedef struct ul_origin {
@@ -14,13 +14,18 @@ typedef struct ul_search {
     uint64_t started, next_attempt;
     uint64_t attempts;
     bool last_resort;
+    bool needs_new_instance; /* Even for the first attempt. */
+    bool needs_room;         /* No attempt is made while the old device lingers. */
+    bool told_of_waiting;
 
     /* The attempt under way: */
+    uint64_t asked_at; /* When the question that is open was put. */
+    ul_listing *listing;
     WGPUInstance instance;
     ul_adapter_list candidates;
-    ul_ticket *listing; /* For the one candidate, without ul_quirk.lists_adapters. */
+    ul_ticket *adapter_request; /* For the one candidate, without ul_quirk.lists_adapters. */
     WGPUAdapter chosen;
-    ul_ticket *request;
+    ul_device_request *request;
     bool misfit;  /* The refusal is for a limit. */
     bool refused; /* `refusal` is from this attempt. */
 

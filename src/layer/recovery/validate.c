@@ -22,9 +22,23 @@ static void check_buffer(const ul_buffer *buffer, totals *sum)
     const ul_request *request = ul_pending_map(buffer);
     assert((buffer->map_state == WGPUBufferMapState_Pending) == (request != NULL));
     assert(!request || request->buffer == buffer);
+    assert((buffer->copy.state == UL_COPY_UNDER_WAY) ==
+           (buffer->copy.slot && *buffer->copy.slot == buffer));
     assert(buffer->map_state != WGPUBufferMapState_Mapped || buffer->host);
     sum->pending_maps += request != NULL;
     sum->mapped_at_creation += buffer->first_mapping;
+}
+
+static void check_marks(const ul_resource *resource)
+{
+    const ul_history *history = resource->history;
+    ul_use common = history->common_range;
+    common.resource = (ul_resource *)resource;
+    common.planes &= (1U << resource->format.plane_count) - 1;
+    UL_EACH_CELL (cell, &common)
+        assert((ul_marks_of(resource, cell) & history->common_marks) == history->common_marks);
+    for (size_t i = 0; i < resource->cell_count; i++)
+        assert(!(history->marks[i] & ~history->some_marks));
 }
 
 static void check_resource(const ul_resource *resource, totals *sum)
@@ -36,6 +50,8 @@ static void check_resource(const ul_resource *resource, totals *sum)
         bytes += cell->saved ? cell->saved->size : 0;
     }
     assert(bytes == resource->saved_bytes);
+    if (ul_resource_is_pinned(resource))
+        check_marks(resource);
     sum->items += resource->cell_count;
     sum->saved_bytes += bytes;
     sum->orphaned_bytes += resource->orphaned ? bytes : 0;
@@ -76,7 +92,7 @@ static void check_use(const ul_use *use, const ul_entry *entry)
     /* Or the next checkpoint would leave the cell out. */
     if (entry->sequence > resource->history->saved_through)
         UL_EACH_CELL (cell, use)
-            assert(*ul_marks_of(resource, cell) & (UL_GPU_WRITTEN | UL_HOST_WRITTEN));
+            assert(ul_marks_of(resource, cell) & (UL_GPU_WRITTEN | UL_HOST_WRITTEN));
 }
 
 static void check_journal(const ul_device *device, totals *sum)

@@ -1,13 +1,17 @@
 #include "layer/resources/readback.h"
 
+#include "common/clock.h"
 #include "layer/device/connection.h"
 #include "layer/resources/staging.h"
+#include "layer/support/bulk.h"
 #include "layer/support/hash.h"
 #include "layer/support/numbers.h"
 
 enum {
     ROW_ALIGNMENT = 256,
-    LARGEST_PIECE = UL_STAGING_CHUNK - ROW_ALIGNMENT /* The nonce follows it. */
+    WORD_ROOM = ROW_ALIGNMENT, /* At the start of staging memory, for the canary's word. */
+    LARGEST_PIECE = UL_STAGING_CHUNK / 4 - ROW_ALIGNMENT,
+    CANARY_WORDS = 512
 };
 
 /* One copy into staging: of a buffer, as one row, or of an image. It holds on to its source. */
@@ -17,13 +21,14 @@ typedef struct piece {
     ul_image image;
     ul_address to;
     uint64_t staging_offset;
+    size_t chunk;
 } piece;
 
-/* One staging buffer: some pieces, then the nonce. */
+/* One staging buffer: the canary's word, and some pieces. */
 typedef struct chunk {
     ul_staging staging;
     size_t first_piece, end_piece;
-    uint64_t nonce_offset;
+    uint64_t used;
     ul_ticket *map;
     const unsigned char *mapped;
 } chunk;
@@ -37,11 +42,9 @@ static void note_refusal(ul_device *device, void *subject, const char *message)
 
 void ul_readback_begin(ul_readback *readback, ul_device *device)
 {
-    static _Atomic uint64_t issued;
     *readback = (ul_readback){
         .device = device,
         .encoder = ul_gpu.DeviceCreateCommandEncoder(device->base.twin, NULL),
-        .nonce = ul_hash(NULL, 0, ++issued),
     };
     if (ul_quirk.errors_come_late)
         ul_check_attach(ul_check_begin(device, UL_ALL_SCOPES, false), &readback->check, readback,
@@ -118,73 +121,92 @@ static void encode_piece(WGPUCommandEncoder encoder, const piece *part, WGPUBuff
         &(WGPUExtent3D){image->width, image->rows * image->block_height, 1});
 }
 
+static uint64_t canary_word(const ul_device *device, uint32_t turn)
+{
+    return ul_hash(NULL, 0, ul_resources_of(device)->canary_seed + turn % CANARY_WORDS);
+}
+
+WGPUBuffer ul_canary(ul_device *device)
+{
+    ul_tool_key key = {.kind = UL_TOOL_CANARY};
+    WGPUBuffer canary = ul_tool_find(device, key);
+    if (canary)
+        return canary;
+    /* Fresh staging memory may hold the words of an earlier device, or process. */
+    ul_resources_of(device)->canary_seed = ul_hash(&device, sizeof(void *), ul_now());
+    uint64_t words[CANARY_WORDS + 1] = {0}; /* The last is for `confirm`. */
+    for (uint32_t i = 0; i < CANARY_WORDS; i++)
+        words[i] = canary_word(device, i);
+    canary = ul_make_buffer(device, "unlost canary",
+                            WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst, sizeof words);
+    if (!ul_trap_sprung())
+        ul_gpu.QueueWriteBuffer(device->gpu.queue, canary, 0, words, sizeof words);
+    return ul_tool_add(device, key, UL_Buffer, canary);
+}
+
 /* Packs pieces from `first` on into one staging buffer. Returns the first that is left over. */
-static size_t encode_chunk(ul_readback *readback, size_t first, WGPUBuffer nonce)
+static size_t encode_chunk(ul_readback *readback, size_t first, WGPUBuffer canary)
 {
     chunk *filled = ul_array_push(&readback->chunks, sizeof *filled);
     if (!filled) {
         ul_raise_out_of_memory();
         return readback->pieces.count;
     }
-    *filled = (chunk){.first_piece = first, .end_piece = first};
+    *filled = (chunk){.first_piece = first, .end_piece = first, .used = WORD_ROOM};
     piece *pieces = readback->pieces.items;
     for (; filled->end_piece < readback->pieces.count; filled->end_piece++) {
         piece *part = &pieces[filled->end_piece];
         uint64_t size = pitch_of(part) * part->image.rows;
-        if (filled->nonce_offset && filled->nonce_offset + size > LARGEST_PIECE)
+        if (filled->end_piece > first && filled->used + size > UL_STAGING_CHUNK)
             break;
-        part->staging_offset = filled->nonce_offset;
-        filled->nonce_offset += size;
+        part->staging_offset = filled->used;
+        part->chunk = readback->chunks.count - 1;
+        filled->used += size;
     }
 
     uint64_t least = readback->bytes > UL_STAGING_CHUNK ? UL_STAGING_CHUNK : 0;
-    filled->staging = ul_staging_take(readback->device,
-                                      ul_max(filled->nonce_offset + sizeof readback->nonce, least));
+    filled->staging = ul_staging_take(readback->device, ul_max(filled->used, least));
     for (size_t i = first; i < filled->end_piece; i++)
         encode_piece(readback->encoder, &pieces[i], filled->staging.buffer);
-    ul_gpu.CommandEncoderCopyBufferToBuffer(readback->encoder, nonce, 0, filled->staging.buffer,
-                                            filled->nonce_offset, sizeof readback->nonce);
+    ul_gpu.CommandEncoderCopyBufferToBuffer(
+        readback->encoder, canary, ++filled->staging.uses % CANARY_WORDS * sizeof(uint64_t),
+        filled->staging.buffer, 0, sizeof(uint64_t));
     return filled->end_piece;
 }
 
-static WGPUBuffer nonce_buffer(ul_device *device)
+WGPUCommandBuffer ul_readback_finish(ul_readback *readback)
 {
-    ul_tool_key key = {.kind = UL_TOOL_NONCE};
-    WGPUBuffer buffer = ul_tool_find(device, key);
-    if (buffer)
-        return buffer;
-    WGPUBufferUsage usage = WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
-    return ul_tool_add(device, key, UL_Buffer,
-                       ul_make_buffer(device, "unlost nonce", usage, sizeof(uint64_t)));
-}
-
-static bool send(ul_readback *readback)
-{
-    ul_device *device = readback->device;
-    WGPUBuffer nonce = nonce_buffer(device);
-    if (ul_trap_sprung())
-        return false;
-    ul_gpu.QueueWriteBuffer(device->gpu.queue, nonce, 0, &readback->nonce, sizeof readback->nonce);
+    WGPUBuffer canary = ul_trap_sprung() ? NULL : ul_canary(readback->device);
+    if (!canary)
+        return NULL;
     size_t next = 0;
     do
-        next = encode_chunk(readback, next, nonce);
+        next = encode_chunk(readback, next, canary);
     while (next < readback->pieces.count);
 
-    bool submitted = ul_timeline_submit_encoder(device, readback->encoder);
+    WGPUCommandBuffer commands = ul_gpu.CommandEncoderFinish(readback->encoder, NULL);
+    ul_gpu.CommandEncoderRelease(readback->encoder);
     readback->encoder = NULL;
-    release_sources(readback);
-    if (!submitted)
-        return false;
+    if (!ul_trap_sprung())
+        return commands;
+    ul_gpu.CommandBufferRelease(commands);
+    return NULL;
+}
 
+bool ul_readback_note_submitted(ul_readback *readback)
+{
+    const ul_timeline *timeline = &readback->device->timeline;
+    release_sources(readback);
     UL_ARRAY_EACH (chunk, sent, &readback->chunks) {
-        sent->map = ul_ticket_for_map(sent->staging.buffer, WGPUMapMode_Read, 0,
-                                      sent->nonce_offset + sizeof readback->nonce);
+        sent->map = ul_ticket_for_map(sent->staging.buffer, WGPUMapMode_Read, 0, sent->used);
         if (!sent->map) {
             ul_raise_out_of_memory();
             return false;
         }
     }
-    readback->index = device->timeline.last_index;
+    readback->index = timeline->last_index;
+    readback->serial = timeline->submitted;
+    readback->time = ul_now_with_sleep();
     return true;
 }
 
@@ -197,27 +219,54 @@ static void end_check(ul_readback *readback)
 
 bool ul_readback_submit(ul_readback *readback)
 {
-    bool sent = send(readback);
+    ul_device *device = readback->device;
+    WGPUCommandBuffer commands = ul_readback_finish(readback);
+    if (commands) {
+        ul_timeline_submit(device, 1, &commands, true);
+        ul_gpu.CommandBufferRelease(commands);
+    }
+    bool sent = commands && !ul_trap_sprung() && !ul_device_is_troubled(device) &&
+                ul_readback_note_submitted(readback);
     end_check(readback);
     return sent;
 }
 
-bool ul_readback_has_arrived(const ul_readback *readback)
+static bool is_answered(const ul_readback *readback)
 {
-    if (readback->check)
-        return false;
     UL_ARRAY_EACH (chunk, sent, &readback->chunks)
         if (sent->map->answer == UL_UNANSWERED)
             return false;
     return true;
 }
 
-void ul_readback_await(const ul_readback *readback)
+/* Real work, since a driver may not pass an empty submission on to the kernel. */
+static void confirm(ul_device *device)
 {
-    /* Another thread's poll may have picked up our callback, and be about to run it. */
-    while (UL_MAY_BLOCK && !ul_readback_has_arrived(readback) &&
-           !ul_device_is_troubled(readback->device))
-        ul_timeline_wait(readback->device, readback->index);
+    ul_trap trap;
+    ul_trap_open(&trap);
+    WGPUCommandEncoder encoder = ul_gpu.DeviceCreateCommandEncoder(device->base.twin, NULL);
+    ul_gpu.CommandEncoderClearBuffer(encoder, ul_canary(device), CANARY_WORDS * sizeof(uint64_t),
+                                     sizeof(uint64_t));
+    if (!ul_timeline_submit_encoder(device, encoder))
+        ul_device_mark_lost(device, "it took no work after a long submission");
+    ul_trap_close(&trap);
+}
+
+bool ul_readback_is_ready(ul_readback *readback)
+{
+    ul_device *device = readback->device;
+    if (readback->check || !is_answered(readback))
+        return false;
+    ul_timeline_note_progress(device, readback->index);
+    if (device->timeline.unconfirmed && ul_timeline_may_send(device) &&
+        !ul_device_is_troubled(device))
+        confirm(device);
+    return !device->timeline.unconfirmed;
+}
+
+uint64_t ul_readback_awaited_index(const ul_readback *readback)
+{
+    return is_answered(readback) ? readback->device->timeline.last_index : readback->index;
 }
 
 static bool deliver(const piece *part, const unsigned char *staged, ul_sink *sink, void *context)
@@ -234,9 +283,22 @@ static bool deliver(const piece *part, const unsigned char *staged, ul_sink *sin
     return true;
 }
 
+static void check_word(ul_device *device, const chunk *sent)
+{
+    uint64_t word = 0;
+    if (sent->mapped)
+        memcpy(&word, sent->mapped, sizeof word);
+    if (word == canary_word(device, sent->staging.uses))
+        return;
+    bool untouched = !word || word == canary_word(device, sent->staging.uses - 1);
+    ul_device_mark_lost(device, untouched ? "the GPU dropped submitted work"
+                                          : "video memory lost its contents");
+}
+
 bool ul_readback_open(ul_readback *readback)
 {
     ul_device *device = readback->device;
+    assert(!device->timeline.unconfirmed);
     if (readback->refusal[0])
         return false;
     UL_ARRAY_EACH (chunk, sent, &readback->chunks) {
@@ -244,22 +306,38 @@ bool ul_readback_open(ul_readback *readback)
             ul_device_mark_lost(device, "a readback could not be mapped");
         if (ul_device_is_troubled(device))
             return false;
-        sent->mapped = ul_gpu.BufferGetConstMappedRange(
-            sent->staging.buffer, 0, sent->nonce_offset + sizeof readback->nonce);
-        if (!sent->mapped || memcmp(sent->mapped + sent->nonce_offset, &readback->nonce,
-                                    sizeof readback->nonce) != 0)
-            ul_device_mark_lost(device, "the GPU dropped submitted work");
+        sent->mapped = ul_gpu.BufferGetConstMappedRange(sent->staging.buffer, 0, sent->used);
+        check_word(device, sent);
     }
-    return !ul_device_is_troubled(device);
+    if (ul_device_is_troubled(device))
+        return false;
+    ul_resources *all = ul_resources_of(device);
+    all->proven_serial = ul_max(all->proven_serial, readback->serial);
+    all->proven_time = ul_max(all->proven_time, readback->time);
+    return true;
+}
+
+typedef struct delivery {
+    const ul_readback *readback;
+    ul_sink *sink;
+    void *context;
+    atomic_bool refused;
+} delivery;
+
+static void deliver_piece(void *context, size_t index)
+{
+    delivery *self = context;
+    const piece *part = &UL_ARRAY_AT(piece, &self->readback->pieces, index);
+    const chunk *sent = &UL_ARRAY_AT(chunk, &self->readback->chunks, part->chunk);
+    if (!self->refused && !deliver(part, sent->mapped, self->sink, self->context))
+        self->refused = true;
 }
 
 bool ul_readback_copy_out(const ul_readback *readback, ul_sink *sink, void *context)
 {
-    UL_ARRAY_EACH (chunk, sent, &readback->chunks)
-        for (size_t i = sent->first_piece; i < sent->end_piece; i++)
-            if (!deliver(&UL_ARRAY_AT(piece, &readback->pieces, i), sent->mapped, sink, context))
-                return false;
-    return true;
+    delivery self = {readback, sink, context, false};
+    ul_for_each_in_bulk(readback->pieces.count, readback->bytes, deliver_piece, &self);
+    return !self.refused;
 }
 
 bool ul_readback_close(ul_readback *readback)

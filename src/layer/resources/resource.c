@@ -168,7 +168,9 @@ void ul_resource_destroy_twin(ul_object *object)
      * program's own texture may have been past that; one made after a loss is not. */
     if (ul_quirk.destroys_textures_being_zeroed && object->twin && resource->rebuilt &&
         object->class->type == UL_Texture)
-        ul_timeline_wait(object->device, object->device->timeline.last_index);
+        ul_wait(object->device, (ul_until){.on_gpu = true,
+                                           .index = object->device->timeline.last_index,
+                                           .keep_lock = true});
     if (object->twin)
         ul_backend_destroy(object->class->type, object->twin);
     resource->twin_destroyed = object->twin != NULL;
@@ -196,5 +198,7 @@ void ul_resource_dispose(ul_object *object)
 {
     ul_resource *resource = ul_as_resource(object);
     ul_saved_clear(resource);
+    if (resource->history)
+        ul_resources_of(object->device)->history->dispose(resource);
     free(resource->cells);
 }

@@ -48,6 +48,7 @@ typedef struct ul_resource {
 
     unlost_retention retention;
     struct ul_source *source;
+    bool divisible;  /* Part of a cell can be read back. */
     bool readable;   /* The program can map it for reading. */
     bool bytes_lost; /* A loss took those of a readable one, and it has not been written since. */
 
@@ -98,8 +99,9 @@ struct ul_upload;
 /* How one type of resource gets its bytes to and from its twin. Failures land in the trap. */
 typedef struct ul_resource_class {
     ul_class base;
-    /* Adds a cell to a readback, packed as saved contents are. */
-    void (*download)(struct ul_readback *readback, const ul_resource *resource, ul_cell_place place,
+    /* Adds a box within one cell to a readback, tightly packed. Unless `divisible`, it is the cell.
+     */
+    void (*download)(struct ul_readback *readback, const ul_resource *resource, const ul_box *box,
                      size_t item);
     void (*upload)(struct ul_upload *from, ul_resource *resource, const ul_box *box);
     /* Optional: for a cell of a new twin whose saved contents are zeros. */

@@ -14,6 +14,7 @@ typedef struct ul_history_hooks {
     bool (*replays)(const struct ul_resource *resource);
     /* The resource is no longer alive. Returns whether its saved contents are still needed. */
     bool (*outlives)(struct ul_resource *resource);
+    void (*dispose)(struct ul_resource *resource);
 } ul_history_hooks;
 
 typedef struct ul_resources {
@@ -28,6 +29,11 @@ typedef struct ul_resources {
     ul_array staging;      /* See staging.h. */
     uint64_t unsent_bytes; /* Our uploads since the batch with the index `last_upload`. */
     uint64_t last_upload;
+    uint64_t canary_seed;
+
+    /* The last readback that was found good: */
+    uint64_t proven_serial; /* The last submission before it. */
+    uint64_t proven_time;   /* When it was sent, by ul_now_with_sleep. */
 } ul_resources;
 
 static inline ul_resources *ul_resources_of(const ul_device *device)

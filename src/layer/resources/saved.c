@@ -9,7 +9,7 @@
 
 ul_box_bytes ul_packed_bytes(const ul_blob *blob, const void *memory, ul_shape shape)
 {
-    return (ul_box_bytes){blob, memory, shape.row_bytes, shape.row_bytes * shape.rows};
+    return (ul_box_bytes){blob, memory, shape.row_bytes, shape.row_bytes * shape.rows, NULL};
 }
 
 static bool hash_images(const ul_box_bytes *bytes, uint32_t first, ul_shape shape, uint64_t *hash)
@@ -50,9 +50,22 @@ static bool copy_image(ul_blob *to, uint64_t offset, uint64_t pitch, const ul_bo
     return true;
 }
 
+/* NULL if the bytes have to be copied. */
+static ul_blob *take_over(const ul_box_bytes *bytes)
+{
+    ul_blob *blob = bytes->spare && ul_blob_is_within_budget(*bytes->spare) ? *bytes->spare : NULL;
+    if (blob)
+        *bytes->spare = NULL;
+    return blob;
+}
+
 ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_box_bytes *bytes)
 {
-    ul_blob *blob = ul_blob_new_brief(&ul_resources_of(device)->store, ul_shape_bytes(shape));
+    ul_blob *taken = take_over(bytes);
+    if (taken)
+        return taken;
+    ul_blob *blob = ul_blob_new(&ul_resources_of(device)->store, ul_shape_bytes(shape),
+                                UL_BLOB_BRIEF | UL_BLOB_UNFILLED);
     bool packed = blob != NULL;
     for (uint32_t image = 0; packed && image < shape.depth; image++)
         packed = copy_image(blob, image * shape.row_bytes * shape.rows, shape.row_bytes, bytes,
@@ -95,23 +108,49 @@ static bool leave_to_source(ul_resource *resource, ul_cell *cell, const ul_box_b
     return true;
 }
 
+static bool make_room(ul_resource *resource, ul_cell *cell, bool for_all_of_it)
+{
+    if (cell->saved)
+        return true;
+    ul_cell_place place = ul_cell_place_of(resource, cell);
+    uint64_t size = ul_shape_bytes(ul_cell_shape(resource, place.plane, place.mip));
+    ul_saved_replace(resource, cell,
+                     ul_blob_new(&ul_resources_of(resource->base.device)->store, size,
+                                 for_all_of_it ? UL_BLOB_UNFILLED : UL_BLOB_SPARSE));
+    return cell->saved != NULL;
+}
+
+bool ul_saved_begin_patch(ul_resource *resource, ul_cell *cell)
+{
+    return make_room(resource, cell, false);
+}
+
 /* Writes the box's images from `first` on: one, or all those of a 3D texture. */
-static bool write_cell(ul_resource *resource, ul_cell *cell, const ul_box *box,
+static bool write_cell(const ul_resource *resource, const ul_cell *cell, const ul_box *box,
                        const ul_box_bytes *bytes, uint32_t first)
 {
     ul_shape shape = ul_cell_shape(resource, box->plane, box->mip);
     bool volume = resource->depth > 1;
-    if (!cell->saved)
-        ul_saved_replace(
-            resource, cell,
-            ul_blob_new(&ul_resources_of(resource->base.device)->store, ul_shape_bytes(shape)));
     for (uint32_t image = 0; image < (volume ? box->shape.depth : 1); image++) {
         uint64_t row = (volume ? (uint64_t)(box->z + image) * shape.rows : 0) + box->y;
-        if (!cell->saved || !copy_image(cell->saved, row * shape.row_bytes + box->x,
-                                        shape.row_bytes, bytes, first + image, box->shape))
+        if (!copy_image(cell->saved, row * shape.row_bytes + box->x, shape.row_bytes, bytes,
+                        first + image, box->shape))
             return false;
     }
     return true;
+}
+
+bool ul_saved_patch(const ul_resource *resource, const ul_cell *cell, const ul_box *box,
+                    const ul_blob *packed)
+{
+    ul_box_bytes bytes = ul_packed_bytes(packed, NULL, box->shape);
+    return write_cell(resource, cell, box, &bytes, 0);
+}
+
+void ul_saved_end_patch(ul_resource *resource, ul_cell *cell, const ul_box *box)
+{
+    forget_hashes(resource, box->x, box->shape.row_bytes);
+    cell->record = UL_SAVED;
 }
 
 void ul_saved_write(ul_resource *resource, const ul_box *box, const ul_box_bytes *bytes)
@@ -126,7 +165,11 @@ void ul_saved_write(ul_resource *resource, const ul_box *box, const ul_box_bytes
         if (!kept || (!whole && cell->record == UL_UNSAVED)) {
             ul_saved_forget(resource, cell);
         } else if (!whole || !leave_to_source(resource, cell, bytes, image)) {
-            if (!write_cell(resource, cell, box, bytes, image))
+            ul_blob *taken = whole && resource->cell_count == 1 ? take_over(bytes) : NULL;
+            if (taken)
+                ul_saved_replace(resource, cell, taken);
+            else if (!make_room(resource, cell, whole) ||
+                     !write_cell(resource, cell, box, bytes, image))
                 ul_unprotect_for_storage(resource->base.device);
             cell->record = whole ? UL_SAVED_AS_WRITTEN : UL_SAVED;
         }

@@ -9,6 +9,8 @@ typedef struct ul_box_bytes {
     const ul_blob *blob;
     const unsigned char *memory;
     uint64_t row_pitch, image_pitch;
+    ul_blob *
+        *spare; /* If they are all of a blob that may be taken over, by setting this to NULL. */
 } ul_box_bytes;
 
 /* A hash of each block of a large buffer's saved contents. Changing a block forgets it. */
@@ -33,6 +35,13 @@ bool ul_saved_can_take(ul_resource *resource, const ul_box *box);
 /* These two leave the device unprotected when they fail. */
 void ul_saved_write(ul_resource *resource, const ul_box *box, const ul_box_bytes *bytes);
 ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_box_bytes *bytes);
+
+/* Changing a box within one cell, in three parts, of which the second needs no lock as long as
+ * nobody else touches the saved contents. The first and second are false on failure. */
+bool ul_saved_begin_patch(ul_resource *resource, ul_cell *cell);
+bool ul_saved_patch(const ul_resource *resource, const ul_cell *cell, const ul_box *box,
+                    const ul_blob *packed);
+void ul_saved_end_patch(ul_resource *resource, ul_cell *cell, const ul_box *box);
 
 /* Takes over `blob`, which may be NULL. */
 void ul_saved_replace(ul_resource *resource, ul_cell *cell, ul_blob *blob);

@@ -6,7 +6,7 @@
 
 enum {
     GRAIN = 4096,
-    MOST_POOLED = 16 /* Besides chunks. */
+    MOST_POOLED = 32 /* Besides chunks. */
 };
 
 /* The pool stays in the order of return. */
@@ -65,35 +65,38 @@ void ul_staging_give_back(ul_device *device, ul_staging staging)
         ul_gpu.BufferRelease(staging.buffer);
 }
 
-bool ul_staging_reserve(ul_device *device, size_t chunks)
+size_t ul_staging_chunks(const ul_device *device)
 {
-    /* A failure would be heard of too late, and such a backend allocates apart from the program. */
-    if (ul_quirk.errors_come_late)
-        return false;
+    return count_chunks(&ul_resources_of(device)->staging);
+}
+
+bool ul_staging_add_chunk(ul_device *device)
+{
     ul_trap trap;
     ul_trap_open(&trap);
-    for (size_t i = count_chunks(&ul_resources_of(device)->staging);
-         i < chunks && !ul_trap_sprung(); i++) {
-        ul_staging chunk = make(device, UL_STAGING_CHUNK);
-        if (ul_trap_sprung())
-            ul_gpu.BufferRelease(chunk.buffer);
-        else
-            ul_staging_give_back(device, chunk);
-    }
+    ul_device_step_out(device);
+    ul_staging chunk = make(device, UL_STAGING_CHUNK);
+    ul_device_step_in(device);
+    if (ul_trap_sprung())
+        ul_gpu.BufferRelease(chunk.buffer);
+    else
+        ul_staging_give_back(device, chunk);
     return !ul_trap_close(&trap);
 }
 
-/* Freeing is slow too, so a program that calls often pays for one at a time. */
-void ul_staging_trim(ul_device *device, uint64_t patience)
+uint64_t ul_staging_trim(ul_device *device, uint64_t patience)
 {
     ul_array *pool = &ul_resources_of(device)->staging;
-    for (uint64_t now = pool->count ? ul_now() : 0; pool->count;) {
-        uint64_t idle = now - UL_ARRAY_AT(ul_staging, pool, 0).returned_at;
-        if (idle > patience)
-            ul_gpu.BufferRelease(remove_from(pool, 0).buffer);
-        if (idle <= patience + UL_SECOND)
-            break;
+    while (pool->count && !ul_device_is_troubled(device)) {
+        uint64_t expiry = UL_ARRAY_AT(ul_staging, pool, 0).returned_at + patience;
+        if (ul_now() < expiry)
+            return expiry;
+        WGPUBuffer idle = remove_from(pool, 0).buffer;
+        ul_device_step_out(device);
+        ul_gpu.BufferRelease(idle);
+        ul_device_step_in(device);
     }
+    return UL_NEVER;
 }
 
 void ul_staging_clear(ul_device *device)

@@ -34,7 +34,7 @@ static const void *read_slice(ul_upload *from, size_t size)
         ul_timeline_submit(device, 0, NULL, true);
         ul_resources_of(device)->last_upload = device->timeline.last_index;
         ul_resources_of(device)->unsent_bytes = 0;
-        ul_timeline_wait(device, previous);
+        ul_wait(device, (ul_until){.on_gpu = true, .index = previous, .keep_lock = true});
     }
     if (ul_trap_sprung() || ul_device_is_troubled(device))
         return NULL;

@@ -1,5 +1,7 @@
 #include "layer/support/blob.h"
 
+#include "common/clock.h"
+#include "layer/support/bulk.h"
 #include "layer/support/numbers.h"
 #include "layer/support/platform.h"
 
@@ -11,8 +13,17 @@
 enum {
     SMALLEST_SPILLED = 1024, /* Below this, the record of an extent saves little. */
     SMALLEST_PAGED = 128 << 10,
-    COPY_SLICE = 1 << 20
+    COPY_SLICE = 1 << 20,
+    MOST_WARM_BYTES = 128 << 20,
+    MOST_WARM_BLOCKS = 256
 };
+
+#define WARM_PATIENCE UL_SECOND
+
+typedef struct warm_block {
+    void *bytes;
+    uint64_t size, freed_at;
+} warm_block;
 
 static _Atomic uint64_t bytes_in_memory;
 
@@ -23,66 +34,141 @@ static bool disk_result(ul_store *store, bool succeeded)
     return succeeded;
 }
 
+/* They stay in the order in which they were freed. */
+static warm_block remove_warm(ul_store *store, size_t index)
+{
+    warm_block *block = &UL_ARRAY_AT(warm_block, &store->warm, index);
+    warm_block removed = *block;
+    memmove(block, block + 1, (--store->warm.count - index) * sizeof *block);
+    store->warm_bytes -= removed.size;
+    return removed;
+}
+
+static void give_back_oldest(ul_store *store)
+{
+    warm_block oldest = remove_warm(store, 0);
+    ul_pages_give_back(&store->pages, oldest.bytes, oldest.size);
+}
+
+static void *take_warm(ul_store *store, uint64_t size)
+{
+    for (size_t i = store->warm.count; i-- > 0;)
+        if (UL_ARRAY_AT(warm_block, &store->warm, i).size == size)
+            return remove_warm(store, i).bytes;
+    return NULL;
+}
+
+static bool keep_warm(ul_store *store, const ul_blob *blob)
+{
+    uint64_t in_use = bytes_in_memory;
+    uint64_t most =
+        ul_min(MOST_WARM_BYTES, store->memory_budget - ul_min(in_use, store->memory_budget));
+    if (blob->sparse || blob->size > most)
+        return false;
+    while (store->warm_bytes + blob->size > most || store->warm.count == MOST_WARM_BLOCKS)
+        give_back_oldest(store);
+    warm_block *block = ul_array_push(&store->warm, sizeof *block);
+    if (!block)
+        return false;
+    *block = (warm_block){blob->bytes, blob->size, ul_now()};
+    store->warm_bytes += blob->size;
+    return true;
+}
+
+uint64_t ul_store_trim(ul_store *store)
+{
+    if (store->warm.count &&
+        UL_ARRAY_AT(warm_block, &store->warm, 0).freed_at + WARM_PATIENCE <= ul_now())
+        give_back_oldest(store);
+    return store->warm.count ? UL_ARRAY_AT(warm_block, &store->warm, 0).freed_at + WARM_PATIENCE
+                             : UINT64_MAX;
+}
+
 void ul_store_close(ul_store *store)
 {
+    ul_array_free(&store->warm);
     ul_pages_close(&store->pages);
     ul_spill_close(&store->spill);
 }
 
-static ul_blob *make(ul_store *store, uint64_t size, bool lasting)
+static void *take_pages(ul_store *store, uint64_t size, unsigned flags)
 {
-    bool on_disk = size >= SMALLEST_SPILLED && bytes_in_memory + size > store->memory_budget;
-    bool wants_pages = UL_HAS_PAGES && !on_disk && size >= SMALLEST_PAGED;
-    void *paged = wants_pages ? ul_pages_take(&store->pages, size) : NULL;
-    on_disk |= wants_pages && !paged; /* What address space is left is the program's. */
-    uint64_t inline_size = on_disk || paged ? 0 : size;
-    ul_blob *blob = inline_size <= PTRDIFF_MAX ? ul_stock_take_zeroed(lasting ? store->stock : NULL,
-                                                                      sizeof *blob + inline_size)
-                                               : NULL;
+    void *warm = flags & UL_BLOB_SPARSE ? NULL : take_warm(store, size);
+    if (warm)
+        return flags & UL_BLOB_UNFILLED ? warm : memset(warm, 0, size);
+    /* Memory grows only once what lies idle has gone. */
+    for (uint64_t freed = 0; store->warm.count && freed < size; give_back_oldest(store))
+        freed += UL_ARRAY_AT(warm_block, &store->warm, 0).size;
+    void *fresh = ul_pages_take(&store->pages, size);
+    if (fresh && flags & UL_BLOB_SPARSE)
+        ul_pages_expect(fresh, size, false);
+    return fresh;
+}
+
+static ul_blob *new_record(ul_store *store, uint64_t inline_size, unsigned flags)
+{
+    if (inline_size > PTRDIFF_MAX - 2 * UL_MAPPING_ALIGNMENT)
+        return NULL;
+    ul_stock *stock = flags & UL_BLOB_BRIEF ? NULL : store->stock;
+    size_t size =
+        sizeof(ul_blob) + inline_size + (flags & UL_BLOB_MAPPABLE ? UL_MAPPING_ALIGNMENT : 0);
+    return flags & UL_BLOB_UNFILLED ? ul_stock_take(stock, size)
+                                    : ul_stock_take_zeroed(stock, size);
+}
+
+ul_blob *ul_blob_new(ul_store *store, uint64_t size, unsigned flags)
+{
+    bool may_spill = !(flags & UL_BLOB_MAPPABLE) && size >= SMALLEST_SPILLED;
+    bool on_disk = may_spill && bytes_in_memory + size > store->memory_budget;
+    bool wants_pages = UL_HAS_PAGES && !on_disk && size >= SMALLEST_PAGED && size <= PTRDIFF_MAX;
+    void *paged = wants_pages ? take_pages(store, size, flags) : NULL;
+    on_disk |=
+        may_spill && wants_pages && !paged; /* What address space is left is the program's. */
+    ul_blob *blob = new_record(store, on_disk || paged ? 0 : size, flags);
     if (!blob) {
         if (paged)
             ul_pages_give_back(&store->pages, paged, size);
         store->disk_error = 0;
         return NULL;
     }
+    *blob = (ul_blob){
+        .store = store, .size = size, .paged = paged, .sparse = paged && flags & UL_BLOB_SPARSE};
     if (on_disk && !disk_result(store, ul_spill_take(&store->spill, size, &blob->disk_offset))) {
         free(blob);
         return NULL;
     }
-    blob->store = store;
-    blob->size = size;
     if (on_disk) {
         store->spilled_bytes += size;
     } else {
-        blob->bytes = paged ? paged : blob->small;
+        size_t padding =
+            flags & UL_BLOB_MAPPABLE ? -(uintptr_t)blob->small % UL_MAPPING_ALIGNMENT : 0;
+        blob->bytes = paged ? paged : blob->small + padding;
         bytes_in_memory += size;
     }
     return blob;
-}
-
-ul_blob *ul_blob_new(ul_store *store, uint64_t size)
-{
-    return make(store, size, true);
-}
-
-ul_blob *ul_blob_new_brief(ul_store *store, uint64_t size)
-{
-    return make(store, size, false);
 }
 
 void ul_blob_free(ul_blob *blob)
 {
     if (!blob)
         return;
+    ul_store *store = blob->store;
     if (!blob->bytes) {
-        ul_spill_give_back(&blob->store->spill, blob->disk_offset, blob->size);
-        blob->store->spilled_bytes -= blob->size;
+        ul_spill_give_back(&store->spill, blob->disk_offset, blob->size);
+        store->spilled_bytes -= blob->size;
     } else {
-        if (blob->bytes != blob->small)
-            ul_pages_give_back(&blob->store->pages, blob->bytes, blob->size);
         bytes_in_memory -= blob->size;
+        if (blob->sparse)
+            ul_pages_expect(blob->bytes, blob->size, true);
+        if (blob->paged && !keep_warm(store, blob))
+            ul_pages_give_back(&store->pages, blob->bytes, blob->size);
     }
     free(blob);
+}
+
+bool ul_blob_is_within_budget(const ul_blob *blob)
+{
+    return bytes_in_memory <= blob->store->memory_budget;
 }
 
 bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size)
@@ -90,7 +176,9 @@ bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size
     if (!blob->bytes)
         return disk_result(blob->store, ul_spill_write(&blob->store->spill,
                                                        blob->disk_offset + offset, data, size));
-    memcpy(blob->bytes + offset, data, size);
+    if (blob->sparse && size >= COPY_SLICE)
+        ul_pages_expect(blob->bytes + offset, size, true);
+    ul_copy_in_bulk(blob->bytes + offset, data, size);
     return true;
 }
 
@@ -111,6 +199,8 @@ const void *ul_blob_view(const ul_blob *blob, uint64_t offset, size_t size, void
 bool ul_blob_copy(ul_blob *to, uint64_t to_offset, const ul_blob *from, uint64_t from_offset,
                   uint64_t size)
 {
+    if (from->bytes)
+        return ul_blob_write(to, to_offset, from->bytes + from_offset, size);
     void *scratch = NULL;
     bool copied = true;
     for (uint64_t done = 0; copied && done < size; done += COPY_SLICE) {

@@ -5,15 +5,20 @@
 #include "layer/support/spill.h"
 #include "layer/support/stock.h"
 
+enum {
+    UL_MAPPING_ALIGNMENT = 256
+};
+
 /* Each device has its own. Another thread may only read and write its blobs. */
 typedef struct ul_store {
     uint64_t memory_budget;
     ul_stock *stock;
     ul_pages pages;
+    ul_array warm; /* Pages that were freed lately: touching fresh ones costs more than a copy. */
+    uint64_t warm_bytes;
     ul_spill spill;
     uint64_t spilled_bytes;
-    _Atomic int
-        disk_error; /* The errno of the last failure, or 0 if that was for want of memory. */
+    _Atomic int disk_error; /* The errno of the last failure; 0 if that was for want of memory. */
 } ul_store;
 
 typedef struct ul_blob {
@@ -21,17 +26,28 @@ typedef struct ul_blob {
     uint64_t size;
     uint64_t disk_offset;
     unsigned char *bytes; /* NULL if on disk. */
+    bool paged, sparse;
     _Alignas(8) unsigned char small[];
 } ul_blob;
 
 /* All its blobs must have been freed. */
 void ul_store_close(ul_store *store);
+/* Gives back one block of warm pages, if it has lain idle. Returns when to call again, or
+ * UINT64_MAX. */
+uint64_t ul_store_trim(ul_store *store);
+
+enum {
+    UL_BLOB_BRIEF = 1,    /* It will soon be freed. */
+    UL_BLOB_UNFILLED = 2, /* The caller writes all of it, so it need not be zeros. */
+    UL_BLOB_SPARSE = 4,   /* Much of it may never be written. */
+    UL_BLOB_MAPPABLE = 8  /* In memory whatever the budget, and aligned as a driver would. */
+};
 
 /* Zero-filled. NULL on failure. */
-ul_blob *ul_blob_new(ul_store *store, uint64_t size);
-/* The same, for one that will soon be freed. */
-ul_blob *ul_blob_new_brief(ul_store *store, uint64_t size);
+ul_blob *ul_blob_new(ul_store *store, uint64_t size, unsigned flags);
 void ul_blob_free(ul_blob *blob);
+/* Whether a mappable one may stay in memory for good. */
+bool ul_blob_is_within_budget(const ul_blob *blob);
 
 bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size);
 bool ul_blob_copy(ul_blob *to, uint64_t to_offset, const ul_blob *from, uint64_t from_offset,

@@ -15,4 +15,6 @@ typedef struct ul_pages {
 /* Aligned to a page. NULL if the address space is short, and always where there are no pages. */
 void *ul_pages_take(ul_pages *pages, uint64_t size);
 void ul_pages_give_back(ul_pages *pages, void *block, uint64_t size);
+/* Says whether a range will be written densely. If not, a small write takes only a small page. */
+void ul_pages_expect(void *start, uint64_t size, bool dense);
 void ul_pages_close(ul_pages *pages);

@@ -4,6 +4,7 @@
 #include "layer/api/call.h"
 #include "layer/api/queue.h"
 #include "layer/checkpoint/scheduler.h"
+#include "layer/queue/requests.h"
 #include "layer/recovery/hooks.h"
 
 #include <stdlib.h>
@@ -27,8 +28,10 @@ static void pump_device(ul_device *device)
     call = ul_call_begin(device);
     call.patience = UL_PUMPS_IT;
     call.scopes = UL_NO_SCOPE;
-    while (ul_call_attempt(&call))
-        ul_upkeep_between_frames(device);
+    while (ul_call_attempt(&call)) {
+        ul_upkeep_in_background(device);
+        ul_requests_deliver(device);
+    }
 
     if (device->state == UL_ENDED)
         ul_host_remove_device(device);

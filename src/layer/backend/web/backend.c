@@ -89,9 +89,9 @@ ul_binding_arrays ul_backend_binding_arrays(const WGPUChainedStruct *link)
     return (ul_binding_arrays){0};
 }
 
-WGPUStringView ul_backend_glsl_of(const WGPUChainedStruct *link)
+WGPUStringView ul_backend_glsl_text(const WGPUChainedStruct *link, size_t index)
 {
-    (void)link;
+    (void)link, (void)index;
     return (WGPUStringView){0};
 }
 

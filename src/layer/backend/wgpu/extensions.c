@@ -69,12 +69,13 @@ ul_binding_arrays ul_backend_binding_arrays(const WGPUChainedStruct *link)
                                extras->textureViewCount};
 }
 
-WGPUStringView ul_backend_glsl_of(const WGPUChainedStruct *link)
+WGPUStringView ul_backend_glsl_text(const WGPUChainedStruct *link, size_t index)
 {
     const WGPUShaderSourceGLSL *glsl = (const WGPUShaderSourceGLSL *)link;
-    return (uint32_t)link->sType == WGPUSType_ShaderSourceGLSL && !glsl->defineCount
-               ? glsl->code
-               : (WGPUStringView){0};
+    if ((uint32_t)link->sType != WGPUSType_ShaderSourceGLSL || index > glsl->defineCount)
+        return (WGPUStringView){0};
+    WGPUStringView text = index ? glsl->defines[index - 1].value : glsl->code;
+    return text.data ? text : (WGPUStringView){"", 0};
 }
 
 uint64_t ul_backend_bytes_per_query(const WGPUQuerySetDescriptor *descriptor)

@@ -91,6 +91,13 @@ void ul_pages_give_back(ul_pages *pages, void *block, uint64_t size)
     }
 }
 
+void ul_pages_expect(void *start, uint64_t size, bool dense)
+{
+    const uintptr_t from = in_pages((uintptr_t)start), to = (uintptr_t)start + size;
+    if (to > from)
+        madvise((void *)from, to - from, dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
 void ul_pages_close(ul_pages *pages)
 {
     UL_ARRAY_EACH (region, left, &pages->regions)

@@ -12,6 +12,11 @@ void ul_pages_give_back(ul_pages *pages, void *block, uint64_t size)
     (void)pages, (void)block, (void)size;
 }
 
+void ul_pages_expect(void *start, uint64_t size, bool dense)
+{
+    (void)start, (void)size, (void)dense;
+}
+
 void ul_pages_close(ul_pages *pages)
 {
     (void)pages;

@@ -1,19 +1,38 @@
 /* A page need have no threads. */
 #include "layer/support/worker.h"
 
-size_t ul_spare_cores(void)
+bool ul_thread_spawn(pthread_t *thread, void (*run)(void *context), void *context)
+{
+    (void)thread, (void)run, (void)context;
+    return false;
+}
+
+bool ul_is_own_thread(void)
+{
+    return false;
+}
+
+unsigned ul_fork_count(void)
 {
     return 0;
 }
 
-void ul_worker_start(ul_worker *worker, void (*job)(void *), void *context, bool worth_a_thread)
+bool ul_background_begin(void)
 {
-    (void)worth_a_thread;
-    *worker = (ul_worker){.job = job, .context = context, .done = true};
-    job(context);
+    return true;
 }
 
-void ul_worker_join(ul_worker *worker)
+void ul_background_end(void)
 {
-    (void)worker;
+}
+
+void ul_job_start(ul_job *job)
+{
+    (void)job;
+}
+
+void ul_job_finish(ul_job *job)
+{
+    for (; job->done < job->pieces; job->done++)
+        job->run(job->context, job->done);
 }

@@ -1,0 +1,34 @@
+/* Brings the bytes of mappable buffers to the host. A *fetch* is one readback for several of them.
+ *
+ * It rides in the submission that fills them, since a map nearly always follows. So the map neither
+ * costs a submission nor waits for later work. Where that guess fails, all the maps that are
+ * pending share a fetch of their own. */
+#pragma once
+
+#include "layer/commands/encoder.h"
+#include "layer/queue/state.h"
+
+typedef struct ul_fetch ul_fetch;
+
+/* For commands that are about to be submitted. NULL if there is nothing to fetch, or no way to;
+ * otherwise `*behind` is to be submitted behind them, and ul_fetch_end_ride called. */
+ul_fetch *ul_fetch_begin_ride(ul_device *device, size_t count, ul_finished *const *commands,
+                              WGPUCommandBuffer *behind);
+void ul_fetch_end_ride(ul_fetch *fetch, WGPUCommandBuffer behind, bool submitted);
+
+/* Whether the range of the buffer's pending map is in its `host`, or on its way there. */
+bool ul_map_is_fetched(const ul_buffer *buffer);
+/* For the pending maps that are not. One that fails gets an error. */
+void ul_fetch_for_maps(ul_device *device);
+
+/* Takes in those that have arrived, if a map wants them or nothing can any more. */
+void ul_collect_fetches(ul_device *device);
+/* Also small ones that nobody has asked for. Returns when it is next due, or UL_NEVER. */
+uint64_t ul_collect_fetches_in_background(ul_device *device);
+void ul_drop_fetches(ul_device *device);
+
+/* For a buffer whose bytes change, or are no longer wanted. */
+void ul_forget_host_copy(ul_buffer *buffer);
+/* After a loss. Bytes that the program has read go into the journal, so that the work behind them
+ * need not run again for their sake. */
+void ul_keep_what_was_read(ul_device *device);
