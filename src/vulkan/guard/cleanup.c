@@ -25,7 +25,6 @@ static unsigned window_users;
 /* The threads that are destroying something, and when the last of them began. */
 static unsigned destroying;
 static uint64_t destroying_since;
-static bool exiting;
 static pid_t process;
 
 __attribute__((constructor)) static void prepare(void)
@@ -53,15 +52,11 @@ static void stop_at_exit(void)
     if (getpid() != process)
         return;
     pthread_mutex_lock(&lock);
-    exiting = true;
+    for (ul_guarded *device = first_working; device; device = device->cleanup.next_working)
+        device->cleanup.abandoned = true;
     while (destroying > 0 && wait_until(destroying_since + MOMENT))
         continue;
     pthread_mutex_unlock(&lock);
-}
-
-static bool may_go_on(const ul_cleanup *cleanup)
-{
-    return !exiting && !cleanup->abandoned;
 }
 
 /* A driver may admit a loss while a thread of its own still works through earlier submissions,
@@ -92,7 +87,7 @@ static void drain(ul_guarded *device, uint64_t unused)
     while (result == VK_TIMEOUT) {
         result = ul_work_ask(device, true);
         pthread_mutex_lock(&lock);
-        const bool going = may_go_on(cleanup);
+        const bool going = !cleanup->abandoned;
         cleanup->busy = result == VK_TIMEOUT;
         pthread_mutex_unlock(&lock);
         if (!going)
@@ -150,7 +145,7 @@ static void step_in(bool destroyed)
 static void do_chores(ul_guarded *device)
 {
     ul_cleanup *cleanup = &device->cleanup;
-    while (may_go_on(cleanup) && cleanup->next_chore < cleanup->chores.count) {
+    while (!cleanup->abandoned && cleanup->next_chore < cleanup->chores.count) {
         const task next = UL_ARRAY_AT(task, &cleanup->chores, cleanup->next_chore);
         /* The program may have closed its display since it let go of this swapchain. */
         if (next.run == destroy_swapchain && window_users == 0) {
@@ -162,7 +157,7 @@ static void do_chores(ul_guarded *device)
         next.run(device, next.handle);
         step_in(next.run != drain);
     }
-    if (!may_go_on(cleanup))
+    if (cleanup->abandoned)
         return; /* It stays listed, and whatever is destroyed later is left undone too. */
 
     ul_guarded **link = &first_working;

@@ -19,7 +19,7 @@ typedef struct ul_cleanup {
     uint64_t began;      /* When the drain did, or 0. */
     bool busy, drained, completed;
     bool closed, gone;    /* By the backend, and by the driver. */
-    bool abandoned;       /* Its instance is gone, so the driver must not be called again. */
+    bool abandoned;       /* Its instance or the process is ending, and its chores with it. */
     bool holds_swapchain; /* One is among the chores. */
 
     bool working; /* It has a thread, and is in the list of those that do. */
