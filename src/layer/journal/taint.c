@@ -52,6 +52,7 @@ static void act_on_taint(ul_resource *resource)
         return;
     if (frame) {
         ul_as_texture(resource)->unshown = true;
+        resource->bytes_lost = resource->on_canvas && is_tainted(resource);
     } else if (resource->readable) {
         resource->bytes_lost = true;
     } else if (kept) {

@@ -152,6 +152,8 @@ bool ul_surface_apply_config(ul_surface *surface, bool restoring)
         surface->added_usage = !ul_quirk.frames_expire && (offer.usages & COPY_USAGE) == COPY_USAGE
                                    ? COPY_USAGE & ~config.usage
                                    : 0;
+        if (ul_quirk.frames_expire && restoring) /* To show the last frame again. */
+            config.usage |= WGPUTextureUsage_CopyDst;
         config.usage |= surface->added_usage;
         config.device = device->base.twin;
         /* The page may have resized the canvas since, and zero leaves it so. */
@@ -239,7 +241,10 @@ static ul_texture *open_frame(ul_surface *surface, WGPUTexture twin)
     }
     ul_object *object = &frame->resource.base;
     ul_texture_init(frame, &descriptor);
-    frame->added_usage = surface->added_usage;
+    /* A browser's is drawn again offscreen after a loss, and copied from there. */
+    if (!ul_quirk.frames_expire)
+        frame->added_usage = surface->added_usage;
+    frame->resource.on_canvas = ul_quirk.frames_expire;
     frame->surface = surface;
     frame->acquired = twin != NULL;
     frame->unshown = !twin;

@@ -50,7 +50,8 @@ typedef struct ul_resource {
     struct ul_source *source;
     bool divisible;  /* Part of a cell can be read back. */
     bool readable;   /* The program can map it for reading. */
-    bool bytes_lost; /* A loss took those of a readable one, and it has not been written since. */
+    bool on_canvas;  /* A browser's frame, which is shown again after a loss. */
+    bool bytes_lost; /* A loss took those of either kind, and it has not been written since. */
 
     atomic_bool destroyed;
     bool twin_destroyed; /* Lags behind `destroyed` during a replay. */
@@ -147,7 +148,7 @@ bool ul_resource_is_kept(const ul_resource *resource);
 /* Whether a recovery brings its contents back, if it can. A read in flight deserves the try. */
 static inline bool ul_resource_is_replayed(const ul_resource *resource)
 {
-    return ul_resource_is_kept(resource) || resource->readable;
+    return ul_resource_is_kept(resource) || resource->readable || resource->on_canvas;
 }
 
 static inline uint64_t ul_shape_bytes(ul_shape shape)

@@ -3,6 +3,7 @@
 #include "common/notice.h"
 #include "layer/api/call.h"
 #include "layer/api/queue.h"
+#include "layer/api/web/last_frame.h"
 #include "layer/checkpoint/scheduler.h"
 #include "layer/queue/requests.h"
 #include "layer/recovery/hooks.h"
@@ -15,7 +16,29 @@ enum {
     PUMP_WHILE_LOST_MS = 16
 };
 
-static ul_array devices; /* Those that have not ended. NULL where one has. */
+typedef struct pumped {
+    ul_device *device; /* NULL once it has ended. */
+    bool told_unprotected;
+} pumped;
+
+static ul_array devices;
+
+static pumped *find(const ul_device *device)
+{
+    UL_ARRAY_EACH (pumped, slot, &devices)
+        if (slot->device == device)
+            return slot;
+    return NULL;
+}
+
+static void tell_if_unprotected(ul_device *device)
+{
+    pumped *slot = ul_device_is_protected(device) ? NULL : find(device);
+    if (!slot || slot->told_unprotected)
+        return;
+    slot->told_unprotected = true;
+    ul_page_dispatch((WGPUDevice)device, "unlost:unprotected", device->unprotected_reason);
+}
 
 static void pump_device(ul_device *device)
 {
@@ -33,6 +56,7 @@ static void pump_device(ul_device *device)
         ul_requests_deliver(device);
     }
 
+    tell_if_unprotected(device);
     if (device->state == UL_ENDED)
         ul_host_remove_device(device);
     else if (device->state != UL_RUNNING)
@@ -45,8 +69,8 @@ static void pump_device(ul_device *device)
 static void pump(void)
 {
     for (size_t i = 0; i < devices.count; i++)
-        if (UL_ARRAY_AT(ul_device *, &devices, i))
-            pump_device(UL_ARRAY_AT(ul_device *, &devices, i));
+        if (UL_ARRAY_AT(pumped, &devices, i).device)
+            pump_device(UL_ARRAY_AT(pumped, &devices, i).device);
 }
 
 bool ul_host_read_settings(ul_settings *settings)
@@ -58,37 +82,31 @@ bool ul_host_read_settings(ul_settings *settings)
     }
     if (!getenv("UNLOST_DEADLINE"))
         settings->deadline_ms = DEADLINE_MS;
-    settings->memory_bytes = UINT64_MAX;
+    if (!getenv("UNLOST_MEMORY_BUDGET"))
+        settings->memory_bytes = UINT64_MAX;
     ul_backend_on_wake(pump);
     return true;
 }
 
 static void on_lost(WGPUDevice device, unlost_loss_reason reason, const char *message, void *unused)
 {
-    (void)device, (void)reason, (void)unused;
-    ul_page_dispatch("unlost:lost", message);
+    (void)reason, (void)unused;
+    ul_page_dispatch(device, "unlost:lost", message);
 }
 
 static void on_recovered(WGPUDevice device, void *unused)
 {
-    (void)device, (void)unused;
-    ul_page_dispatch("unlost:recovered", "");
-}
-
-static ul_device **find(const ul_device *device)
-{
-    UL_ARRAY_EACH (ul_device *, slot, &devices)
-        if (*slot == device)
-            return slot;
-    return NULL;
+    (void)unused;
+    ul_show_last_frames(ul_as_device(device));
+    ul_page_dispatch(device, "unlost:recovered", "");
 }
 
 bool ul_host_add_device(ul_device *device)
 {
-    ul_device **slot = find(NULL);
-    slot = slot ? slot : (ul_device **)ul_array_push(&devices, sizeof(ul_device *));
+    pumped *slot = find(NULL);
+    slot = slot ? slot : ul_array_push(&devices, sizeof *slot);
     if (slot)
-        *slot = device;
+        *slot = (pumped){.device = device};
     return slot && ul_hook_add(device, (ul_hook){.listener = {.on_lost = on_lost,
                                                               .on_recovered = on_recovered}});
 }
@@ -96,10 +114,10 @@ bool ul_host_add_device(ul_device *device)
 /* A failure is told here, since a listener would not hear of one that followed no loss. */
 void ul_host_remove_device(ul_device *device)
 {
-    ul_device **slot = find(device);
+    pumped *slot = find(device);
     if (!slot)
         return;
-    *slot = NULL;
+    slot->device = NULL;
     if (ul_device_must_end(device) && !ul_device_is_destroyed(device))
-        ul_page_dispatch("unlost:failed", device->failure_reason);
+        ul_page_dispatch((WGPUDevice)device, "unlost:failed", device->failure_reason);
 }

@@ -20,7 +20,7 @@ EM_JS(void, ul_queue_microtask, (void), {
 });
 
 /* Later, so that a listener may call into the program. */
-EM_JS(void, ul_page_dispatch, (const char *type, const char *message), {
+EM_JS(void, ul_page_dispatch, (WGPUDevice device, const char *type, const char *message), {
     const event = new CustomEvent(UTF8ToString(type), {'detail': {'message': UTF8ToString(message)}});
     queueMicrotask(() => globalThis.dispatchEvent(event));
 });

@@ -34,5 +34,5 @@ void ul_backend_wake_in(uint32_t milliseconds);
 /* For JavaScript to call. */
 void ul_run_microtask(void);
 
-/* Dispatches a DOM event on the global object. */
-void ul_page_dispatch(const char *type, const char *message);
+/* Dispatches a DOM event on the global object. Only the JavaScript package looks at `device`. */
+void ul_page_dispatch(WGPUDevice device, const char *type, const char *message);
