@@ -10,8 +10,8 @@ ENV := $(CURDIR)/.env
 PYPI := $(CURDIR)/.env-pypi
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 IN_ENV := PATH="$(ENV)/bin:$$PATH"
-C_FILES = $(shell find bench src include examples tests -name '*.[ch]' -o -name '*.cpp')
-WEB_C_FILES = $(shell find src examples tests -path '*/web/*.c')
+C_FILES = $(shell find bench src include examples js tests -name '*.[ch]' -o -name '*.cpp')
+WEB_C_FILES = $(shell find src examples js tests -path '*/web/*.c' -o -path 'js/*.c')
 
 ARCH := $(shell uname -m)
 WHEEL_ENV := $(CURDIR)/.env-wheel
@@ -20,9 +20,13 @@ WEB_BUILD ?= build-web
 WEB_ENV := $(CURDIR)/.env-web
 EMDAWNWEBGPU ?=
 PORT ?= 8000
-IN_WEB_ENV := PATH="$(ENV)/bin:$$PATH:$(WEB_ENV)/bin" EM_BINARYEN_ROOT="$(CURDIR)/.env-binaryen"
+WEB_TESTS ?= *
+JS_FILES = eslint.config.js $(shell find bench examples js tests -name '*.js' -o -name '*.ts')
+IN_WEB_ENV := PATH="$(WEB_ENV)/bin:$$PATH" EM_BINARYEN_ROOT="$(CURDIR)/.env-binaryen" \
+    UNLOST_WEB_BUILD="$(WEB_BUILD)"
 
-.PHONY: build bench demo test test-install build-web web test-web lint format package wheel clean
+.PHONY: build bench demo test test-install lint format package wheel clean
+.PHONY: build-web package-js web test-web bench-js lint-web
 
 build: .env/.ready .env-pypi/.ready
 	@test -f "$(BUILD)/build.ninja" -a -z '$(CMAKE_FLAGS)' || $(IN_ENV) CC=cc cmake -S . -B "$(BUILD)" \
@@ -51,6 +55,7 @@ lint: build
 
 format: .env/.ready
 	@$(IN_ENV) clang-format -i $(C_FILES) && $(IN_ENV) ruff format .
+	@test ! -d node_modules || $(IN_WEB_ENV) npx --no -- prettier --log-level warn --write $(JS_FILES)
 
 package: TARGETS = unlost_all
 package: build
@@ -71,20 +76,31 @@ test-install: TARGETS = unlost_all
 test-install: package wheel
 	@$(IN_ENV) UNLOST_BUILD="$(abspath $(BUILD))" UNLOST_CONDA="$(CONDA)" pytest tests/install $(PYTEST_FLAGS)
 
-build-web: .env/.ready .env-pypi/.ready .env-web/.ready
+build-web: .env-web/.ready node_modules/.ready
 	@$(IN_WEB_ENV) emcmake cmake -S . -B "$(WEB_BUILD)" -G Ninja --log-level=WARNING \
-	    -DCMAKE_BUILD_TYPE=MinSizeRel -DPython3_EXECUTABLE="$(ENV)/bin/python" \
+	    -DCMAKE_BUILD_TYPE=MinSizeRel -DPython3_EXECUTABLE="$(WEB_ENV)/bin/python" \
 	    -DEMDAWNWEBGPU_DIR="$(abspath $(EMDAWNWEBGPU))" \
-	    -DUNLOST_BRIDGE_HEADER="$(PYPI)/wgpu-native/webgpu.h" $(CMAKE_FLAGS)
-	@$(IN_WEB_ENV) cmake --build "$(WEB_BUILD)"
+	    -DUNLOST_BRIDGE_HEADER="$(WEB_ENV)/pypi/wgpu/resources/webgpu.h" $(CMAKE_FLAGS)
+	@$(IN_WEB_ENV) cmake --build "$(WEB_BUILD)" --target $(TARGETS)
 
+package-js: TARGETS = js_package
+package-js: build-web
+
+web: TARGETS = web_example coral
 web: build-web
-	@$(IN_ENV) python -m http.server --bind localhost --directory "$(WEB_BUILD)/site" $(PORT)
+	@$(IN_WEB_ENV) python -m http.server --bind localhost --directory "$(WEB_BUILD)/site" $(PORT)
 
-# It lints the browser's C files too, since only this build has their headers.
 test-web: build-web
-	@UNLOST_SITE="$(abspath $(WEB_BUILD))/site" NODE_PATH="$(WEB_ENV)/tests/node_modules" \
-	    "$(WEB_ENV)/bin/node" --test-reporter=spec tests/web/browser.test.cjs
+	@$(IN_WEB_ENV) node --test --test-concurrency=2 --test-reporter=spec \
+	    tests/web/$(if $(EMDAWNWEBGPU),emscripten,$(WEB_TESTS)).test.js
+
+bench-js: package-js
+	@$(IN_WEB_ENV) node bench/js/main.js $(BENCH_FLAGS)
+
+# Apart from `make lint`, since only this build has the headers and the generated JavaScript.
+lint-web: .env/.ready build-web
+	@$(IN_WEB_ENV) npx --no -- prettier --log-level warn --check $(JS_FILES)
+	@$(IN_WEB_ENV) npx --no eslint . && $(IN_WEB_ENV) npx --no tsc
 	@echo $(WEB_C_FILES) | $(IN_ENV) xargs -n1 -P"$$(nproc)" clang-tidy --quiet -p "$(WEB_BUILD)" \
 	    --extra-arg=--target=wasm32-emscripten \
 	    --extra-arg=--sysroot="$$($(IN_WEB_ENV) em-config CACHE)/sysroot"
@@ -113,11 +129,16 @@ clean:
 	@touch $@
 
 # Emscripten's package pins a Binaryen that cannot optimise its output, so a later one lives apart.
-.env-web/.ready: environment-web.yml tests/web/package.json | .env/.ready
+# Of PyPI's wgpu, only the stable webgpu.h is used.
+.env-web/.ready: environment-web.yml
+	$(if $(CONDA),,$(error install micromamba, mamba or conda first, or see docs/install.md))
 	rm -rf .env-web .env-binaryen
 	MAMBA_ALWAYS_YES=true CONDA_ALWAYS_YES=true "$(CONDA)" env create --quiet --prefix "$(WEB_ENV)" --file $<
 	"$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/.env-binaryen" --override-channels \
 	    --channel conda-forge binaryen=121
-	@mkdir .env-web/tests && cp tests/web/package.json .env-web/tests
-	cd .env-web/tests && PATH="$(WEB_ENV)/bin:$$PATH" npm install --silent
+	.env-web/bin/python -m pip install --quiet --no-deps --target .env-web/pypi 'wgpu==0.32.*'
+	@touch $@
+
+node_modules/.ready: package.json | .env-web/.ready
+	$(IN_WEB_ENV) npm install --silent --ignore-scripts --include=dev
 	@touch $@

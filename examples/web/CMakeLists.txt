@@ -1,10 +1,19 @@
-add_custom_command(OUTPUT coral_wgsl.h DEPENDS ../coral.wgsl
-                   COMMAND ${CMAKE_COMMAND} -DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/../coral.wgsl
-                           -DOUTPUT=coral_wgsl.h -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-add_library(coral_objects OBJECT coral.c coral_wgsl.h)
-target_include_directories(coral_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(coral_objects PUBLIC webgpu_bindings)
+add_subdirectory(c)
+if(EMDAWNWEBGPU_DIR)
+  return()
+endif()
 
-add_executable(coral button.c)
-target_link_libraries(coral PRIVATE coral_objects unlost::unlost)
-configure_file(index.html ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/index.html COPYONLY)
+# The page of `make web`.
+set(site ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+foreach(page index.html bare-scene.html protected-scene.html)
+  configure_file(${page} ${site}/${page} COPYONLY)
+endforeach()
+add_custom_command(
+  OUTPUT ${site}/galaxy.js ${site}/unlost.js
+  COMMAND ${PROJECT_SOURCE_DIR}/node_modules/.bin/esbuild ${CMAKE_CURRENT_SOURCE_DIR}/galaxy.js --bundle
+          --format=esm --minify --log-level=warning --outfile=${site}/galaxy.js
+  COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_BINARY_DIR}/package/unlost.js ${site}
+  DEPENDS galaxy.js js_package ${PROJECT_BINARY_DIR}/package/unlost.js
+  COMMENT "Bundling the example"
+  VERBATIM)
+add_custom_target(web_example ALL DEPENDS ${site}/galaxy.js)

@@ -1,8 +1,1 @@
-# The same program without the layer, to show that a crash is fatal to it, and to weigh the layer.
-add_executable(bare)
-target_link_libraries(bare PRIVATE coral_objects)
-
-add_executable(promises promises.c stage.c)
-target_link_libraries(promises PRIVATE unlost::unlost webgpu_bindings)
-target_link_options(promises PRIVATE -sEXIT_RUNTIME)
-configure_file(promises.html ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/promises.html COPYONLY)
+add_subdirectory(emscripten)

@@ -1,5 +1,5 @@
-/* Grows the coral of ../coral.c on a canvas, then prints a checksum of its cells. This is a plain
- * webgpu.h program, and its state is never anywhere but on the GPU.
+/* Grows the coral of ../../coral.c on a canvas, then prints a checksum of its cells. This is a
+ * plain webgpu.h program, and its state is never anywhere but on the GPU.
  *
  * usage: coral [FRAMES] */
 #include "coral.h"

@@ -1,27 +1,18 @@
-// Runs the pages in UNLOST_SITE in real Chromium, on its software GPU.
-const assert = require('node:assert/strict');
-const {execSync} = require('node:child_process');
-const {readFileSync} = require('node:fs');
-const {join} = require('node:path');
-const {test} = require('node:test');
-const {setTimeout: sleep} = require('node:timers/promises');
-const {gzipSync} = require('node:zlib');
-const {chromium} = require('playwright-core');
-const {PNG} = require('pngjs');
+// C programs that Emscripten links with the layer, on the bridge or on emdawnwebgpu.
+import assert from 'node:assert/strict';
+import {readFileSync} from 'node:fs';
+import {join} from 'node:path';
+import {test} from 'node:test';
+import {setTimeout as sleep} from 'node:timers/promises';
+import {gzipSync} from 'node:zlib';
+import {BUILD, TIMEOUT_MS, launch as launchBrowser, picture} from './harness.js';
 
-const SITE = process.env.UNLOST_SITE;
 const FRAMES = 16;
-const TIMEOUT_MS = 90000;
-const SOFTWARE_GPU = ['--enable-unsafe-webgpu', '--enable-features=Vulkan',
-                      '--use-vulkan=swiftshader', '--use-angle=swiftshader'];
-const NEVER_BLOCK = ['--disable-domain-blocking-for-3d-apis', '--disable-gpu-process-crash-limit'];
 
-async function launch(t, args = NEVER_BLOCK) {
-  const executablePath = process.env.CHROMIUM ?? execSync('command -v chromium').toString().trim();
-  const browser = await chromium.launch({executablePath, args: [...SOFTWARE_GPU, ...args]});
-  t.after(() => browser.close());
-  const session = await browser.newBrowserCDPSession();
-  return {browser, crash: () => session.send('Browser.crashGpuProcess')};
+async function launch(t, options) {
+  const browser = await launchBrowser(options);
+  t.after(browser.close);
+  return {browser, crash: browser.crash};
 }
 
 // In the page: logs unlost's events, and lets the program have only the frames that the test allows.
@@ -30,38 +21,37 @@ function instrument() {
     addEventListener(type, () => console.log(type));
   // A corner of the picture is enough, and the whole takes a software GPU seconds.
   addEventListener('DOMContentLoaded', () =>
-    Object.assign(document.querySelector('canvas'), {width: 320, height: 180}));
+    Object.assign(document.querySelector('canvas'), {width: 320, height: 180}),
+  );
   const request = requestAnimationFrame;
   let waiting;
-  window.requestAnimationFrame = (callback) => { waiting = callback; };
+  window.requestAnimationFrame = (callback) => {
+    waiting = callback;
+  };
   window.allowFrames = async (count) => {
     while (count > 0) {
-      await new Promise((done) => request((time) => {
-        count -= !!waiting;
-        waiting?.(time);
-        done();
-      }));
+      await new Promise((done) =>
+        request((time) => {
+          count -= !!waiting;
+          waiting?.(time);
+          done();
+        }),
+      );
     }
     console.log('drawn');
   };
 }
 
-// Every request is answered from the folder, so there is no server.
-async function open(browser, path, program = 'coral') {
-  const page = await browser.newPage({viewport: {width: 800, height: 600}});
-  page.setDefaultTimeout(TIMEOUT_MS);
-  const lines = [];
-  page.on('console', (message) => lines.push(message.text()));
-  page.on('pageerror', (error) => lines.push(`failed with ${error.message} ${error.stack}`));
-  await page.route('**/*', (route) => route.fulfill({
-    path: join(SITE, new URL(route.request().url()).pathname.replace('coral.js', `${program}.js`))}));
-  await page.addInitScript(instrument);
-  await page.goto(`http://localhost/${path}`);
-
+async function open(browser, path) {
+  const page = await browser.open(`build/site/${path}`, {before: instrument, spied: false}),
+    {lines} = page;
   const count = (pattern) => lines.filter((line) => pattern.test(line)).length;
   async function hear(pattern, times = 1, timeout = TIMEOUT_MS) {
     for (const end = Date.now() + timeout; count(pattern) < times; await sleep(20))
-      assert(Date.now() < end && !count(/^failed/), `no ${pattern} in:\n${lines.join('\n')}`);
+      assert(
+        Date.now() < end && !count(/^failed/) && !page.errors.length,
+        `no ${pattern} in:\n${[...lines, ...page.errors].join('\n')}`,
+      );
     assert(!count(/^failed/), lines.join('\n'));
     return lines.findLast((line) => pattern.test(line));
   }
@@ -73,15 +63,14 @@ async function open(browser, path, program = 'coral') {
   return {page, lines, count, hear, frames};
 }
 
-const openCoral = (browser, program) => open(browser, `index.html?frames=${FRAMES}`, program);
+const openCoral = (browser, program = 'coral') => open(browser, `${program}.html?frames=${FRAMES}`);
 
 async function outcomeOf({page, hear, frames}) {
   const checksum = await hear(/checksum/);
   await frames(2);
-  const screenshot = await page.screenshot({clip: await page.locator('canvas').boundingBox()});
+  const {pixels, colours} = await picture(page);
   await page.close();
-  const pixels = PNG.sync.read(screenshot).data;
-  assert(new Set(new Uint32Array(pixels.buffer)).size > 1000, 'the canvas shows no coral');
+  assert(colours > 1000, 'the canvas shows no coral');
   return {checksum, pixels};
 }
 
@@ -133,7 +122,7 @@ async function provokeBlock(run, crash) {
 }
 
 test('while Chromium blocks the GPU, the page says so after ten seconds', async (t) => {
-  const {browser, crash} = await launch(t, []);
+  const {browser, crash} = await launch(t, {blocks: true});
   const run = await openCoral(browser);
   await provokeBlock(run, crash);
   assert(await run.page.getByRole('alert').isHidden());
@@ -144,11 +133,15 @@ test('while Chromium blocks the GPU, the page says so after ten seconds', async 
   }
   assert.match(await run.page.getByRole('alert').textContent(), /Waiting for a new one/);
 
-  await t.test('and it recovers when the block ends', {skip: !process.env.UNLOST_TEST_SLOW}, async () => {
-    await run.hear(/unlost:recovered/, 2, 180000);
-    assert(await run.page.getByRole('alert').isHidden());
-    await assertSameAsUnbroken(browser, run);
-  });
+  await t.test(
+    'and it recovers when the block ends',
+    {skip: !process.env.UNLOST_TEST_SLOW},
+    async () => {
+      await run.hear(/unlost:recovered/, 2, 180000);
+      assert(await run.page.getByRole('alert').isHidden());
+      await assertSameAsUnbroken(browser, run);
+    },
+  );
 });
 
 test('a failed recovery is shown at once', async (t) => {
@@ -160,12 +153,15 @@ test('a failed recovery is shown at once', async (t) => {
     Module._lose_device();
   });
   await run.hear(/unlost:failed/);
-  assert.match(await run.page.getByRole('alert').textContent(), /lost for good: .*3 times in a row/);
+  assert.match(
+    await run.page.getByRole('alert').textContent(),
+    /lost for good: .*3 times in a row/,
+  );
 });
 
 test('promises', async (t) => {
   const {browser} = await launch(t);
-  const source = readFileSync(join(__dirname, 'promises.c'), 'utf8');
+  const source = readFileSync(join(import.meta.dirname, 'emscripten/promises.c'), 'utf8');
   const scenarios = [...source.matchAll(/^ {4}\{"([a-z-]+)",/gm)].map((match) => match[1]);
   assert(scenarios.includes('after-main'));
   for (const name of scenarios) {
@@ -180,7 +176,7 @@ test('promises', async (t) => {
 });
 
 test('the layer adds under 80 KB to a gzipped .wasm', (t) => {
-  const weigh = (name) => gzipSync(readFileSync(join(SITE, name)), {level: 9}).length;
+  const weigh = (name) => gzipSync(readFileSync(join(BUILD, 'site', name)), {level: 9}).length;
   const added = weigh('coral.wasm') - weigh('bare.wasm');
   t.diagnostic(`${added} bytes`);
   assert(added < 80000);

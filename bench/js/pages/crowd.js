@@ -1,0 +1,25 @@
+// three.js with a thousand meshes, each with a draw and a uniform write of its own.
+import * as THREE from 'three/webgpu';
+
+const renderer = new THREE.WebGPURenderer({canvas: document.querySelector('canvas')});
+await renderer.init();
+if (!renderer.backend.isWebGPUBackend) throw Error('no WebGPU');
+
+const scene = new THREE.Scene(),
+  camera = new THREE.PerspectiveCamera(60).translateZ(24);
+const [shape, material] = [new THREE.OctahedronGeometry(0.4), new THREE.MeshNormalMaterial()];
+for (let i = 0; i < 1000; i++) {
+  const mesh = new THREE.Mesh(shape, material);
+  mesh.position
+    .set((i % 10) - 5, (Math.floor(i / 10) % 10) - 5, Math.floor(i / 100))
+    .multiplyScalar(1.5);
+  scene.add(mesh);
+}
+
+export async function step() {
+  await new Promise(requestAnimationFrame);
+  for (const mesh of scene.children) mesh.rotation.y += 0.02;
+  renderer.render(scene, camera);
+}
+
+export const finish = () => renderer.backend.device.queue.onSubmittedWorkDone();
