@@ -32,6 +32,11 @@ static ul_watch *disarm(void)
     return watch;
 }
 
+bool ul_guard_is_armed(void)
+{
+    return armed;
+}
+
 static void arm(void)
 {
     release(disarm());

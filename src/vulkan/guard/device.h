@@ -57,6 +57,7 @@ bool ul_guard_check(ul_guarded *device, VkResult result, const char *call);
 /* Flags the device, in the name of `call`, if the kernel says that it is lost. */
 void ul_guard_probe(ul_guarded *device, const char *call);
 
+bool ul_guard_is_armed(void);
 void ul_guard_let_go(ul_guarded *device);
 
 /* Says that an acquire on this thread left `fence` for the window system to signal. */

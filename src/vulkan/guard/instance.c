@@ -50,7 +50,9 @@ static VkResult list_extensions(VkPhysicalDevice gpu, const char *layer, uint32_
     VkResult result;
     UL_GUARD_RETRY(result, (*count = room, instance->next.EnumerateDeviceExtensionProperties(
                                                gpu, layer, count, extensions)));
-    if (result >= 0 || layer) {
+    if (layer || ul_guard_is_armed()) /* The loader asks, for a device, and handles an error. */
+        return result;
+    if (result >= 0) {
         atomic_compare_exchange_strong(&without_extensions, &gpu, NULL);
         return result;
     }
