@@ -16,9 +16,6 @@ typedef struct ul_watch {
     /* NULL while the device lives; then the name of the Vulkan call that first met the loss, with
      * its error if that was not VK_ERROR_DEVICE_LOST. Set before that call returns. */
     const char *_Atomic lost_in;
-    /* Why the driver refused the latest swapchain, or NULL if it did not. The backend then has one
-     * that is always out of date, or lost if its window is. */
-    const char *_Atomic swapchain_refusal;
 } ul_watch;
 
 typedef struct ul_guard_progress {
@@ -54,7 +51,9 @@ typedef struct ul_guard_api {
      * they may destroy swapchains, so the connection to the window system must be open. */
     bool (*await_old_devices)(uint64_t milliseconds);
 
-    /* Until it is called with NULL, a pipeline that the driver keeps refusing on this thread is no
-     * loss. The backend gets one that must never be used, and `*why` is set. */
+    /* Until it is called with NULL, `*why` is set if the driver keeps refusing this thread a
+     * pipeline or a swapchain. That is then no loss: the backend gets a pipeline that must never be
+     * used, or a swapchain that gives no frames. Meanwhile, a query about a surface that keeps
+     * failing gets the answer that this thread last had. */
     void (*catch_refusal)(const char **why);
 } ul_guard_api;

@@ -125,15 +125,17 @@ static bool adapt(ul_device *device, WGPUSurfaceConfiguration *config,
     return !ul_device_must_end(device);
 }
 
-/* The twin then counts as not configured, so each request for a frame asks again. */
-static bool was_refused(ul_surface *surface)
+/* False if the driver gives no swapchain. Each request for a frame then asks again. */
+static bool configure_twin(ul_surface *surface, const WGPUSurfaceConfiguration *config)
 {
-    const ul_watch *watch = surface->device->gpu.watch;
-    const char *refusal = watch ? watch->swapchain_refusal : NULL;
+    const char *refusal = NULL;
+    ul_guard_catch_refusal(&refusal);
+    ul_gpu.SurfaceConfigure(surface->base.twin, config);
+    ul_guard_catch_refusal(NULL);
     if (refusal && refusal != surface->refusal)
         ul_notice("a window gets no frames until the driver gives it a swapchain: %s", refusal);
     surface->refusal = refusal;
-    return refusal != NULL;
+    return !refusal && !ul_trap_sprung();
 }
 
 bool ul_surface_apply_config(ul_surface *surface, bool restoring)
@@ -159,8 +161,7 @@ bool ul_surface_apply_config(ul_surface *surface, bool restoring)
         /* The page may have resized the canvas since, and zero leaves it so. */
         if (surface->canvas.width)
             config.width = config.height = 0;
-        ul_gpu.SurfaceConfigure(twin, &config);
-        surface->twin_configured = !ul_trap_sprung() && !was_refused(surface);
+        surface->twin_configured = configure_twin(surface, &config);
     }
     if (offered)
         ul_gpu.SurfaceCapabilitiesFreeMembers(offer);

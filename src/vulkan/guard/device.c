@@ -117,6 +117,11 @@ static void when_done(ul_watch *watch, void (*then)(void *data), void *data)
     ul_cleanup_when_done(device_of(watch), then, data);
 }
 
+static void catch_refusal(const char **why)
+{
+    ul_guard_refusal = why;
+}
+
 static bool wants_instance(const VkInstanceCreateInfo *info)
 {
     const char *engine = info->pApplicationInfo ? info->pApplicationInfo->pEngineName : NULL;
@@ -181,5 +186,5 @@ UL_VK_EXPORT const ul_guard_api unlost_guard = {
     .give_up = give_up,
     .when_done = when_done,
     .await_old_devices = ul_cleanup_await_all,
-    .catch_refusal = ul_guard_catch_refusal,
+    .catch_refusal = catch_refusal,
 };

@@ -66,7 +66,6 @@ void ul_guard_note_acquire(VkFence fence);
 VkResult ul_guard_create_device(PFN_vkCreateDevice create, VkPhysicalDevice gpu,
                                 const VkDeviceCreateInfo *info, ul_vk_allocator allocator,
                                 VkDevice *device);
-void ul_guard_catch_refusal(const char **why);
 
 extern const ul_vk_hook ul_guard_instance_hooks[];
 extern const ul_vk_hook ul_guard_label_hooks[];

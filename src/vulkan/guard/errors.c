@@ -7,6 +7,7 @@
 #include "common/clock.h"
 
 const char ul_guard_dummy = 0;
+_Thread_local const char **ul_guard_refusal;
 
 bool ul_guard_tries_again(VkResult result, unsigned attempts)
 {

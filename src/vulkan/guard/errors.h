@@ -9,6 +9,9 @@
 extern const char ul_guard_dummy;
 #define UL_GUARD_DUMMY(Type) ((Type)(uintptr_t)&ul_guard_dummy)
 
+/* Where this thread's caller wants to hear of a refusal, or NULL. */
+extern _Thread_local const char **ul_guard_refusal;
+
 /* Pauses and returns true, unless `result` is a success or a loss, or the attempts are used up. */
 bool ul_guard_tries_again(VkResult result, unsigned attempts);
 

@@ -22,20 +22,52 @@ static void destroy_surface(VkInstance instance, VkSurfaceKHR surface, ul_vk_all
         ul_cleanup_destroy_surface(ul_vk_instance_of(instance), surface);
 }
 
-#define QUERY(name, surface, ...)                                                                  \
+/* wgpu aborts if a query fails while it configures a surface. The layer asks first, but the window
+ * may go between the two. With the earlier answers, it is the swapchain that is refused instead. */
+typedef struct answer {
+    VkSurfaceKHR surface;
+    uint32_t count;
+    uint64_t bytes[256];
+} answer;
+
+/* `count` is NULL for an answer that is one item; `items` is NULL when only the count is wanted. */
+static VkResult keep_or_repeat(answer *last, VkResult result, VkSurfaceKHR surface, uint32_t room,
+                               uint32_t *count, void *items, size_t item_size)
+{
+    const uint32_t given = count ? *count : 1;
+    if (result == VK_SUCCESS && items && given * item_size <= sizeof last->bytes) {
+        last->surface = surface;
+        last->count = given;
+        memcpy(last->bytes, items, given * item_size);
+    }
+    if (result >= 0 || !ul_guard_refusal || last->surface != surface)
+        return result;
+    const uint32_t repeated = items && room < last->count ? room : last->count;
+    if (items)
+        memcpy(items, last->bytes, repeated * item_size);
+    if (count)
+        *count = repeated;
+    return VK_SUCCESS;
+}
+
+#define QUERY(name, surface, count, items, ...)                                                    \
     static VkResult hook_##name(UL_VK_PARAMETERS(__VA_ARGS__))                                     \
     {                                                                                              \
+        static _Thread_local answer last;                                                          \
+        const uint32_t *given = (count);                                                           \
+        const uint32_t room = given && (items) ? *given : 1;                                       \
         VkResult result = VK_ERROR_SURFACE_LOST_KHR;                                               \
         if ((surface) != DUMMY)                                                                    \
             UL_GUARD_RETRY(result, ul_vk_instance_of(a)->next.name(UL_VK_ARGUMENTS(__VA_ARGS__))); \
-        return result;                                                                             \
+        return keep_or_repeat(&last, result, surface, room, count, items, sizeof *(items));        \
     }
-QUERY(GetPhysicalDeviceSurfaceSupportKHR, c, VkPhysicalDevice, uint32_t, VkSurfaceKHR, VkBool32 *)
-QUERY(GetPhysicalDeviceSurfaceCapabilitiesKHR, b, VkPhysicalDevice, VkSurfaceKHR,
+QUERY(GetPhysicalDeviceSurfaceSupportKHR, c, NULL, d, VkPhysicalDevice, uint32_t, VkSurfaceKHR,
+      VkBool32 *)
+QUERY(GetPhysicalDeviceSurfaceCapabilitiesKHR, b, NULL, c, VkPhysicalDevice, VkSurfaceKHR,
       VkSurfaceCapabilitiesKHR *)
-QUERY(GetPhysicalDeviceSurfaceFormatsKHR, b, VkPhysicalDevice, VkSurfaceKHR, uint32_t *,
+QUERY(GetPhysicalDeviceSurfaceFormatsKHR, b, c, d, VkPhysicalDevice, VkSurfaceKHR, uint32_t *,
       VkSurfaceFormatKHR *)
-QUERY(GetPhysicalDeviceSurfacePresentModesKHR, b, VkPhysicalDevice, VkSurfaceKHR, uint32_t *,
+QUERY(GetPhysicalDeviceSurfacePresentModesKHR, b, c, d, VkPhysicalDevice, VkSurfaceKHR, uint32_t *,
       VkPresentModeKHR *)
 
 static _Atomic VkPhysicalDevice without_extensions;

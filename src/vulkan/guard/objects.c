@@ -2,13 +2,6 @@
  * again. If it keeps failing, the device is flagged, and the call succeeds with a dummy. */
 #include "vulkan/guard/device.h"
 
-static _Thread_local const char **refusal;
-
-void ul_guard_catch_refusal(const char **why)
-{
-    refusal = why;
-}
-
 /* Defines made_NAME, which says whether the driver did the call. */
 #define ESSENTIAL(name, ...)                                                                       \
     static bool made_##name(UL_VK_PARAMETERS(__VA_ARGS__))                                         \
@@ -124,8 +117,9 @@ static bool compiled(ul_guarded *device, VkResult result, const char *call)
 {
     if (result < 0 && result != VK_ERROR_DEVICE_LOST)
         ul_guard_probe(device, call);
-    if (result < 0 && result != VK_ERROR_DEVICE_LOST && refusal && !ul_guard_is_lost(device))
-        *refusal = ul_guard_describe(call, result);
+    if (result < 0 && result != VK_ERROR_DEVICE_LOST && ul_guard_refusal &&
+        !ul_guard_is_lost(device))
+        *ul_guard_refusal = ul_guard_describe(call, result);
     else
         ul_guard_check(device, result, call);
     return result == VK_SUCCESS;
@@ -150,7 +144,7 @@ static VkResult create_shader(VkDevice handle, const VkShaderModuleCreateInfo *i
     {                                                                                              \
         ul_guarded *device = ul_guarded_of(a);                                                     \
         VkResult result = VK_INCOMPLETE;                                                           \
-        if (!refusal || !*refusal)                                                                 \
+        if (!ul_guard_refusal || !*ul_guard_refusal)                                               \
             UL_GUARD_RETRY(result, UL_GUARD_TRY(device, name, a, b, c, d, e, f));                  \
         if (!compiled(device, result, "vk" #name))                                                 \
             for (uint32_t i = 0; i < c; i++)                                                       \

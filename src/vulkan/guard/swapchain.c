@@ -46,7 +46,6 @@ static VkResult create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR
             break;
     }
     if (result == VK_SUCCESS) {
-        device->watch.swapchain_refusal = NULL;
         ul_cleanup_note_swapchain();
         return result;
     }
@@ -54,8 +53,8 @@ static VkResult create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR
         ul_guard_check(device, result, "vkCreateSwapchainKHR");
     else /* A loss may be behind a vaguer error, such as a failed initialisation. */
         ul_guard_probe(device, "vkCreateSwapchainKHR");
-    if (!ul_guard_is_lost(device))
-        device->watch.swapchain_refusal = ul_guard_describe("vkCreateSwapchainKHR", result);
+    if (ul_guard_refusal && !ul_guard_is_lost(device))
+        *ul_guard_refusal = ul_guard_describe("vkCreateSwapchainKHR", result);
     *swapchain = result == VK_ERROR_SURFACE_LOST_KHR ? WINDOWLESS : OUTDATED;
     return VK_SUCCESS;
 }

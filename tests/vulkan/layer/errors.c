@@ -152,6 +152,11 @@ TEST(configuring_a_surface_whose_window_is_lost_gives_a_status)
     test_faults("error=vkGetPhysicalDeviceSurfaceCapabilitiesKHR:1:always:-1000000000");
     screen_resize(&window, SMALL_SIDE + 1, SMALL_SIDE);
     assert_int_equal(ask_for_a_frame(&window), WGPUSurfaceGetCurrentTextureStatus_Lost);
+
+    /* The layer's own query is the first, and the second is the backend's. */
+    test_faults("error=vkGetPhysicalDeviceSurfaceCapabilitiesKHR:2:always:-1000000000");
+    screen_resize(&window, SMALL_SIDE, SMALL_SIDE);
+    assert_true(injected().misdeeds > 0);
     screen_close(&window);
     end_recovered(0);
 }
