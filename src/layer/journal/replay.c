@@ -189,6 +189,18 @@ static void check_proof(ul_replay *replay, ul_device *device)
     replay->witness = NULL;
 }
 
+const char UL_REPLAY_IS_SHORT[] = "its work could not be replayed: out of memory";
+
+/* A slice cannot be played twice, so a shortage, which may pass, needs another device. */
+static void fail(ul_device *device)
+{
+    char reason[32];
+    if (device->gpu.watch && ul_trap_summary(reason, sizeof reason) == UNLOST_ERROR_OUT_OF_MEMORY)
+        ul_device_mark_lost(device, UL_REPLAY_IS_SHORT);
+    else
+        ul_fail_to_restore(device, "its work could not be replayed");
+}
+
 bool ul_replay_advance(ul_replay *replay, ul_device *device)
 {
     if (replay->proof.index) {
@@ -210,7 +222,7 @@ bool ul_replay_advance(ul_replay *replay, ul_device *device)
         send_proof(replay, device);
     }
     if (ul_trap_sprung() && !ul_device_is_troubled(device))
-        ul_fail_to_restore(device, "its work could not be replayed");
+        fail(device);
     ul_trap_close(&trap);
     return false;
 }

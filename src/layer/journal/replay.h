@@ -21,3 +21,6 @@ void ul_replay_begin(ul_replay *replay, ul_device *device, bool careful);
 bool ul_replay_advance(ul_replay *replay, ul_device *device);
 /* Harmless if none is under way. */
 void ul_replay_end(ul_replay *replay, ul_device *device);
+
+/* The cause of the loss that a replay declares when it runs out of memory. */
+extern const char UL_REPLAY_IS_SHORT[];

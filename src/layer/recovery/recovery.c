@@ -129,6 +129,25 @@ static bool counts_towards_giving_up(const ul_device *device, const char *cause)
            cause != UL_ORIGIN_IS_BACK && !is_for_want_of_room(device, cause);
 }
 
+/* A new device that runs out of memory is like one that is refused: it gets a pause and another
+ * attempt, until the deadline. */
+static bool waits_for_memory(ul_device *device, const char *cause)
+{
+    ul_recovery *recovery = ul_recovery_of(device);
+    const ul_settings *settings = &device->settings;
+    if (!recovery->cause || !strcasestr(cause, "memory") || is_for_want_of_room(device, cause))
+        return false;
+    recovery->shortages++;
+    if (ul_now() - recovery->began < settings->deadline_ms * UL_MILLISECOND &&
+        (!settings->attempts || recovery->shortages < settings->attempts)) {
+        recovery->requested_delay_ms = settings->retry_delay_ms;
+        return true;
+    }
+    if (cause == UL_REPLAY_IS_SHORT)
+        ul_device_fail(device, UNLOST_ERROR_OUT_OF_MEMORY, "%s", cause);
+    return ul_device_must_end(device);
+}
+
 static void note_loss(ul_device *device)
 {
     ul_recovery *recovery = ul_recovery_of(device);
@@ -141,15 +160,17 @@ static void note_loss(ul_device *device)
     ul_checkpoints_of(device)->interrupted |= ul_checkpoints_of(device)->in_flight != NULL;
     recovery->requested = recovery->on_weaker_adapter = false;
 
+    bool counts = counts_towards_giving_up(device, cause) && !waits_for_memory(device, cause);
     if (!recovery->cause) {
         recovery->cause = cause;
+        recovery->shortages = 0;
         recovery->began = ul_now();
         ul_tell_lost(device, injected ? UNLOST_LOSS_INJECTED : UNLOST_LOSS_UNKNOWN, cause);
     }
     /* The work may only be long, and must not time out again. */
     recovery->after_hang |= cause == UL_HANG;
     ul_watchdog_set(device, !recovery->after_hang);
-    if (counts_towards_giving_up(device, cause))
+    if (counts)
         ul_count_loss(device, &recovery->losses, cause, injected);
     if (!ul_device_is_protected(device))
         ul_device_fail(device, UNLOST_ERROR_NOT_KEPT, "it was lost (%s) after %s", cause,

@@ -32,7 +32,8 @@ typedef struct ul_recovery {
     /* From a loss to the report of its end, further losses included: */
     const char *cause; /* NULL outside that time. */
     uint64_t began;
-    uint64_t lost_at; /* The journal's sequence. */
+    uint64_t shortages; /* New devices that ran out of memory. */
+    uint64_t lost_at;   /* The journal's sequence. */
     bool on_weaker_adapter;
     bool after_hang;
     uint64_t replay_began;

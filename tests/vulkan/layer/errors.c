@@ -112,6 +112,39 @@ TEST(a_brief_shortage_while_restoring_is_outlasted)
     end_recovered(2);
 }
 
+TEST(new_devices_that_run_out_of_memory_do_not_count_towards_giving_up)
+{
+    set("RETRY_DELAY", "1");
+    set("DEADLINE", "10min");
+    never_checkpoint();
+    begin(&simulation, 2);
+    test_faults("error_after=vkEndCommandBuffer:1:4:-2");
+    lose_and_poll();
+    assert_int_equal(injected().misdeeds, 4);
+    assert_int_equal(end_recovered(1).losses, 5);
+}
+
+/* Five errors outlast the guard's own attempts. */
+TEST(no_buffer_of_a_recovery_is_needed_at_the_first_attempt)
+{
+    set("RETRY_DELAY", "1");
+    set("DEADLINE", "10min");
+    never_checkpoint();
+    test_overlook_leaks(true); /* wgpu leaks what it had made of a device that then fails. */
+    bool fired = true;
+    for (unsigned buffer = 1; fired; buffer++) {
+        begin(&simulation, 2);
+        test_faults("error_after=vkCreateBuffer:%u:5:-2", buffer);
+        lose_and_poll();
+        fired = injected().misdeeds > 0;
+        assert_true(fired || buffer > 3);
+        test_no_faults();
+        lose_and_poll();
+        end_recovered(2);
+    }
+    test_overlook_leaks(false);
+}
+
 static WGPUSurfaceGetCurrentTextureStatus ask_for_a_frame(const screen *window)
 {
     WGPUSurfaceTexture frame = {0};
@@ -169,6 +202,9 @@ int main(void)
         CASE(a_pipeline_that_only_the_new_device_refuses_fails_by_name),
         CASE(an_error_that_lasts_fails_by_name),
         CASE(a_brief_shortage_while_restoring_is_outlasted),
+        CASE(new_devices_that_run_out_of_memory_do_not_count_towards_giving_up),
+        cmocka_unit_test_setup(no_buffer_of_a_recovery_is_needed_at_the_first_attempt,
+                               harness_setup),
         CASE(a_refused_swapchain_is_a_status_is_named_once_and_is_asked_for_again),
         CASE(configuring_a_surface_whose_window_is_lost_gives_a_status),
     };
