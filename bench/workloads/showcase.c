@@ -29,10 +29,13 @@ int main(int argc, char **argv)
                    &(unlost_scene_desc){.update = pose, .userdata = &showcase});
 
     showcase = ul_showcase_create(rig.engine, rig.scene);
-    ul_stage_desc stage = {.shadows = true, .shadow_type = UNLOST_SHADOW_ESM};
-    unlost_scene_get_bounds(rig.scene, &stage.bounds);
-    ul_stage_build(rig.engine, rig.scene, &stage);
-    const ul_orbit orbit = ul_orbit_framing(&ul_showcase_focus, 1);
+    const ul_stage_desc desc = {.shadows = true, .shadow_type = UNLOST_SHADOW_ESM};
+    ul_stage stage = ul_stage_build(rig.engine, rig.scene, &desc);
+    unlost_box bounds;
+    unlost_scene_get_bounds(rig.scene, &bounds);
+    ul_stage_fit(&stage, &bounds);
+    ul_orbit orbit = ul_first_orbit;
+    ul_orbit_frame(&orbit, &ul_showcase_focus, 1);
     const unlost_camera camera = ul_orbit_camera(&orbit);
     unlost_scene_set_camera(rig.scene, &camera);
 

@@ -38,7 +38,7 @@ static unlost_counters run(const program *what, conforming_cue cue, const output
 static void sweep(const program *what, conforming_cue cue, unsigned gap)
 {
     const output expected = bare_output(&(job){.program = what, .steps = STEPS});
-    uint64_t replayed = 0;
+    uint64_t recoveries = 0, replayed = 0;
     unsigned dropped = 0;
     unsigned map_failures = 0;
     unsigned double_losses = 0;
@@ -48,12 +48,14 @@ static void sweep(const program *what, conforming_cue cue, unsigned gap)
         const conforming_counters backend = conforming_get_counters();
         if (backend.losses == 0)
             break;
+        recoveries += layer.recoveries;
         replayed += layer.replayed_submissions;
         dropped += backend.dropped_submissions;
         map_failures += backend.unannounced_map_failures;
         double_losses += layer.losses == 2;
     }
     assert_true(cue.calls[0] > 3 * STEPS);
+    assert_true(recoveries > 0);
     if (test_stride() > 1) /* It may step over any of the following. */
         return;
     assert_true(replayed > 0);

@@ -1,5 +1,6 @@
-add_executable(random_programs
-  compute.c draws.c formats.c groups.c main.c maps.c misuse.c objects.c pipelines.c program.c
+file(GLOB analysis_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/layer/shaders/*.c)
+add_executable(random_programs ${analysis_sources}
+  books.c stores.c compute.c draws.c formats.c groups.c main.c maps.c misuse.c objects.c pipelines.c program.c
   queue.c readback.c render.c resources.c shaders.c transcript.c transfers.c trial.c)
 target_link_libraries(random_programs PRIVATE test_support unlost_checked)
 set_target_properties(random_programs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

@@ -72,6 +72,8 @@ static const char *missing_from(const trial_totals *t, trial_options options)
         return "contents that are not blank";
     if (t->programs.errors == 0)
         return "rejected calls";
+    if (t->programs.racing_reads == 0)
+        return "reads of racing work";
     if (options.bare)
         return NULL;
     if (t->checkpoints == 0 || t->spilled_bytes == 0)

@@ -186,7 +186,7 @@ typedef enum flaw {
 } flaw;
 
 typedef struct program_totals {
-    uint64_t submissions, errors, reads, blank_reads;
+    uint64_t submissions, errors, reads, blank_reads, racing_reads;
 } program_totals;
 
 typedef struct program {

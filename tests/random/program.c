@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "extras.h"
 #include "steps.h"
 
 enum {
@@ -82,7 +83,7 @@ static void choose_taste(program *p)
         p->command_weights[i] = 1 + skew(d, 5);
 }
 
-static void run_steps(program *p)
+static void run_steps(program *p, books *racing)
 {
     dice *d = &p->dice;
     unsigned weights[TEST_COUNT(steps)];
@@ -95,6 +96,8 @@ static void run_steps(program *p)
     for (; p->step < count && p->object_count < OBJECT_BUDGET; p->step++) {
         p->flaw = chance(d, flaw_percent) ? (flaw)between(d, LACKS_USAGE, BAD_RANGE) : FLAWLESS;
         steps[weighted(d, weights, TEST_COUNT(steps))].run(p);
+        if (racing)
+            keep_books(racing);
     }
     p->flaw = FLAWLESS;
 }
@@ -157,8 +160,13 @@ program_totals run_program(uint64_t seed, FILE *transcript, bool dump_bytes,
     open_device(p, hooks);
     prepare_readbacks(p);
 
-    run_steps(p);
+    books *racing = seed % 3 == 0 ? open_books(p, seed) : NULL;
+    run_steps(p, racing);
+    if (seed % 3 == 2)
+        check_stores(p, &(dice){.state = seed * 31});
     hooks->before_final_readback();
+    if (racing)
+        close_books(racing);
     read_everything(p);
     hooks->after_final_readback(p->gpu.device);
 

@@ -5,6 +5,7 @@
 
 #include "support/faults.h"
 
+#include "extras.h"
 #include "program.h"
 
 enum {
@@ -73,8 +74,8 @@ static void start_losses(void)
     const uint32_t late = chance(d, 30) ? between(d, 1, 10) : 0;
     const bool stillborn = chance(d, 5);
     char faults[128];
-    snprintf(faults, sizeof faults, "call=%u,%u late=%u stillborn=%d", first, second, late,
-             stillborn);
+    snprintf(faults, sizeof faults, "call=%u,%u late=%u stillborn=%d reorder=%d", first, second,
+             late, stillborn, RACING_GROUPS);
     remark("faults", faults);
     test_faults("%s", faults);
     plan.calls_per_loss = chance(d, 5) ? 150 : 1200;
@@ -178,6 +179,7 @@ static void add(trial_totals *totals, const program_totals *own)
     totals->programs.errors += own->errors;
     totals->programs.reads += own->reads;
     totals->programs.blank_reads += own->blank_reads;
+    totals->programs.racing_reads += own->racing_reads;
     totals->losses += plan.losses;
     totals->recoveries += plan.counters.recoveries;
     totals->checkpoints += plan.counters.checkpoints;

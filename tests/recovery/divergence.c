@@ -11,8 +11,10 @@ enum {
 
 static WGPUTexture canvas;
 
-static void paint(void)
+static void paint(const char *faults)
 {
+    test_needs_software_adapter();
+    test_faults("%s", faults);
     never_checkpoint();
     set("RETRY_DELAY", "1");
     assert_int_equal(unsetenv("LP_PERF"), 0);
@@ -44,7 +46,7 @@ static void read_canvas(uint32_t *pixels)
 TEST(a_replay_that_contradicts_a_readback_fails_by_name)
 {
     uint32_t pixels[PIXELS];
-    paint();
+    paint("");
     read_canvas(pixels);
     move_to_a_device_that_blends_differently();
     assert_false(test_read_texture(&gpu, canvas, 4, pixels));
@@ -52,12 +54,48 @@ TEST(a_replay_that_contradicts_a_readback_fails_by_name)
     end_given_up("contradicts");
 }
 
+TEST(a_contradiction_on_another_adapter_is_put_down_to_that)
+{
+    uint32_t pixels[PIXELS];
+    set("ATTEMPTS", "2");
+    paint("pose=Card");
+    read_canvas(pixels);
+    assert_int_equal(setenv("LP_PERF", "no_blend", 1), 0);
+    lose_and_poll();
+    assert_contains(gpu.lost_message, "an unlabelled buffer of 4096 bytes on Card");
+    assert_null(strstr(gpu.lost_message, "deterministic"));
+    wgpuTextureRelease(canvas);
+    end_given_up("computes other bytes");
+}
+
+TEST(a_contradiction_is_harmless_once_only_the_bytes_that_were_read_are_left)
+{
+    uint32_t before[SMALL_SIDE * 64], after[SMALL_SIDE * 64];
+    paint("");
+    WGPUBuffer copy =
+        test_buffer(&gpu, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst, sizeof before, NULL);
+    WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+    wgpuCommandEncoderCopyTextureToBuffer(
+        encoder, &(WGPUTexelCopyTextureInfo){.texture = canvas, .aspect = WGPUTextureAspect_All},
+        &(WGPUTexelCopyBufferInfo){.layout = {0, 256, SMALL_SIDE}, .buffer = copy},
+        &(WGPUExtent3D){SMALL_SIDE, SMALL_SIDE, 1});
+    test_submit(&gpu, encoder);
+    assert_true(test_read_mappable(&gpu, copy, before, sizeof before));
+    assert_false(test_is_blank(before, sizeof before));
+    wgpuTextureRelease(canvas);
+    move_to_a_device_that_blends_differently();
+    assert_true(test_read_mappable(&gpu, copy, after, sizeof after));
+    assert_memory_equal(after, before, sizeof before);
+    wgpuBufferRelease(copy);
+    end_recovered(1);
+}
+
 TEST(a_contradiction_can_be_accepted)
 {
     uint32_t before[PIXELS];
     uint32_t after[PIXELS];
     set("ACCEPT_DIVERGENCE", "1");
-    paint();
+    paint("");
     read_canvas(before);
     move_to_a_device_that_blends_differently();
     read_canvas(after);
@@ -69,7 +107,7 @@ TEST(a_contradiction_can_be_accepted)
 TEST(a_difference_that_the_program_never_saw_is_harmless)
 {
     uint32_t pixels[PIXELS];
-    paint();
+    paint("");
     move_to_a_device_that_blends_differently();
     read_canvas(pixels);
     wgpuTextureRelease(canvas);
@@ -110,6 +148,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(a_replay_that_contradicts_a_readback_fails_by_name),
+        CASE(a_contradiction_on_another_adapter_is_put_down_to_that),
+        CASE(a_contradiction_is_harmless_once_only_the_bytes_that_were_read_are_left),
         CASE(a_contradiction_can_be_accepted),
         CASE(a_difference_that_the_program_never_saw_is_harmless),
         CASE(timestamps_that_were_read_contradict_nothing),

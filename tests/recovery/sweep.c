@@ -54,6 +54,16 @@ static void add_to_totals(const trial *one)
     totals.checkpoints += one->layer.checkpoints;
 }
 
+static unsigned stride;
+
+/* A thinned sweep may step over all the work, and is then made again with a shorter stride. */
+static void sweep_until(void (*sweep)(void), const uint64_t *count)
+{
+    for (stride = test_stride(); stride > 0 && *count == 0; stride /= 2)
+        sweep();
+    assert_true(*count > 0);
+}
+
 static void prepare(void)
 {
     totals = (unlost_counters){0};
@@ -64,9 +74,7 @@ static void by_replay(void (*sweep)(void))
 {
     prepare();
     never_checkpoint();
-    sweep();
-    if (test_stride() == 1) /* A longer one may step over all the work. */
-        assert_true(totals.replayed_submissions > 0);
+    sweep_until(sweep, &totals.replayed_submissions);
     assert_int_equal(totals.checkpoints, 0);
 }
 
@@ -74,17 +82,15 @@ static void with_checkpoints(void (*sweep)(void))
 {
     prepare();
     always_checkpoint();
-    sweep();
+    sweep_until(sweep, &totals.recoveries);
     assert_true(totals.checkpoints > 0);
-    if (test_stride() == 1)
-        assert_true(totals.recoveries > 0);
 }
 
 /* Ends with the first run that has too few calls to meet its loss. */
 static void sweep_driver_calls(bool burst, unsigned late)
 {
     uint64_t most_losses = 0;
-    for (unsigned call = 1;; call += test_stride()) {
+    for (unsigned call = 1;; call += stride) {
         char faults[64];
         if (burst)
             snprintf(faults, sizeof faults, "call=%u,%u", call, call + 1);
@@ -139,7 +145,7 @@ static void lose_at_target(const char *function)
 static void losses_before_api_calls(void)
 {
     test_before_each_call(lose_at_target);
-    for (api.target = 1;; api.target += test_stride()) {
+    for (api.target = 1;; api.target += stride) {
         api.seen = 0;
         api.fired = false;
         test_no_faults();

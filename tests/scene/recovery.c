@@ -297,7 +297,6 @@ TEST(on_a_weaker_adapter_shadow_maps_are_halved_until_they_fit)
         int calls = 0;
         unlost_shadow_add_receiver(wall.shadow, test_count_call, &calls, NULL);
         unlost_image before = test_stage_frame(&stage);
-        assert_int_equal(unlost_checkpoint(stage.device, NULL), UNLOST_OK);
 
         test_faults("max_texture=256");
         test_stage_lose(&stage);

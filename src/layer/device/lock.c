@@ -115,7 +115,7 @@ static void wait_on_gpu(ul_device *device, ul_until until)
 
 void ul_wait(ul_device *device, ul_until until)
 {
-    assert(ul_device_is_locked(device) && (until.on_gpu || (until.deadline && !until.keep_lock)));
+    assert(ul_device_is_locked(device) && (until.on_gpu || until.deadline));
     if (!UL_MAY_BLOCK)
         return;
     if (until.on_gpu) {
@@ -124,6 +124,10 @@ void ul_wait(ul_device *device, ul_until until)
         return;
     }
     struct timespec deadline = ul_timespec(until.deadline);
+    if (until.keep_lock) {
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL);
+        return;
+    }
     device->outside += until.in_a_call;
     prepare_release(device);
     pthread_cond_timedwait(&device->changed, &device->lock, &deadline);

@@ -192,16 +192,16 @@ static void outlast_shortage(ul_object *object)
     for (uint64_t attempts = 1; is_short_of_memory(object) && attempts != settings->attempts;
          attempts++) {
         const uint64_t waited = ul_now_ms() - start;
-        if (waited >= settings->deadline_ms)
+        if (object->device->destroying)
+            ul_device_fail(object->device, UNLOST_ERROR_DEVICE_LOST, UL_DESTROYED);
+        if (waited >= settings->deadline_ms || ul_device_must_end(object->device) ||
+            ul_old_device_lingers(object->device))
             return;
         ul_trap_clear();
         ul_object_drop_twin(object);
         const uint64_t pause_ms = ul_min(waited + 1, settings->retry_delay_ms);
-        const struct timespec pause = ul_timespec(pause_ms * UL_MILLISECOND);
-        if (ul_guard_await_old_devices(0))
-            nanosleep(&pause, NULL);
-        else
-            ul_guard_await_old_devices(pause_ms);
+        ul_wait(object->device,
+                (ul_until){.deadline = ul_now() + pause_ms * UL_MILLISECOND, .keep_lock = true});
         build_and_fill(object);
     }
 }

@@ -148,6 +148,13 @@ bool ul_entry_fold(ul_entry *write)
     return true;
 }
 
+void ul_journal_drop_witnesses(ul_device *device)
+{
+    UL_LIST_EACH (link, &ul_journal_of(device)->entries)
+        if (UL_ENTRY(link)->kind == UL_WITNESS)
+            ul_journal_drop(device, UL_ENTRY(link));
+}
+
 void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index)
 {
     ul_recording *recording = entry->recordings[index];

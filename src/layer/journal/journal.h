@@ -96,6 +96,7 @@ ul_rejection ul_journal_reject;
 bool ul_entry_fold(ul_entry *write);
 
 void ul_journal_drop(ul_device *device, ul_entry *entry);
+void ul_journal_drop_witnesses(ul_device *device);
 void ul_journal_drop_recording(ul_device *device, ul_entry *entry, size_t index);
 WGPUStringView ul_entry_name(const ul_entry *submission);
 

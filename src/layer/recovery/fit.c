@@ -1,6 +1,7 @@
 #include "layer/recovery/fit.h"
 
 #include "layer/device/twin.h"
+#include "layer/journal/journal.h"
 #include "layer/journal/pins.h"
 #include "layer/objects/texture.h"
 
@@ -75,6 +76,16 @@ bool ul_resources_fit(const ul_device *device, const WGPULimits *limits, char *m
         return false;
     }
     return true;
+}
+
+bool ul_released_resource_misfits(const ul_device *device, const WGPULimits *limits)
+{
+    UL_LIST_EACH (link, &ul_journal_of(device)->pinned) {
+        const ul_resource *resource = UL_PINNED(link);
+        if (!resource->base.handles && !ul_resource_fits(resource, limits))
+            return true;
+    }
+    return false;
 }
 
 void ul_rebuild_recipes(ul_device *device)

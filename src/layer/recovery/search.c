@@ -108,6 +108,11 @@ static void ask(ul_search *search, ul_device *device, const ul_origin *origin, W
         ul_ask_to_shrink(device, &weaker);
         bool last_chance = ul_backlog_trim(device, &limits);
         ul_journal_prune_for_replay(device);
+        /* A witness keeps the work that it saw, which no longer runs at all here. */
+        if (ul_released_resource_misfits(device, &limits)) {
+            ul_journal_drop_witnesses(device);
+            ul_journal_prune_for_replay(device);
+        }
         char misfit[256];
         if (!ul_resources_fit(device, &limits, misfit, sizeof misfit)) {
             note_refusal(search, &identity, misfit, true);

@@ -92,6 +92,6 @@ typedef ul_vk_create_surface PFN_vkCreateXlibSurfaceKHR, PFN_vkCreateXcbSurfaceK
     UL_VK_FALLIBLE_DEVICE_CALLS(X)                                                                 \
     X(DestroyDevice, ) X(QueueWaitIdle, ) X(QueueSubmit2, ) X(QueueBindSparse, )                   \
     X(GetEventStatus, ) X(GetQueryPoolResults, ) X(FreeMemory, ) X(GetImageMemoryRequirements, )   \
-    X(CmdDispatch, ) X(CmdDispatchIndirect, ) X(CmdFillBuffer, )  \
+    X(CmdDispatch, ) X(CmdDispatchBase, ) X(CmdDispatchIndirect, ) X(CmdFillBuffer, )              \
     X(CmdPipelineBarrier, )
 /* clang-format on */

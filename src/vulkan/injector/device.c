@@ -41,6 +41,7 @@ static VkResult create_device(PFN_vkCreateDevice create, VkPhysicalDevice gpu,
     ul_injector *state = ul_injector_lock();
     const bool stuck = ul_injector_spend(&state->stuck_left);
     const bool refused = stuck || (state->faults.exclusive && state->lost_objects > 0) ||
+                         (state->faults.one_device && state->counters.live_devices > 0) ||
                          ul_injector_spend(&state->refusals_left);
     state->counters.device_requests++;
     state->counters.refused_devices += refused;

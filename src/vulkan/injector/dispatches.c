@@ -73,8 +73,15 @@ static VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo *
 static void dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
 {
     ul_victim *device = ul_victim_of(commands);
-    if (remember(device, commands, x))
-        device->vk.next.CmdDispatch(commands, x, y, z);
+    if (!remember(device, commands, x))
+        return;
+    const ul_injector *state = ul_injector_lock();
+    const bool reordered = x && x == state->faults.reorder && device->vk.is_software;
+    const uint32_t first = reordered ? (uint32_t)(state->counters.losses % x) : 0;
+    ul_injector_unlock();
+    if (first)
+        device->vk.next.CmdDispatchBase(commands, first, 0, 0, x - first, y, z);
+    device->vk.next.CmdDispatch(commands, first ? first : x, y, z);
 }
 
 static void dispatch_indirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset)

@@ -31,9 +31,9 @@ typedef struct ul_faults {
     uint64_t lose_every;
     uint64_t late, killer, watchdog, stillborn, refuse, absent;
     uint64_t max_texture, max_storage, max_workgroup, oom_above, oom_after;
-    uint64_t stall, slow, long_job, stuck_create;
+    uint64_t stall, slow, long_job, reorder, stuck_create;
     ul_error_cue error, error_after;
-    bool exclusive, no_timelines, anonymous, log, kill_hidden, stuck_destroy, cached;
+    bool exclusive, one_device, no_timelines, anonymous, log, kill_hidden, stuck_destroy, cached;
     char pose[UL_NAME_SIZE], pose_after[UL_NAME_SIZE], bad_pipeline[UL_NAME_SIZE];
 } ul_faults;
 

@@ -12,19 +12,10 @@ job running;
 static ul_injector_counters at_setup;
 
 static const char *const settings[] = {
-    "QUIET",
-    "FIRST_DELAY",
-    "RETRY_DELAY",
-    "ATTEMPTS",
-    "DEADLINE",
-    "FALLBACK",
-    "LOSSES_IN_A_ROW",
-    "LOSSES_PER_MINUTE",
-    "ACCEPT_DIVERGENCE",
-    "CHECKPOINT_INTERVAL",
-    "JOURNAL_CAP",
-    "MEMORY_BUDGET",
-    "SPILL_DIR",
+    "QUIET",         "FIRST_DELAY",       "RETRY_DELAY",         "ATTEMPTS",
+    "DEADLINE",      "FALLBACK",          "LOSSES_IN_A_ROW",     "LOSSES_PER_MINUTE",
+    "HANG_TIMEOUT",  "ACCEPT_DIVERGENCE", "CHECKPOINT_INTERVAL", "JOURNAL_CAP",
+    "MEMORY_BUDGET", "SPILL_DIR",
 };
 
 void set(const char *name, const char *value)
@@ -174,7 +165,8 @@ unlost_counters end_recovered(uint64_t recoveries)
     const unlost_counters last = counters();
     assert_int_equal(last.recoveries, recoveries);
     assert_int_equal(last.failures, 0);
-    assert_true(injected().losses + injected().failed_allocations > 0 || recoveries == 0);
+    assert_true(injected().losses + injected().failed_allocations + injected().misdeeds > 0 ||
+                recoveries == 0);
     test_gpu_close(&gpu);
     compare_with_bare(true);
     return last;

@@ -2,6 +2,7 @@
  * a run: the bare backend's output, or one report that names the cause. */
 #pragma once
 
+#include <unistd.h>
 #include <unlost/unlost.h>
 
 #include "programs/program.h"
@@ -30,6 +31,14 @@ void advance(uint32_t steps);
 
 unlost_counters counters(void); /* Of `gpu`. */
 ul_injector_counters injected(void);
+
+/* Fails unless the condition comes to hold, with no call of WebGPU's, within a generous time. */
+#define assert_eventually(condition)                                                               \
+    do {                                                                                           \
+        for (int waited_ms = 0; !(condition) && waited_ms < 120000; waited_ms += 2)                \
+            usleep(2000);                                                                          \
+        assert_true(condition);                                                                    \
+    } while (0)
 
 /* Loses the device, and has the layer recover or give up. */
 void lose_and_poll(void);

@@ -1,0 +1,210 @@
+/* Bytes move no more, and no later, than they must. */
+#include <stdlib.h>
+
+#include "harness/harness.h"
+
+enum {
+    SMALL = 256,
+    LARGE = 4 << 20,
+    MANY = 100,
+    SIDE = 1024,
+    TILE = 64
+};
+
+#define STORAGE (WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst)
+#define READABLE (WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst)
+
+static void open_device(void)
+{
+    never_checkpoint();
+    test_gpu_open(&gpu, NULL);
+}
+
+TEST(a_map_of_finished_work_does_not_wait_for_later_work)
+{
+    set("HANG_TIMEOUT", "0");
+    open_device();
+    WGPUBuffer readable = download_buffer(SMALL, 1);
+    wgpuDevicePoll(gpu.device, true, NULL);
+    test_faults("slow=always");
+    wgpuBufferRelease(computed_buffer(SMALL, 2));
+    test_answer answer;
+    test_map_async(readable, WGPUMapMode_Read, &answer);
+    assert_false(wgpuDevicePoll(gpu.device, false, NULL));
+    assert_int_equal(answer.calls, 1);
+    assert_true(mapping_holds(readable, SMALL, 1));
+    wgpuBufferRelease(readable);
+    test_no_faults();
+    lose_and_poll();
+    end_recovered(1);
+}
+
+static void map_all(WGPUBuffer *buffers)
+{
+    static test_answer answers[MANY];
+    for (int i = 0; i < MANY; i++)
+        test_map_async(buffers[i], WGPUMapMode_Read, &answers[i]);
+    wgpuDevicePoll(gpu.device, true, NULL);
+    for (int i = 0; i < MANY; i++) {
+        assert_true(mapping_holds(buffers[i], SMALL, 1));
+        wgpuBufferUnmap(buffers[i]);
+    }
+}
+
+TEST(maps_cost_no_submission_or_share_one)
+{
+    open_device();
+    WGPUBuffer source = uploaded_buffer(WGPUBufferUsage_CopySrc, SMALL, 1), buffers[MANY];
+    WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+    for (int i = 0; i < MANY; i++) {
+        buffers[i] = test_buffer(&gpu, READABLE, SMALL, NULL);
+        wgpuCommandEncoderCopyBufferToBuffer(encoder, source, 0, buffers[i], 0, SMALL);
+    }
+    test_submit(&gpu, encoder);
+    uint64_t submits = injected().submits;
+    map_all(buffers);
+    /* On a busy machine, the work may have been slow enough to need confirming. */
+    assert_uint_in_range(injected().submits - submits, 0, 2);
+
+    lose_and_poll();
+    submits = injected().submits;
+    map_all(buffers);
+    assert_uint_in_range(injected().submits - submits, 1, 3);
+    for (int i = 0; i < MANY; i++)
+        wgpuBufferRelease(buffers[i]);
+    wgpuBufferRelease(source);
+    end_recovered(1);
+}
+
+static uintptr_t misalignment(WGPUBuffer buffer, size_t offset)
+{
+    const void *range = wgpuBufferGetConstMappedRange(buffer, offset, 16);
+    assert_non_null(range);
+    return ((uintptr_t)range - offset) % 256;
+}
+
+static void ignore_answer(TEST_UNUSED WGPUMapAsyncStatus status, TEST_UNUSED WGPUStringView message,
+                          TEST_UNUSED void *first, TEST_UNUSED void *second)
+{
+}
+
+TEST(a_mapped_pointer_is_aligned_as_its_offset_is)
+{
+    open_device();
+    const size_t sizes[] = {1024, LARGE};
+    const WGPUBufferUsage usages[] = {READABLE, WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc};
+    for (size_t i = 0; i < 4; i++) {
+        WGPUBuffer buffer =
+            wgpuDeviceCreateBuffer(gpu.device, &(WGPUBufferDescriptor){.usage = usages[i % 2],
+                                                                       .size = sizes[i / 2],
+                                                                       .mappedAtCreation = true});
+        assert_int_equal(misalignment(buffer, 8), 0);
+        wgpuBufferUnmap(buffer);
+        wgpuBufferMapAsync(buffer, i % 2 ? WGPUMapMode_Write : WGPUMapMode_Read, 264, 64,
+                           (WGPUBufferMapCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
+                                                       .callback = ignore_answer});
+        wgpuDevicePoll(gpu.device, true, NULL);
+        assert_int_equal(misalignment(buffer, 272), 0);
+        wgpuBufferRelease(buffer);
+    }
+    end_recovered(0);
+}
+
+TEST(only_what_was_asked_for_of_a_mapping_is_kept_again)
+{
+    open_device();
+    WGPUBuffer belt = uploaded_buffer(WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc, LARGE, 1);
+    WGPUBuffer before = test_buffer(&gpu, STORAGE, LARGE, NULL),
+               after = test_buffer(&gpu, STORAGE, SMALL, NULL);
+    submit_copy(belt, before, LARGE);
+    assert_true(test_map(&gpu, belt, WGPUMapMode_Write));
+    test_fill(wgpuBufferGetMappedRange(belt, 0, SMALL), SMALL, 2);
+    wgpuBufferUnmap(belt);
+    submit_copy(belt, after, SMALL);
+    assert_true(counters().journal_bytes < LARGE / 8);
+    lose_and_poll();
+    assert_holds(before, LARGE, 1);
+    assert_holds(after, SMALL, 2);
+    wgpuBufferRelease(belt);
+    wgpuBufferRelease(before);
+    wgpuBufferRelease(after);
+    end_recovered(1);
+}
+
+static void copy_tile(WGPUTexture atlas, uint32_t *expected, uint32_t number)
+{
+    static uint32_t tile[TILE * TILE];
+    const WGPUOrigin3D at = {number * 100, number * 37, 0};
+    test_fill(tile, sizeof tile, number);
+    for (uint32_t y = 0; y < TILE; y++)
+        memcpy(&expected[(at.y + y) * SIDE + at.x], &tile[y * TILE], TILE * sizeof *tile);
+    WGPUBuffer source = computed_buffer(sizeof tile, number);
+    WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+    wgpuCommandEncoderCopyBufferToTexture(
+        encoder, &(WGPUTexelCopyBufferInfo){.layout = {0, TILE * 4, TILE}, .buffer = source},
+        &(WGPUTexelCopyTextureInfo){
+            .texture = atlas, .origin = at, .aspect = WGPUTextureAspect_All},
+        &(WGPUExtent3D){TILE, TILE, 1});
+    test_submit(&gpu, encoder);
+    wgpuBufferRelease(source);
+}
+
+TEST(a_checkpoint_reads_only_the_tiles_that_were_copied)
+{
+    open_device();
+    uint32_t *expected = test_calloc(2, LARGE), *got = expected + SIDE * SIDE;
+    WGPUTexture atlas =
+        test_texture(&gpu, WGPUTextureFormat_RGBA8Unorm,
+                     WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst, SIDE, SIDE, 1);
+    for (uint32_t number = 1; number <= 6; number++) {
+        copy_tile(atlas, expected, number);
+        if (number % 3 == 0)
+            assert_int_equal(unlost_checkpoint(gpu.device, NULL), UNLOST_OK);
+    }
+    assert_int_equal(counters().checkpoint_bytes, 6 * TILE * TILE * 4);
+    lose_and_poll();
+    assert_true(test_read_texture(&gpu, atlas, 4, got));
+    assert_memory_equal(got, expected, LARGE);
+    test_free(expected);
+    wgpuTextureRelease(atlas);
+    assert_int_equal(end_recovered(1).replayed_submissions, 0);
+}
+
+TEST(weights_that_are_declared_writable_and_never_written_are_never_read_back)
+{
+    open_device();
+    WGPUBuffer buffers[] = {uploaded_buffer(STORAGE, LARGE, 1),
+                            test_buffer(&gpu, STORAGE, SMALL, NULL)};
+    WGPUComputePipeline pipeline = test_compute_pipeline(
+        &gpu, "@group(0) @binding(0) var<storage, read_write> weights: array<u32>;"
+              "@group(0) @binding(1) var<storage, read_write> out: array<u32>;"
+              "@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {"
+              "  out[id.x] = weights[id.x]; }");
+    WGPUBindGroup group = test_bind_buffers(&gpu, pipeline, 2, buffers);
+    WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+    test_dispatch(encoder, pipeline, group, 1);
+    test_submit(&gpu, encoder);
+    assert_int_equal(unlost_checkpoint(gpu.device, NULL), UNLOST_OK);
+    assert_int_equal(counters().checkpoint_bytes, SMALL);
+    lose_and_poll();
+    assert_holds(buffers[0], LARGE, 1);
+    assert_holds(buffers[1], SMALL, 1);
+    wgpuBindGroupRelease(group);
+    wgpuComputePipelineRelease(pipeline);
+    wgpuBufferRelease(buffers[0]);
+    wgpuBufferRelease(buffers[1]);
+    end_recovered(1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(a_map_of_finished_work_does_not_wait_for_later_work),
+        CASE(maps_cost_no_submission_or_share_one),
+        CASE(a_mapped_pointer_is_aligned_as_its_offset_is),
+        CASE(only_what_was_asked_for_of_a_mapping_is_kept_again),
+        CASE(a_checkpoint_reads_only_the_tiles_that_were_copied),
+        CASE(weights_that_are_declared_writable_and_never_written_are_never_read_back),
+    };
+    return run_tests(tests, TEST_COUNT(tests), false);
+}
