@@ -23,7 +23,13 @@ export default defineConfig(
       ),
     },
   },
-  {rules: {eqeqeq: 'error', 'prefer-const': ['error', {destructuring: 'all'}]}},
+  {
+    rules: {
+      eqeqeq: 'error',
+      'one-var': ['error', 'never'],
+      'prefer-const': ['error', {destructuring: 'all'}],
+    },
+  },
   {
     files: ['**/*.ts'],
     rules: {'@typescript-eslint/no-unused-vars': ['error', {argsIgnorePattern: '^_'}]},

@@ -59,8 +59,8 @@ ${entries.join('\n')}
 
 /** The layer inside a module, with only those of the bridge's functions that it calls. */
 function pack(): void {
-  const wasm = readFileSync(wasmPath),
-    loader = readFileSync(join(here, 'src/layer.ts'), 'utf8');
+  const wasm = readFileSync(wasmPath);
+  const loader = readFileSync(join(here, 'src/layer.ts'), 'utf8');
   const imports = WebAssembly.Module.imports(new WebAssembly.Module(wasm)).map(({name}) => name);
   const bridged = imports.flatMap((name) => name.match(/^js_([A-Z]\w+)/)?.[1] ?? []);
   const missing = imports.filter((name) => !/^js_[A-Z]/.test(name) && !loader.includes(name));

@@ -3,8 +3,8 @@
 import {Fn, color, float, hash, instanceIndex, instancedArray, mix, vec3} from 'three/tsl';
 import * as THREE from 'three/webgpu';
 
-const ARMS = 3,
-  RADIUS = 4;
+const ARMS = 3;
+const RADIUS = 4;
 
 const renderer = new THREE.WebGPURenderer({canvas: document.querySelector('canvas')});
 renderer.setSize(innerWidth, innerHeight, false);
@@ -35,8 +35,8 @@ renderer.compute(
 
 // The inner stars turn faster, so the arms show how long the simulation has run.
 const orbit = Fn(() => {
-  const place = places.element(instanceIndex),
-    turn = float(0.012).div(place.length().add(1.5)).toVar();
+  const place = places.element(instanceIndex);
+  const turn = float(0.012).div(place.length().add(1.5)).toVar();
   place.assign(
     vec3(
       place.x.mul(turn.cos()).sub(place.z.mul(turn.sin())),

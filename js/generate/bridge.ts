@@ -8,8 +8,8 @@ function bodyOf(model: Model, {name, params, result}: CFunction): string {
   if (BRIDGED_BY_HAND.includes(name))
     return `return ${model.byHand(lowerFirst(name))}(${params.map((param) => param.name).join(', ')});`;
   if (!params.length) unclassified(`wgpu${name}`);
-  const self = params[0].name,
-    method = name.slice(params[0].type.length);
+  const self = params[0].name;
+  const method = name.slice(params[0].type.length);
   if (method === 'AddRef') return `addReference(${self});`;
   if (method === 'Release') return `releaseReference(${self});`;
   if (method === 'SetLabel') return `objects[${self}].label = readString(label) ?? "";`;
@@ -19,8 +19,8 @@ function bodyOf(model: Model, {name, params, result}: CFunction): string {
     members?.get(lowerFirst(method)) ??
     members?.get(lowerFirst(method.replace(/^Get/, ''))) ??
     unclassified(`wgpu${name}`);
-  const readers = new Readers(model),
-    args = member.overloads.at(-1);
+  const readers = new Readers(model);
+  const args = member.overloads.at(-1);
   const passed =
     args &&
     model

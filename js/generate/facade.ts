@@ -32,8 +32,8 @@ const withScratch = (body: string): string =>
     : body;
 
 function direct(model: Model, owner: string, member: InterfaceMember, last: boolean): string {
-  const name = short(owner) + upperFirst(member.name),
-    [args] = member.overloads;
+  const name = short(owner) + upperFirst(member.name);
+  const [args] = member.overloads;
   const {params} = model.header.functions.get(name) ?? unclassified(`${owner}.${member.name}`);
   const writers = new Writers(model);
   const converted = model

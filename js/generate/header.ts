@@ -75,8 +75,8 @@ export class Header {
   }
 
   #layOut(name: string, fields: Field[]): Struct {
-    let end = 0,
-      align = 1;
+    let end = 0;
+    let align = 1;
     for (const field of fields) {
       const type = field.pointer ? 'size_t' : field.type;
       const itsAlign = this.structs.get(type)?.align ?? this.sizeOf(type);

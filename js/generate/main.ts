@@ -13,8 +13,8 @@ import {Model, enumName, extendHeader} from './model.ts';
 import {ENUMS_WITHOUT_COUNTERPART, FURTHER_FEATURES} from './table.ts';
 
 const [headerPath, folder] = process.argv.slice(2);
-const here = import.meta.dirname,
-  sources = join(here, '../src');
+const here = import.meta.dirname;
+const sources = join(here, '../src');
 const read = (path: string): string => readFileSync(path, 'utf8');
 
 /** A file that has not changed keeps its time, so that the layer is not compiled again. */

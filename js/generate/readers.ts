@@ -69,8 +69,8 @@ export class Readers {
 
   /** An expression for an argument. A sequence's count is the parameter before its own. */
   argument(arg: Member, param: Field, params: Field[]): string {
-    const {type} = arg,
-      dictionary = this.#model.dictionaryIn(type);
+    const {type} = arg;
+    const dictionary = this.#model.dictionaryIn(type);
     if (type.name === 'sequence')
       return this.#list(type, param, params[params.indexOf(param) - 1].name, param.name);
     if (dictionary) return `unlessNull(${param.name}, read${short(dictionary)})`;

@@ -29,8 +29,8 @@ export class Writers {
 
   /** An expression for the number that C has for `value`. `device` must be in scope. */
   #scalar(type: Type, value: string, what: string): string {
-    const {idl} = this.#model,
-      name = JSON.stringify(what);
+    const {idl} = this.#model;
+    const name = JSON.stringify(what);
     if (type.nullable)
       return `(${value} == null ? 0 : ${this.#scalar({...type, nullable: false}, value, what)})`;
     if (type.name === 'boolean') return `(${value} ? 1 : 0)`;
@@ -54,8 +54,8 @@ export class Writers {
 
   /** A statement that stores `value` at `at`. */
   #store(type: Type, field: Field, at: string, value: string, what: string): string {
-    const writer = this.#writer(type),
-      size = this.#model.header.sizeOf(field.type);
+    const writer = this.#writer(type);
+    const size = this.#model.header.sizeOf(field.type);
     if (type.name === 'sequence') {
       return `{ ${this.#list(type, field, value, 'list', what)}
         setU32(${at} - 4, list.length); setU32(${at}, listAt); }`;
@@ -125,10 +125,10 @@ export class Writers {
 
   /** Statements that convert an argument, and what to pass to the layer for it. */
   argument(arg: Member, param: Field, owner: string): {code: string; passed: string} {
-    const {name, type, required, fallback} = arg,
-      what = `${owner}'s ${name}`;
-    const writer = this.#writer(type),
-      size = this.#model.header.sizeOf(param.type);
+    const {name, type, required, fallback} = arg;
+    const what = `${owner}'s ${name}`;
+    const writer = this.#writer(type);
+    const size = this.#model.header.sizeOf(param.type);
     const converted = (value: string) => ({code: `${name} = ${value};`, passed: name});
     if (type.name === 'sequence')
       return {code: this.#list(type, param, name, 'list', what), passed: 'count, listAt'};

@@ -40,8 +40,8 @@ const own: typeof Api = {
   getCounters: (device) => countersOf(stateOf(device)),
 
   retain(resource, retention) {
-    const buffer = stateIfBuffer(resource),
-      state = buffer ?? stateIfTexture(resource);
+    const buffer = stateIfBuffer(resource);
+    const state = buffer ?? stateIfTexture(resource);
     if (!state) throw TypeError('That is not a buffer or a texture that unlost protects');
     if (!Object.hasOwn(RETENTIONS, retention))
       throw TypeError(`'${retention}' is neither 'keep' nor 'transient'`);

@@ -14,7 +14,10 @@ export interface Module {
 export let module: Module;
 export let u8: Uint8Array<ArrayBuffer>;
 export let u32: Uint32Array<ArrayBuffer>;
-let u16: Uint16Array, i32: Int32Array, f32: Float32Array, f64: Float64Array;
+let u16: Uint16Array;
+let i32: Int32Array;
+let f32: Float32Array;
+let f64: Float64Array;
 
 export function attach(to: Module): void {
   module = to;
@@ -78,8 +81,8 @@ export const indexOf = (at: number): number => at & 0x7fffffff;
 export const bytesAt = (at: number, size: number): Uint8Array<ArrayBuffer> =>
   arrayOf(at).subarray(indexOf(at), indexOf(at) + size);
 
-const decoder = new TextDecoder('utf-8', {ignoreBOM: true}),
-  encoder = new TextEncoder();
+const decoder = new TextDecoder('utf-8', {ignoreBOM: true});
+const encoder = new TextEncoder();
 
 /** Below this length, a loop is quicker than a call into the browser. */
 const SHORT_TEXT = 48;
@@ -87,8 +90,8 @@ const SHORT_TEXT = 48;
 /** A negative length means up to the first zero. */
 export function readText(at: number, length = -1): string {
   const end = length < 0 ? u8.indexOf(0, at) : at + length;
-  let text = '',
-    next = at;
+  let text = '';
+  let next = at;
   while (end - at < SHORT_TEXT && next < end && u8[next] < 128)
     text += String.fromCharCode(u8[next++]);
   return next === end ? text : decoder.decode(u8.subarray(at, end));

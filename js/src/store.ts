@@ -12,8 +12,8 @@ interface Extent {
   pieces: (Uint8Array | undefined)[];
 }
 
-const extents: (Extent | undefined)[] = [],
-  unused: number[] = [];
+const extents: (Extent | undefined)[] = [];
+const unused: number[] = [];
 const spares = new Map<number, Uint8Array[]>();
 let spareBytes = 0;
 
@@ -57,8 +57,8 @@ export function giveBack(id: number): void {
 export function write(id: number, offset: number, from: number, size: number): boolean {
   const extent = extents[id]!;
   for (let done = 0, length; done < size; done += length) {
-    const index = Math.floor((offset + done) / PIECE_BYTES),
-      start = (offset + done) % PIECE_BYTES;
+    const index = Math.floor((offset + done) / PIECE_BYTES);
+    const start = (offset + done) % PIECE_BYTES;
     const pieceBytes = Math.min(PIECE_BYTES, extent.size - index * PIECE_BYTES);
     length = Math.min(size - done, pieceBytes - start);
     try {

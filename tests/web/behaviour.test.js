@@ -8,8 +8,8 @@ const answersOf = (page) => call(page, '/tests/web/pages/behaviour.js', 'answers
 test('the facade answers as the browser does', async (t) => {
   const browser = await launch();
   t.after(browser.close);
-  const bare = await browser.open('blank.html?bare'),
-    expected = await answersOf(bare);
+  const bare = await browser.open('blank.html?bare');
+  const expected = await answersOf(bare);
   await bare.close();
   if (process.env.VERBOSE)
     console.error(JSON.stringify({...expected, classes: null, images: null, writes: null}));

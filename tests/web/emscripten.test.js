@@ -43,8 +43,8 @@ function instrument() {
 }
 
 async function open(browser, path) {
-  const page = await browser.open(`build/site/${path}`, {before: instrument, spied: false}),
-    {lines} = page;
+  const page = await browser.open(`build/site/${path}`, {before: instrument, spied: false});
+  const {lines} = page;
   const count = (pattern) => lines.filter((line) => pattern.test(line)).length;
   async function hear(pattern, times = 1, timeout = TIMEOUT_MS) {
     for (const end = Date.now() + timeout; count(pattern) < times; await sleep(20))

@@ -107,8 +107,8 @@ export async function launch({blocks = false, root = ROOT} = {}) {
   async function open(path = 'blank.html', {before, spied = true} = {}) {
     const page = await browser.newPage({viewport: {width: 800, height: 600}});
     page.setDefaultTimeout(TIMEOUT_MS);
-    const lines = [],
-      errors = [];
+    const lines = [];
+    const errors = [];
     page.on('console', (message) => lines.push(message.text()));
     page.on('pageerror', (error) => errors.push(error.stack ?? error.message));
     if (process.env.VERBOSE) page.on('console', (message) => console.error(message.text()));

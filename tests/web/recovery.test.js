@@ -141,7 +141,7 @@ scenario('large data stays outside the heap', async (page) => {
     Array.from({length: (3 * mebibytes) / 128}, (_, i) => 1 + Math.floor(i / 3)),
   );
   assert(savedBytes >= mebibytes * MIB);
-  assert(heapBytes < 320 * MIB, `the heap has ${heapBytes} bytes`);
+  assert(heapBytes < 128 * MIB, `the heap has ${heapBytes} bytes`);
 });
 
 scenario('past the budget the page is told once, and runs on', async (page) => {

@@ -5,8 +5,8 @@ const renderer = new THREE.WebGPURenderer({canvas: document.querySelector('canva
 await renderer.init();
 if (!renderer.backend.isWebGPUBackend) throw Error('no WebGPU');
 
-const scene = new THREE.Scene(),
-  camera = new THREE.PerspectiveCamera(60).translateZ(24);
+const scene = new THREE.Scene();
+const camera = new THREE.PerspectiveCamera(60).translateZ(24);
 const [shape, material] = [new THREE.OctahedronGeometry(0.4), new THREE.MeshNormalMaterial()];
 for (let i = 0; i < 1000; i++) {
   const mesh = new THREE.Mesh(shape, material);

@@ -2,8 +2,8 @@
 import {InferenceSession, Tensor} from 'onnxruntime-web/webgpu';
 import {makeModel} from '../../../tests/web/pages/model.js';
 
-const WIDTH = 64,
-  LAYERS = 48;
+const WIDTH = 64;
+const LAYERS = 48;
 const session = await InferenceSession.create(makeModel(WIDTH, LAYERS), {
   executionProviders: ['webgpu'],
 });

@@ -1,8 +1,8 @@
 // 4 MiB to a buffer that a shader then reads.
 import {openKit} from '../../../tests/web/pages/kit.js';
 
-const kit = await openKit(),
-  data = new Uint32Array(1 << 20).fill(1);
+const kit = await openKit();
+const data = new Uint32Array(1 << 20).fill(1);
 const [input, sum] = [kit.buffer(data.byteLength), kit.buffer()];
 const pipeline = kit.compute(`
   @group(0) @binding(0) var<storage> input: array<u32>;

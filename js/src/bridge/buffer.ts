@@ -24,8 +24,8 @@ function endMapping(buffer: number): void {
 }
 
 function mappedRange(buffer: number, offset: number, size: number, written: boolean): number {
-  const ranges = mappings.get(buffer) ?? [],
-    wanted = unlessAllOnes(size >>> 0);
+  const ranges = mappings.get(buffer) ?? [];
+  const wanted = unlessAllOnes(size >>> 0);
   let range = ranges.find(
     (it) =>
       offset >= it.offset &&

@@ -66,8 +66,8 @@ export function answer<T>(
   granted: (value: T) => Arguments,
   refused: (error: Error) => Arguments,
 ): number {
-  const callback = readCallback(info),
-    future = newFuture();
+  const callback = readCallback(info);
+  const future = newFuture();
   module.follow(promise.then(granted, refused), (args) =>
     settle(future, callback, () => invoke(callback, args)),
   );

@@ -89,8 +89,8 @@ export class Connection {
       return call();
     }
     const batch = (this.#batch ??= this.#openBatch());
-    const result = call(),
-      index = batch.calls.push(call) - 1;
+    const result = call();
+    const index = batch.calls.push(call) - 1;
     scope.earlier = batch.verdicts.then((verdicts) => verdicts[index] ?? null);
     return result;
   }

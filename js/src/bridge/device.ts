@@ -43,8 +43,8 @@ function typeOf(error: GPUError | null): number {
 }
 
 function connect(connection: Connection, onLost?: Callback, onError?: Callback): number {
-  const {device} = connection,
-    handle = addObject(device, connection);
+  const {device} = connection;
+  const handle = addObject(device, connection);
   const tell = (callback: Callback, args: Arguments): void => {
     if (connection.released) return;
     const pointer = malloc(4);
@@ -71,8 +71,8 @@ function connect(connection: Connection, onLost?: Callback, onError?: Callback):
 }
 
 export function adapterRequestDevice(handle: number, at: number, info: number): number {
-  const adapter: GPUAdapter = objects[handle],
-    hook = hookOf(at);
+  const adapter: GPUAdapter = objects[handle];
+  const hook = hookOf(at);
   const descriptor: GPUDeviceDescriptor = at ? readDeviceDescriptor(at) : {};
   // A limit that this browser does not know reads as zero, and a recovery may ask for it back.
   for (const [name, value] of Object.entries(descriptor.requiredLimits ?? {}))
@@ -128,22 +128,22 @@ export function devicePopErrorScope(device: number, info: number): number {
 }
 
 export function deviceCreateTexture(handle: number, at: number): number {
-  const device: GPUDevice = objects[handle],
-    descriptor = readTextureDescriptor(at);
+  const device: GPUDevice = objects[handle];
+  const descriptor = readTextureDescriptor(at);
   const texture = hookOf(at)?.makeTexture?.(device, descriptor) ?? device.createTexture(descriptor);
   return addObject(texture, connections[handle]);
 }
 
 export function deviceCreateComputePipeline(handle: number, at: number): number {
-  const device = objects[handle],
-    descriptor = readComputePipelineDescriptor(at);
+  const device = objects[handle];
+  const descriptor = readComputePipelineDescriptor(at);
   const made = hookOf(at)?.makePipeline?.(device, descriptor);
   return addObject(made ?? device.createComputePipeline(descriptor), connections[handle]);
 }
 
 export function deviceCreateRenderPipeline(handle: number, at: number): number {
-  const device = objects[handle],
-    descriptor = readRenderPipelineDescriptor(at);
+  const device = objects[handle];
+  const descriptor = readRenderPipelineDescriptor(at);
   const made = hookOf(at)?.makePipeline?.(device, descriptor);
   return addObject(made ?? device.createRenderPipeline(descriptor), connections[handle]);
 }
@@ -182,14 +182,14 @@ export const deviceCreateRenderPipelineAsync = (device: number, at: number, info
 
 /** One block, for the caller to free. */
 function copyMessages(messages: readonly GPUCompilationMessage[]): number {
-  const head = 8 * Math.ceil(CompilationInfo.SIZE / 8),
-    size = head + messages.length * CompilationMessage.SIZE;
+  const head = 8 * Math.ceil(CompilationInfo.SIZE / 8);
+  const size = head + messages.length * CompilationMessage.SIZE;
   const info = malloc(messages.reduce((sum, {message}) => sum + roomFor(message), size));
   setU32(info + CompilationInfo.nextInChain, 0);
   setU32(info + CompilationInfo.messageCount, messages.length);
   setU32(info + CompilationInfo.messages, info + head);
-  let at = info + head,
-    text = info + size;
+  let at = info + head;
+  let text = info + size;
   for (const it of messages) {
     setU32(at + CompilationMessage.nextInChain, 0);
     fillString(at + CompilationMessage.message, text, it.message);
@@ -203,8 +203,8 @@ function copyMessages(messages: readonly GPUCompilationMessage[]): number {
 }
 
 export function shaderModuleGetCompilationInfo(shader: number, info: number): number {
-  const callback = readCallback(info),
-    future = newFuture();
+  const callback = readCallback(info);
+  const future = newFuture();
   const asked = attempt<GPUCompilationInfo>(() => objects[shader].getCompilationInfo());
   module.follow(
     asked.catch(() => undefined),

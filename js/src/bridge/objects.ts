@@ -5,8 +5,8 @@ import type {Connection} from './connection.ts';
 export const objects: any[] = [undefined];
 /** The device that each object belongs to, if any. */
 export const connections: Connection[] = [undefined!];
-const references = [0],
-  unused: number[] = [];
+const references = [0];
+const unused: number[] = [];
 const cleanups = new Map<number, () => void>();
 
 export function addObject(object: object, connection?: Connection): number {

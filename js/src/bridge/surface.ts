@@ -56,8 +56,8 @@ export function surfaceCapabilitiesFreeMembers(at: number): void {
 }
 
 export function surfaceConfigure(handle: number, at: number): void {
-  const surface: Surface = objects[handle],
-    context = surface.context();
+  const surface: Surface = objects[handle];
+  const context = surface.context();
   const connection = connections[getU32(at + SurfaceConfiguration.device)];
   if (!context) return;
   // The facade's canvases are sized by the page alone.
@@ -74,8 +74,8 @@ export function surfaceConfigure(handle: number, at: number): void {
 }
 
 export function surfaceUnconfigure(handle: number): void {
-  const surface: Surface = objects[handle],
-    context = surface.context();
+  const surface: Surface = objects[handle];
+  const context = surface.context();
   surface.connection = undefined;
   if (context) unconfigure.call(context);
 }

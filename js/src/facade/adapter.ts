@@ -16,27 +16,28 @@ import {
   writeRequestAdapterOptions,
 } from '#generated/facade.js';
 import {describedAdapter} from '../bridge/adapter.ts';
-import {readList} from '../bridge/members.ts';
+import {readList, readRequiredLimits} from '../bridge/members.ts';
 import {getU32, readString, setU32} from '../heap.ts';
 import {listenOnce, loadLayer, wasm} from '../layer.ts';
 import {requestAdapter} from '../native.ts';
 import {variables} from '../options.ts';
+import {CORE, hasCompatibilityMode} from './compatibility.ts';
 import {toDictionary} from './convert.ts';
 import {onPageEvent, requestDevice} from './device.ts';
 import {tell} from './events.ts';
 import {allocate, freeScratch, markScratch, openScratch, writeString} from './scratch.ts';
-import {openKinds} from './state.ts';
+import {openKinds, takeLabel} from './state.ts';
 
 export interface AdapterState {
   handle: number;
   instance: number;
+  /** It was asked for in compatibility mode. */
+  compatible: boolean;
   offered: Set<string>;
   features: GPUSupportedFeatures;
   limits: GPUSupportedLimits;
   info: GPUAdapterInfo;
 }
-
-const CORE = 'core-features-and-limits';
 
 const registry = new FinalizationRegistry<[number, number]>(([adapter, instance]) => {
   wasm.AdapterRelease(adapter);
@@ -65,17 +66,18 @@ const start = (): Promise<boolean> =>
 export const knownOf = (features: GPUSupportedFeatures): Set<string> =>
   new Set([...features].filter((name) => FeatureNameValues.has(name)));
 
-function wrap(handle: number, instance: number): GPUAdapter {
-  const mark = markScratch(),
-    info = allocate(AdapterInfo.SIZE);
+function wrap(handle: number, instance: number, compatible: boolean): GPUAdapter {
+  const mark = markScratch();
+  const info = allocate(AdapterInfo.SIZE);
   wasm.AdapterGetInfo(handle, info);
   wasm.AdapterInfoFreeMembers(info);
   freeScratch(mark);
-  const real = describedAdapter,
-    offered = knownOf(real.features);
+  const real = describedAdapter;
+  const offered = knownOf(real.features);
   const state: AdapterState = {
     handle,
     instance,
+    compatible,
     offered,
     features: wrapSupportedFeatures(offered),
     limits: real.limits,
@@ -106,6 +108,7 @@ export async function requestProtectedAdapter(
   if (!FeatureLevelValues.has(`${featureLevel}`) || !(await start()))
     return requestAdapter.call(gpu, copy as GPURequestAdapterOptions);
 
+  const compatible = `${featureLevel}` === 'compatibility' && hasCompatibilityMode();
   return new Promise((resolve) => {
     const mark = markScratch();
     try {
@@ -116,7 +119,7 @@ export async function requestProtectedAdapter(
         at,
         listenOnce((_status, handle) => {
           if (!handle) wasm.InstanceRelease(instance);
-          resolve(handle ? wrap(handle, instance) : null);
+          resolve(handle ? wrap(handle, instance, compatible) : null);
         }),
       );
     } finally {
@@ -130,23 +133,25 @@ export function adapterRequestDevice(
   descriptor: unknown,
 ): Promise<GPUDevice> {
   const at = writeDeviceDescriptor(allocate(DeviceDescriptor.SIZE), descriptor, undefined);
-  const count = at + DeviceDescriptor.requiredFeatureCount,
-    list = at + DeviceDescriptor.requiredFeatures;
+  const count = at + DeviceDescriptor.requiredFeatureCount;
+  const list = at + DeviceDescriptor.requiredFeatures;
   const features = new Set(
     readList(getU32(count), getU32(list), 4, (it) => FeatureNameNames[getU32(it)]),
   );
   for (const name of features)
     if (!adapter.offered.has(name)) throw TypeError(`The adapter lacks the feature '${name}'`);
 
-  // A browser may always give more than compatibility mode, which cannot read every texture back.
+  const compatibleWith =
+    adapter.compatible && !features.has(CORE)
+      ? (readRequiredLimits(at + DeviceDescriptor.requiredLimits) ?? {})
+      : undefined;
   if (adapter.offered.has(CORE)) features.add(CORE);
   const widened = allocate(4 * features.size);
   [...features].forEach((name, i) => setU32(widened + 4 * i, FeatureNameValues.get(name)!));
   setU32(count, features.size);
   setU32(list, widened);
-  return requestDevice(
-    adapter,
-    at,
-    readString(at + DeviceDescriptor.defaultQueue + QueueDescriptor.label) ?? '',
-  );
+  takeLabel();
+  const label = readString(at + DeviceDescriptor.label) ?? '';
+  const queueLabel = readString(at + DeviceDescriptor.defaultQueue + QueueDescriptor.label) ?? '';
+  return requestDevice({adapter, label, queueLabel, compatibleWith}, at);
 }

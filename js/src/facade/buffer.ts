@@ -1,13 +1,16 @@
 // Buffers and their mappings. A mapped range is a copy of the layer's, so that it can be detached.
 import {BufferDescriptor, MapAsyncStatus} from '#generated/constants.js';
 import {wrapBuffer, writeBufferDescriptor} from '#generated/facade.js';
-import {bytesAt, getU32, getU64, malloc, module, u8} from '../heap.ts';
+import {bytesAt, getU32, getU64, malloc, module, setU32, u8} from '../heap.ts';
 import {listenOnce, wasm} from '../layer.ts';
+import {writeBytes} from './commands.ts';
 import {operationError, toU32, toU64} from './convert.ts';
 import {allocate} from './scratch.ts';
 import {type DeviceState, type State, newState, takeLabel} from './state.ts';
 
 const MAP_WRITE = 2;
+const COPY_DST = 8;
+const MOST_MAPPED_IN_HEAP = 16 << 20;
 /** No mapping can be as large as this, so the layer refuses it as it would anything larger. */
 const TOO_LARGE = 2 ** 32 - 8;
 
@@ -17,6 +20,8 @@ interface Mapping {
   writes: boolean;
   /** It holds only zeros. */
   fresh: boolean;
+  /** The layer does not know of it, and gets its ranges as writes. */
+  outside?: boolean;
   ranges: {offset: number; size: number; bytes: ArrayBuffer}[];
   /** While it is pending. */
   abort?(): void;
@@ -56,10 +61,14 @@ function endMapping(buffer: BufferState, store: boolean): void {
   mapping.abort?.();
   for (const {offset, size, bytes} of mapping.ranges) {
     if (bytes.detached) continue;
-    const at = store && mapping.writes && wasm.BufferGetMappedRange(buffer.handle, offset, size);
-    if (at) u8.set(new Uint8Array(bytes), at);
+    if (store && mapping.outside) {
+      writeBytes(buffer.device.queueState, buffer, offset, new Uint8Array(bytes));
+    } else if (store && mapping.writes) {
+      const at = wasm.BufferGetMappedRange(buffer.handle, offset, size);
+      if (at) u8.set(new Uint8Array(bytes), at);
+    }
     const moved = bytes.transfer();
-    if (size >= WORTH_KEEPING) spare = new WeakRef(moved);
+    if (size >= WORTH_KEEPING && !mapping.fresh) spare = new WeakRef(moved);
   }
 }
 
@@ -71,15 +80,21 @@ export function unmapAll(device: DeviceState): void {
 }
 
 export function deviceCreateBuffer(device: DeviceState, descriptor: unknown): GPUBuffer {
-  const at = writeBufferDescriptor(allocate(BufferDescriptor.SIZE), descriptor, device),
-    label = takeLabel();
-  const size = getU64(at + BufferDescriptor.size),
-    usage = getU32(at + BufferDescriptor.usage);
+  const at = writeBufferDescriptor(allocate(BufferDescriptor.SIZE), descriptor, device);
+  const label = takeLabel();
+  const size = getU64(at + BufferDescriptor.size);
+  const usage = getU32(at + BufferDescriptor.usage);
   const mapped = getU32(at + BufferDescriptor.mappedAtCreation);
   if (mapped && size % 4)
     throw RangeError('A buffer that is mapped at creation needs a size in fours');
-  // The layer would end the device for want of this memory, where a browser only throws.
-  if (mapped) module.free(malloc(size));
+  const outside = !!mapped && size > MOST_MAPPED_IN_HEAP && usage !== 0 && !(usage & MAP_WRITE);
+  if (outside) {
+    setU32(at + BufferDescriptor.mappedAtCreation, 0);
+    setU32(at + BufferDescriptor.usage, usage | COPY_DST);
+  } else if (mapped) {
+    // The layer would end the device for want of this memory, where a browser only throws.
+    module.free(malloc(size));
+  }
 
   const buffer = newState(
     'Buffer',
@@ -89,7 +104,14 @@ export function deviceCreateBuffer(device: DeviceState, descriptor: unknown): GP
   ) as BufferState;
   Object.assign(buffer, {size, usage, mapState: 'unmapped', mapping: undefined, weak: undefined});
   if (mapped)
-    beginMapping(buffer, 'mapped', {offset: 0, size, writes: true, fresh: true, ranges: []});
+    beginMapping(buffer, 'mapped', {
+      offset: 0,
+      size,
+      writes: true,
+      fresh: true,
+      outside,
+      ranges: [],
+    });
   return wrapBuffer(buffer);
 }
 
@@ -99,8 +121,8 @@ export function bufferMapAsync(
   from: unknown = 0,
   length?: unknown,
 ): Promise<void> {
-  const mode = toU32(how, 'The mode'),
-    offset = toU64(from, 'The offset');
+  const mode = toU32(how, 'The mode');
+  const offset = toU64(from, 'The offset');
   const size = length === undefined ? Math.max(buffer.size - offset, 0) : toU64(length, 'The size');
   return new Promise((resolve, reject) => {
     const abort = (message = 'The buffer was unmapped before its map was done') =>

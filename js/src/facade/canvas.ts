@@ -49,8 +49,8 @@ const hookFor = (context: WeakRef<GPUCanvasContext>): number =>
   addHook({context: () => context.deref()});
 
 function open(context: GPUCanvasContext, device: DeviceState): Surface {
-  const hook = hookFor(new WeakRef(context)),
-    descriptor = allocate(SurfaceDescriptor.SIZE);
+  const hook = hookFor(new WeakRef(context));
+  const descriptor = allocate(SurfaceDescriptor.SIZE);
   writeHook(descriptor, hook);
   const surface = {
     handle: wasm.InstanceCreateSurface(device.adapter.instance, descriptor),
@@ -111,10 +111,10 @@ function peek(context: GPUCanvasContext): GPUTexture | undefined {
 
 function acquire(context: GPUCanvasContext, surface: Surface): Frame {
   const {
-      device,
-      configuration: {format, usage},
-    } = surface,
-    {width, height} = context.canvas;
+    device,
+    configuration: {format, usage},
+  } = surface;
+  const {width, height} = context.canvas;
   // With no device, the layer cannot see the canvas's size for itself.
   if (device.away && (width !== surface.size.width || height !== surface.size.height))
     apply(surface, context.canvas);
@@ -143,8 +143,8 @@ export const CONTEXT_METHODS: Partial<GPUCanvasContext> & ThisType<GPUCanvasCont
       return native.configure.call(this, configuration);
     }
     withScratch(() => {
-      const {canvas} = this,
-        checked = check(device, configuration);
+      const {canvas} = this;
+      const checked = check(device, configuration);
       if (surfaces.get(this)?.device !== device) leave(this);
       const surface = surfaces.get(this) ?? open(this, device);
       surface.configuration = checked;
@@ -167,8 +167,8 @@ export const CONTEXT_METHODS: Partial<GPUCanvasContext> & ThisType<GPUCanvasCont
   getCurrentTexture() {
     const surface = surfaces.get(this);
     if (!surface) return native.getCurrentTexture.call(this);
-    const {frame, device} = surface,
-      {width, height} = this.canvas;
+    const {frame, device} = surface;
+    const {width, height} = this.canvas;
     if (
       frame &&
       frame.recoveries === device.recoveries &&

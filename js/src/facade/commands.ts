@@ -32,6 +32,20 @@ function pass(bytes: Uint8Array<ArrayBuffer>): number {
   return LENT;
 }
 
+export function writeBytes(
+  queue: State,
+  buffer: State,
+  offset: number,
+  bytes: Uint8Array<ArrayBuffer>,
+): void {
+  if (bytes.length > MOST_LENT) {
+    writeBytes(queue, buffer, offset + MOST_LENT, bytes.subarray(MOST_LENT));
+    bytes = bytes.subarray(0, MOST_LENT);
+  }
+  wasm.QueueWriteBuffer(queue.handle, buffer.handle, offset, pass(bytes), bytes.length);
+  lendBytes(undefined);
+}
+
 export function queueWriteBuffer(
   queue: State,
   target: unknown,
@@ -40,16 +54,11 @@ export function queueWriteBuffer(
   from: unknown,
   size: unknown,
 ): void {
-  const buffer: State = toBuffer(target, "writeBuffer's buffer"),
-    offset = toU64(to, "writeBuffer's offset");
+  const buffer: State = toBuffer(target, "writeBuffer's buffer");
+  const offset = toU64(to, "writeBuffer's offset");
   const bytes = toBytes(data, from, size, 'writeBuffer');
   if (bytes.length % 4) throw operationError('writeBuffer needs a size in fours');
-  if (bytes.length > MOST_LENT) {
-    queueWriteBuffer(queue, target, offset + MOST_LENT, bytes, MOST_LENT, undefined);
-    return queueWriteBuffer(queue, target, offset, bytes, 0, MOST_LENT);
-  }
-  wasm.QueueWriteBuffer(queue.handle, buffer.handle, offset, pass(bytes), bytes.length);
-  lendBytes(undefined);
+  writeBytes(queue, buffer, offset, bytes);
 }
 
 export function queueWriteTexture(
@@ -65,8 +74,8 @@ export function queueWriteTexture(
   const extent = writeExtent3DDictOrList(allocate(Extent3D.SIZE), size, device);
   // A program in WebAssembly passes its whole memory, with an offset.
   const all = toBytes(data, 0, undefined, 'writeTexture');
-  const offset = getU64(layoutAt + TexelCopyBufferLayout.offset),
-    skipped = Math.min(offset, all.length);
+  const offset = getU64(layoutAt + TexelCopyBufferLayout.offset);
+  const skipped = Math.min(offset, all.length);
   const bytes = all.subarray(skipped, skipped + MOST_LENT);
   setU64(layoutAt + TexelCopyBufferLayout.offset, offset - skipped);
   wasm.QueueWriteTexture(queue.handle, place, pass(bytes), bytes.length, layoutAt, extent);
@@ -97,10 +106,10 @@ export function commandEncoderCopyBufferToBuffer(
   ...rest: unknown[]
 ): void {
   const [from, destination, to, length] = stateIfBuffer(rest[0]) ? [0, rest[0], 0, rest[1]] : rest;
-  const {handle, size} = toBuffer(source, 'The source'),
-    offset = toU64(from, "The source's offset");
-  const target = toBuffer(destination, 'The destination').handle,
-    targetOffset = toU64(to, "The destination's offset");
+  const {handle, size} = toBuffer(source, 'The source');
+  const offset = toU64(from, "The source's offset");
+  const target = toBuffer(destination, 'The destination').handle;
+  const targetOffset = toU64(to, "The destination's offset");
   const bytes = length === undefined ? Math.max(size - offset, 0) : toU64(length, 'The size');
   wasm.CommandEncoderCopyBufferToBuffer(
     encoder.handle,
@@ -120,9 +129,9 @@ let offsetCount = 0;
 /** Copies the offsets in, and leaves their number in `offsetCount`. */
 function toOffsets(offsets: unknown, start: unknown, length: unknown): number {
   const what = "setBindGroup's offsets";
-  let list: ArrayLike<unknown>,
-    first = 0,
-    count;
+  let list: ArrayLike<unknown>;
+  let first = 0;
+  let count;
   if (start === undefined && length === undefined) {
     list =
       ArrayBuffer.isView(offsets) && 'length' in offsets
@@ -161,8 +170,8 @@ export const renderPassEncoderSetBindGroup: SetBindGroup = (
   start,
   length,
 ) => {
-  const slot = toU32(index, 'The index'),
-    at = offsets === undefined ? 0 : toOffsets(offsets, start, length);
+  const slot = toU32(index, 'The index');
+  const at = offsets === undefined ? 0 : toOffsets(offsets, start, length);
   wasm.RenderPassEncoderSetBindGroup(pass.handle, slot, toGroup(group), at && offsetCount, at);
 };
 
@@ -174,8 +183,8 @@ export const computePassEncoderSetBindGroup: SetBindGroup = (
   start,
   length,
 ) => {
-  const slot = toU32(index, 'The index'),
-    at = offsets === undefined ? 0 : toOffsets(offsets, start, length);
+  const slot = toU32(index, 'The index');
+  const at = offsets === undefined ? 0 : toOffsets(offsets, start, length);
   wasm.ComputePassEncoderSetBindGroup(pass.handle, slot, toGroup(group), at && offsetCount, at);
 };
 
@@ -187,16 +196,16 @@ export const renderBundleEncoderSetBindGroup: SetBindGroup = (
   start,
   length,
 ) => {
-  const slot = toU32(index, 'The index'),
-    at = offsets === undefined ? 0 : toOffsets(offsets, start, length);
+  const slot = toU32(index, 'The index');
+  const at = offsets === undefined ? 0 : toOffsets(offsets, start, length);
   wasm.RenderBundleEncoderSetBindGroup(bundle.handle, slot, toGroup(group), at && offsetCount, at);
 };
 
 const setImmediatesBy =
   (set: () => (...args: number[]) => void) =>
   (encoder: State, to: unknown, data: unknown, from: unknown, size: unknown): void => {
-    const offset = toU32(to, 'The offset'),
-      bytes = toBytes(data, from, size, 'setImmediates');
+    const offset = toU32(to, 'The offset');
+    const bytes = toBytes(data, from, size, 'setImmediates');
     if (bytes.length % 4) throw operationError('setImmediates needs a size in fours');
     set()(encoder.handle, offset, copyIn(bytes), bytes.length);
   };

@@ -81,8 +81,8 @@ const FEATURE_OF_FORMAT = TextureFormatNames.map(
 );
 
 export function toFormat(value: unknown, what: string, device: DeviceState): number {
-  const format = toEnum(TextureFormatValues, value, what),
-    feature = FEATURE_OF_FORMAT[format];
+  const format = toEnum(TextureFormatValues, value, what);
+  const feature = FEATURE_OF_FORMAT[format];
   if (feature) requireFeature(device, feature, `The format '${value}'`);
   return format;
 }

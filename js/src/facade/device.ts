@@ -1,6 +1,5 @@
 // A device, its fate and its errors.
 import {
-  DeviceDescriptor,
   DeviceLostReasonNames,
   ErrorType,
   PopErrorScopeStatus,
@@ -15,12 +14,13 @@ import {
   wrapSupportedFeatures,
   writeQuerySetDescriptor,
 } from '#generated/facade.js';
-import {getU32, readString} from '../heap.ts';
+import {getU32} from '../heap.ts';
 import {addHook, hooks} from '../hooks.ts';
 import {listen, listenOnce, listeners, wasm} from '../layer.ts';
 import {noteLoss, noteOutcome} from '../pacing.ts';
 import {type AdapterState, knownOf} from './adapter.ts';
 import {unmapAll} from './buffer.ts';
+import {CORE, compatibleLimits} from './compatibility.ts';
 import {operationError, requireFeature} from './convert.ts';
 import {tell} from './events.ts';
 import {writeHook} from './members.ts';
@@ -75,17 +75,25 @@ export function onPageEvent(handle: number, type: string, message: string): void
   if (device && type === 'unlost:unprotected') tell('unprotected', device.object, message);
 }
 
+interface Request {
+  adapter: AdapterState;
+  label: string;
+  queueLabel: string;
+  /** The required limits, if the page expects a device in compatibility mode. */
+  compatibleWith?: Record<string, number>;
+}
+
 function open(
-  adapter: AdapterState,
+  {adapter, label, queueLabel, compatibleWith}: Request,
   handle: number,
   link: DeviceState['link'],
-  labels: string[],
 ): DeviceState {
-  const {real} = link,
-    enabled = knownOf(real.features);
+  const {real} = link;
+  const enabled = knownOf(real.features);
+  if (compatibleWith) enabled.delete(CORE);
   const {promise: lost, resolve: resolveLost} = Promise.withResolvers<GPUDeviceLostInfo>();
-  const device = newState('Device', handle, undefined!, labels[0]) as DeviceState;
-  const queueState = newState('Queue', wasm.DeviceGetQueue(handle), device, labels[1]);
+  const device = newState('Device', handle, undefined!, label) as DeviceState;
+  const queueState = newState('Queue', wasm.DeviceGetQueue(handle), device, queueLabel);
   return Object.assign(device, {
     device,
     adapter,
@@ -97,7 +105,7 @@ function open(
     object: wrapDevice(device),
     queue: wrapQueue(queueState),
     features: wrapSupportedFeatures(enabled),
-    limits: real.limits,
+    limits: compatibleWith ? compatibleLimits(real.limits, compatibleWith) : real.limits,
     adapterInfo: real.adapterInfo ?? adapter.info,
     onuncapturederror: null,
     away: false,
@@ -135,26 +143,20 @@ function watch() {
   return {link, hook, listener, follow, forget};
 }
 
-export function requestDevice(
-  adapter: AdapterState,
-  descriptor: number,
-  queueLabel: string,
-): Promise<GPUDevice> {
-  takeLabel();
-  const labels = [readString(descriptor + DeviceDescriptor.label) ?? '', queueLabel];
+export function requestDevice(request: Request, descriptor: number): Promise<GPUDevice> {
   const {link, hook, listener, follow, forget} = watch();
   writeHook(descriptor, hook);
   return new Promise((resolve, reject) => {
     wasm.setDeviceCallbacks(descriptor, listener);
     wasm.AdapterRequestDevice(
-      adapter.handle,
+      request.adapter.handle,
       descriptor,
       listenOnce((_status, handle, message) => {
         if (!handle) {
           forget();
           return reject(operationError(message));
         }
-        const device = open(adapter, handle, link, labels);
+        const device = open(request, handle, link);
         follow(device);
         wasm.addListener(handle, listener);
         resolve(device.object);
@@ -193,16 +195,16 @@ export function deviceOnuncapturederrorSet(device: DeviceState, handler: unknown
       if (typeof now === 'function' && now.call(object, event) === false) event.preventDefault();
     });
   }
-  const caller = handlerCallers.get(device)!,
-    target: EventTarget = device.object;
+  const caller = handlerCallers.get(device)!;
+  const target: EventTarget = device.object;
   if (device.onuncapturederror) target.addEventListener('uncapturederror', caller);
   else target.removeEventListener('uncapturederror', caller);
 }
 
 export function deviceCreateQuerySet(device: DeviceState, descriptor: unknown): GPUQuerySet {
   const at = writeQuerySetDescriptor(allocate(QuerySetDescriptor.SIZE), descriptor, device);
-  const label = takeLabel(),
-    count = getU32(at + QuerySetDescriptor.count);
+  const label = takeLabel();
+  const count = getU32(at + QuerySetDescriptor.count);
   const type = QueryTypeNames[getU32(at + QuerySetDescriptor.type)];
   if (
     type === 'timestamp' &&

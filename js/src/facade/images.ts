@@ -36,10 +36,10 @@ import type {TextureState} from './texture.ts';
 type Source = GPUCopyExternalImageSource;
 type Make = (device: GPUDevice, descriptor: GPUTextureDescriptor, image: Source) => object;
 
-const COPY_SRC = 1,
-  COPY_DST = 2,
-  TEXTURE_BINDING = 4,
-  RENDER_ATTACHMENT = 16;
+const COPY_SRC = 1;
+const COPY_DST = 2;
+const TEXTURE_BINDING = 4;
+const RENDER_ATTACHMENT = 16;
 /** Past this, a checkpoint saves what was made of the snapshots, which lets them go. */
 const MOST_SNAPSHOT_BYTES = 256 << 20;
 
@@ -99,8 +99,8 @@ function newCarrier(
     },
   });
   writeHook(at, id);
-  const carrier = wasm.DeviceCreateTexture(device.handle, at),
-    {thrown} = first;
+  const carrier = wasm.DeviceCreateTexture(device.handle, at);
+  const {thrown} = first;
   first = undefined;
 
   const onGone = (): void => void wasm.forgetContents(carrier);
@@ -142,8 +142,8 @@ function fits(
   {mipLevel, origin, aspect}: Dictionary,
   size: Required<GPUExtent3DDict>,
 ): boolean {
-  const {x, y, z} = origin as Required<GPUOrigin3DDict>,
-    mip = mipLevel as number;
+  const {x, y, z} = origin as Required<GPUOrigin3DDict>;
+  const mip = mipLevel as number;
   const usage = COPY_DST | RENDER_ATTACHMENT;
   return (
     (texture.usage & usage) === usage &&
@@ -195,10 +195,10 @@ export function queueCopyExternalImageToTexture(
   const to = toDictionary(destination, 'GPUCopyExternalImageDestInfo');
   const target: TextureState = toTexture(to.texture, "The destination's texture");
   const placeAt = writeTexelCopyTextureInfo(allocate(TexelCopyTextureInfo.SIZE), to, device);
-  const sizeAt = writeExtent3DDictOrList(allocate(Extent3D.SIZE), extent, device),
-    size = readExtent3DDict(sizeAt);
-  const {x = 0, y = 0} = toOrigin(from.origin),
-    origin = [toU32(x, 'The origin'), toU32(y, 'The origin')];
+  const sizeAt = writeExtent3DDictOrList(allocate(Extent3D.SIZE), extent, device);
+  const size = readExtent3DDict(sizeAt);
+  const {x = 0, y = 0} = toOrigin(from.origin);
+  const origin = [toU32(x, 'The origin'), toU32(y, 'The origin')];
   const copy: Copy = {
     from: {origin, flipY: !!from.flipY},
     size,
@@ -216,8 +216,8 @@ export function queueCopyExternalImageToTexture(
 
   const carrier = carrierOfCopy(device, image, copy);
   if (copy.valid && size.width * size.height * size.depthOrArrayLayers) {
-    const carrierAt = allocate(TexelCopyTextureInfo.SIZE),
-      commands = allocate(4);
+    const carrierAt = allocate(TexelCopyTextureInfo.SIZE);
+    const commands = allocate(4);
     setU32(carrierAt + TexelCopyTextureInfo.texture, carrier);
     const encoder = wasm.DeviceCreateCommandEncoder(device.handle, 0);
     wasm.CommandEncoderCopyTextureToTexture(encoder, carrierAt, placeAt, sizeAt);
@@ -272,8 +272,8 @@ export function deviceImportExternalTexture(
   descriptor: unknown,
 ): GPUExternalTexture {
   const given = toDictionary(descriptor, 'GPUExternalTextureDescriptor');
-  const source = given.source as HTMLVideoElement | VideoFrame,
-    colorSpace = toColorSpace(given.colorSpace);
+  const source = given.source as HTMLVideoElement | VideoFrame;
+  const colorSpace = toColorSpace(given.colorSpace);
   const label = `${given.label ?? ''}`.toWellFormed();
   if (!/^(HTMLVideoElement|VideoFrame)$/.test(classOf(source)))
     throwWrongType('The source', 'VideoFrame');

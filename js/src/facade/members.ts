@@ -38,8 +38,8 @@ export function toLayoutOrAuto(value: unknown, what: string): number {
 }
 
 function viewIn(value: unknown): number | undefined {
-  const view = stateIfTextureView(value),
-    texture = !view && stateIfTexture(value);
+  const view = stateIfTextureView(value);
+  const texture = !view && stateIfTexture(value);
   return (texture ? defaultViewOf(texture) : view)?.handle;
 }
 
@@ -87,8 +87,8 @@ export function writeConstants(field: number, value: unknown): void {
 }
 
 export function writeSwizzle(descriptor: number, value: unknown): void {
-  const text = `${value}`,
-    {SIZE, swizzle} = TextureComponentSwizzleDescriptor;
+  const text = `${value}`;
+  const {SIZE, swizzle} = TextureComponentSwizzleDescriptor;
   if (text === 'rgba') return;
   if (!/^[01rgba]{4}$/.test(text)) throw TypeError(`'${text}' is not a valid swizzle`);
   const at = link(descriptor, SType.TextureComponentSwizzleDescriptor, SIZE) + swizzle;
@@ -120,8 +120,8 @@ export function writeRequiredLimits(field: number, value: unknown): void {
   );
   for (const [name, wanted] of Object.entries(toDictionary(value, 'record'))) {
     if (wanted === undefined) continue;
-    const number = toU64(wanted, `The limit '${name}'`),
-      place = places.get(name);
+    const number = toU64(wanted, `The limit '${name}'`);
+    const place = places.get(name);
     if (!place) throw operationError(`The limit '${name}' is not known`);
     if (place.wide) setU64(place.at, number);
     else setU32(place.at, Math.min(number, 2 ** 32 - 2));

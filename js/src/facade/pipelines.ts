@@ -81,8 +81,8 @@ async function createAsync(
   device: DeviceState,
   descriptor: unknown,
 ): Promise<object> {
-  const hook: Hook = {},
-    id = addHook(hook);
+  const hook: Hook = {};
+  const id = addHook(hook);
   const create = (at: number) =>
     new Promise<[number, number, string]>((resolve) =>
       kind.create(
@@ -91,8 +91,8 @@ async function createAsync(
         listenOnce((...answer) => resolve(answer)),
       ),
     );
-  let lasting,
-    placeholder = 0;
+  let lasting;
+  let placeholder = 0;
   try {
     lasting = allocateLasting(() => {
       const at = kind.write(allocate(kind.size), descriptor, device);
@@ -100,7 +100,8 @@ async function createAsync(
       return at;
     });
     const label = takeLabel();
-    let compiler: GPUDevice | undefined, compiling: Promise<object> | undefined;
+    let compiler: GPUDevice | undefined;
+    let compiling: Promise<object> | undefined;
     hook.makePipeline = (real, translated) => {
       compiling = kind.compile((compiler = real), translated as never);
       compiling.catch(() => {});

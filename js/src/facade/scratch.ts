@@ -4,8 +4,8 @@ import {fillString, findLink, getU32, malloc, module, roomFor, setU32, u32} from
 
 export const SCRATCH_BYTES = 128 << 10;
 
-let top = 0,
-  end = 0;
+let top = 0;
+let end = 0;
 /** What did not fit, each with the top that it was made at. */
 const overflow: [top: number, block: number][] = [];
 
@@ -32,8 +32,8 @@ export function withScratch<T>(action: () => T): T {
 
 /** Not zeroed. */
 export function reserve(size: number): number {
-  const at = top,
-    rounded = 8 * Math.ceil(size / 8);
+  const at = top;
+  const rounded = 8 * Math.ceil(size / 8);
   if (at + rounded <= end) {
     top += rounded;
     return at;
@@ -54,8 +54,8 @@ export function allocateLasting(write: () => number): {at: number; free(): void}
   const [outerEnd, first] = [end, overflow.length];
   end = 0;
   try {
-    const at = write(),
-      blocks = overflow.splice(first);
+    const at = write();
+    const blocks = overflow.splice(first);
     return {at, free: () => blocks.forEach(([, block]) => module.free(block))};
   } finally {
     end = outerEnd;

@@ -73,8 +73,8 @@ export function newState(
   device: DeviceState,
   label = takeLabel(),
 ): State {
-  const kind = kinds[type],
-    state = {handle, kind, label, device, retired: false};
+  const kind = kinds[type];
+  const state = {handle, kind, label, device, retired: false};
   kind.registry.register(state, handle, briefKinds.has(kind) ? state : undefined);
   return state;
 }
@@ -85,10 +85,10 @@ export function retire(state: State): void {
   if (state.retired) return;
   state.retired = true;
   const {
-      kind,
-      device: {spent},
-    } = state,
-    first = spent.get(kind);
+    kind,
+    device: {spent},
+  } = state;
+  const first = spent.get(kind);
   if (!first) {
     spent.set(kind, state);
     return;

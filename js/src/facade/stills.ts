@@ -74,8 +74,8 @@ export function showStills(device: DeviceState): void {
     const surface = still.surface.deref();
     if (surface?.device !== device) continue;
     const {format, colorSpace} = surface.configuration;
-    const {width, height} = surface.frame!.state,
-      size = {width, height, depthOrArrayLayers: 1};
+    const {width, height} = surface.frame!.state;
+    const size = {width, height, depthOrArrayLayers: 1};
     const carrier = withScratch(() =>
       carrierOfCopy(
         device,

@@ -8,6 +8,7 @@ import {
   writeTextureViewDescriptor,
 } from '#generated/facade.js';
 import {wasm} from '../layer.ts';
+import {CORE} from './compatibility.ts';
 import {allocate} from './scratch.ts';
 import {type DeviceState, type State, newState, retire, takeLabel} from './state.ts';
 
@@ -40,7 +41,7 @@ export function newTexture(
   const {width, height, depthOrArrayLayers} = descriptor.size as Required<GPUExtent3DDict>;
   const {mipLevelCount, sampleCount, dimension, format, usage} =
     descriptor as Required<GPUTextureDescriptor>;
-  const textureBindingViewDimension = device.enabled.has('core-features-and-limits')
+  const textureBindingViewDimension = device.enabled.has(CORE)
     ? undefined
     : (descriptor.textureBindingViewDimension ??
       (dimension === '2d' && depthOrArrayLayers > 1 ? '2d-array' : dimension));
@@ -60,8 +61,8 @@ export function newTexture(
 }
 
 export function deviceCreateTexture(device: DeviceState, descriptor: unknown): GPUTexture {
-  const at = writeTextureDescriptor(allocate(TextureDescriptor.SIZE), descriptor, device),
-    label = takeLabel();
+  const at = writeTextureDescriptor(allocate(TextureDescriptor.SIZE), descriptor, device);
+  const label = takeLabel();
   return wrapTexture(
     newTexture(
       wasm.DeviceCreateTexture(device.handle, at),

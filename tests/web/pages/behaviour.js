@@ -61,8 +61,8 @@ const CHECKS = {
       .filter((name) => /^GPU/.test(name) && globalThis[name].prototype)
       .sort()
       .map((name) => {
-        const {prototype} = globalThis[name],
-          members = Object.getOwnPropertyDescriptors(prototype);
+        const {prototype} = globalThis[name];
+        const members = Object.getOwnPropertyDescriptors(prototype);
         const shapes = Object.entries(members)
           .filter(([key]) => !/multiDraw|ResourceTable|constructor/.test(key))
           .map(
@@ -116,6 +116,25 @@ const CHECKS = {
       () => kit.adapter.requestDevice(),
       async () => (await request({requiredLimits: {maxBufferSize: 2 ** 29}})).limits.maxBufferSize,
     ),
+
+  async compatibilityMode() {
+    const adapter = await navigator.gpu.requestAdapter({featureLevel: 'compatibility'});
+    const other = await adapter.requestDevice({requiredLimits: {maxTextureDimension2D: 8000}});
+    const layers = other.createTexture({size: [1, 1, 2], format, usage: ANY_USE});
+    return [
+      [...other.features],
+      attributes(other.limits),
+      other.limits instanceof GPUSupportedLimits,
+      layers.textureBindingViewDimension,
+    ];
+  },
+
+  async largeMappingAtCreation() {
+    const large = buffer(20 << 20, COPY_SRC, {mappedAtCreation: true});
+    const range = new Uint32Array(large.getMappedRange(19 << 20, 8)).fill(3);
+    large.unmap();
+    return [range.length, large.usage, await readBuffer(large, (19 << 20) - 4, 16)];
+  },
 
   typeErrors: () =>
     each(
@@ -195,8 +214,8 @@ const CHECKS = {
   // Many that are valid, and one that is not, share a scope beneath the layer.
   async oneBadBindGroupOfMany() {
     const pipeline = kit.compute(`${STORE} @compute @workgroup_size(1) fn main() { out = 5; }`);
-    const targets = [buffer(), buffer(16, UNIFORM), buffer()],
-      groups = [];
+    const targets = [buffer(), buffer(16, UNIFORM), buffer()];
+    const groups = [];
     const errors = await Promise.all(
       targets.map((target) => errorOf(() => groups.push(kit.bind(pipeline, target)))),
     );
@@ -209,8 +228,8 @@ const CHECKS = {
 
   spentObjects() {
     const finished = () => {
-      const encoder = device.createCommandEncoder(),
-        pass = encoder.beginComputePass();
+      const encoder = device.createCommandEncoder();
+      const pass = encoder.beginComputePass();
       pass.end();
       const commands = encoder.finish();
       queue.submit([commands]);
@@ -247,8 +266,8 @@ const CHECKS = {
   },
 
   async writes() {
-    const large = Uint32Array.from({length: 1 << 18}, (_, i) => i * i),
-      target = buffer(1 << 20);
+    const large = Uint32Array.from({length: 1 << 18}, (_, i) => i * i);
+    const target = buffer(1 << 20);
     queue.writeBuffer(target, 0, large);
     queue.writeBuffer(target, 4, new DataView(large.buffer, 40), 4, 8);
     queue.writeBuffer(
@@ -261,8 +280,8 @@ const CHECKS = {
       1,
     );
     large.fill(0);
-    const image = texture({size: [64, 80]}),
-      texels = Uint8Array.from({length: 30000}, (_, i) => i % 251);
+    const image = texture({size: [64, 80]});
+    const texels = Uint8Array.from({length: 30000}, (_, i) => i % 251);
     queue.writeTexture({texture: image}, texels, {offset: 12, bytesPerRow: 300}, [64, 80]);
     return [
       await readBuffer(target, 0, 32),
@@ -273,13 +292,13 @@ const CHECKS = {
   },
 
   async mappings() {
-    const upload = buffer(32, MAP_WRITE | COPY_SRC, {mappedAtCreation: true}),
-      ranges = [upload.getMappedRange(8, 8), upload.getMappedRange(24)];
+    const upload = buffer(32, MAP_WRITE | COPY_SRC, {mappedAtCreation: true});
+    const ranges = [upload.getMappedRange(8, 8), upload.getMappedRange(24)];
     ranges.forEach((range, i) => new Uint32Array(range).fill(i + 1));
     upload.unmap();
     await upload.mapAsync(GPUMapMode.WRITE, 8);
-    const again = new Uint32Array(upload.getMappedRange(8, 16)),
-      before = [...again];
+    const again = new Uint32Array(upload.getMappedRange(8, 16));
+    const before = [...again];
     again[3] = 7;
     const refusals = await each(
       () => upload.getMappedRange(0, 8),
@@ -288,8 +307,8 @@ const CHECKS = {
     );
     upload.unmap();
     const contents = await readBuffer(upload);
-    const doomed = buffer(8, MAP_READ, {mappedAtCreation: true}),
-      range = doomed.getMappedRange();
+    const doomed = buffer(8, MAP_READ, {mappedAtCreation: true});
+    const range = doomed.getMappedRange();
     doomed.destroy();
     return [before, contents, refusals, again.length, range.detached, doomed.mapState];
   },
@@ -317,8 +336,8 @@ const CHECKS = {
     const descriptor = {label: 'late', layout: 'auto', compute: {module, constants: {n: 42}}};
     const pending = device.createComputePipelineAsync(descriptor);
     descriptor.compute.constants.n = 0;
-    const pipeline = await pending,
-      target = buffer(4);
+    const pipeline = await pending;
+    const target = buffer(4);
     kit.dispatch(pipeline, kit.bind(pipeline, {buffer: target}));
     return [
       pipeline.label,
@@ -352,11 +371,11 @@ const CHECKS = {
       layout: device.createPipelineLayout({bindGroupLayouts: [layout, null], immediateSize: 4}),
       compute: {module},
     });
-    const target = buffer(768),
-      group = device.createBindGroup({
-        layout,
-        entries: [{binding: 0, resource: {buffer: target, size: 4}}],
-      });
+    const target = buffer(768);
+    const group = device.createBindGroup({
+      layout,
+      entries: [{binding: 0, resource: {buffer: target, size: 4}}],
+    });
     run((encoder) => {
       const pass = encoder.beginComputePass();
       pass.setPipeline(pipeline);
@@ -405,10 +424,10 @@ const CHECKS = {
     recorder.setPipeline(pipeline);
     recorder.setVertexBuffer(1, corners, 8);
     recorder.draw(3);
-    const view = texture(),
-      occlusionQuerySet = device.createQuerySet({type: 'occlusion', count: 2});
-    const counts = buffer(16, QUERY_RESOLVE | COPY_SRC),
-      querySet = device.createQuerySet({type: 'timestamp', count: 1});
+    const view = texture();
+    const occlusionQuerySet = device.createQuerySet({type: 'occlusion', count: 2});
+    const counts = buffer(16, QUERY_RESOLVE | COPY_SRC);
+    const querySet = device.createQuerySet({type: 'timestamp', count: 1});
     run((encoder) => {
       const pass = encoder.beginRenderPass({
         colorAttachments: [
@@ -436,8 +455,8 @@ const CHECKS = {
   },
 
   async swizzle() {
-    const source = texture(),
-      target = texture();
+    const source = texture();
+    const target = texture();
     queue.writeTexture({texture: source}, pattern().data, {bytesPerRow: 16}, [4, 4]);
     kit.painter(`@group(0) @binding(0) var image: texture_2d<f32>;
       @fragment fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f { return textureLoad(image, vec2u(at.xy), 0); }`)(
@@ -450,8 +469,8 @@ const CHECKS = {
   async images() {
     const copies = {};
     for (const [name, [source, spoil]] of Object.entries(await imageSources())) {
-      const whole = texture(),
-        part = texture();
+      const whole = texture();
+      const part = texture();
       queue.copyExternalImageToTexture({source}, {texture: whole}, [4, 4]);
       queue.copyExternalImageToTexture(
         {source, origin: {x: 1}, flipY: true},
@@ -465,8 +484,8 @@ const CHECKS = {
   },
 
   async refusedImages() {
-    const closed = await createImageBitmap(pattern()),
-      frame = videoFrame();
+    const closed = await createImageBitmap(pattern());
+    const frame = videoFrame();
     closed.close();
     frame.close();
     const copy = (source, size) => () =>
@@ -484,10 +503,10 @@ const CHECKS = {
   },
 
   async videoTextures() {
-    const paint = kit.painter(SHOW_VIDEO),
-      targets = [texture(), texture()],
-      frame = videoFrame(),
-      video = await playingVideo();
+    const paint = kit.painter(SHOW_VIDEO);
+    const targets = [texture(), texture()];
+    const frame = videoFrame();
+    const video = await playingVideo();
     const imported = device.importExternalTexture({source: frame, label: 'frame'});
     paint(targets[0], imported);
     paint(targets[1], device.importExternalTexture({source: video}));
@@ -501,11 +520,11 @@ const CHECKS = {
   },
 
   async canvases() {
-    const context = canvasContext(),
-      unconfigured = [
-        context.getConfiguration(),
-        await outcomeOf(() => context.getCurrentTexture()),
-      ];
+    const context = canvasContext();
+    const unconfigured = [
+      context.getConfiguration(),
+      await outcomeOf(() => context.getCurrentTexture()),
+    ];
     const refusals = await each(
       () => context.configure({device, format: 'r8unorm'}),
       () => context.configure({format}),
@@ -519,13 +538,13 @@ const CHECKS = {
       colorSpace: 'display-p3',
       toneMapping: {mode: 'extended'},
     });
-    const configuration = {...context.getConfiguration(), device: undefined},
-      first = context.getCurrentTexture();
+    const configuration = {...context.getConfiguration(), device: undefined};
+    const first = context.getCurrentTexture();
     queue.writeTexture({texture: first}, pattern().data, {bytesPerRow: 16}, [4, 4]);
     const texels = await readTexture(first);
     context.canvas.width = 6;
-    const second = context.getCurrentTexture(),
-      view = second.createView();
+    const second = context.getCurrentTexture();
+    const view = second.createView();
     context.canvas.transferToImageBitmap();
     const paint = kit.painter('@fragment fn fragment() -> @location(0) vec4f { return vec4f(1); }');
     const errors = await errorsOf(
@@ -549,24 +568,24 @@ const CHECKS = {
     const context = document.querySelector('canvas').getContext('webgpu');
     context.configure({device, format});
     await nextFrame();
-    const frame = context.getCurrentTexture(),
-      sameAtFirst = await Promise.resolve().then(() => frame === context.getCurrentTexture());
+    const frame = context.getCurrentTexture();
+    const sameAtFirst = await Promise.resolve().then(() => frame === context.getCurrentTexture());
     await nextFrame();
     return [sameAtFirst, frame === context.getCurrentTexture()];
   },
 
   async destruction() {
-    const other = await request(),
-      mapped = other.createBuffer({size: 4, usage: MAP_READ, mappedAtCreation: true});
-    const range = mapped.getMappedRange(),
-      pending = outcomeOf(() => other.createBuffer({size: 4, usage: MAP_READ}).mapAsync(1));
+    const other = await request();
+    const mapped = other.createBuffer({size: 4, usage: MAP_READ, mappedAtCreation: true});
+    const range = mapped.getMappedRange();
+    const pending = outcomeOf(() => other.createBuffer({size: 4, usage: MAP_READ}).mapAsync(1));
     const foreign = await errorOf(() =>
       queue.writeBuffer(other.createBuffer({size: 4, usage: COPY_DST}), 0, new Uint8Array(4)),
     );
     await pending;
     other.destroy();
-    const info = await other.lost,
-      context = canvasContext();
+    const info = await other.lost;
+    const context = canvasContext();
     context.configure({device: other, format});
     other.pushErrorScope('validation');
     other.createTexture({size: [0], format, usage: 0}).createView();

@@ -25,8 +25,8 @@ const SCREEN = `@vertex fn vertex(@builtin(vertex_index) i: u32) -> @builtin(pos
 
 export async function openKit(descriptor) {
   const adapter = await navigator.gpu.requestAdapter();
-  const device = await adapter.requestDevice(descriptor),
-    {queue} = device;
+  const device = await adapter.requestDevice(descriptor);
+  const {queue} = device;
 
   function run(record) {
     const encoder = device.createCommandEncoder();
@@ -76,8 +76,8 @@ export async function openKit(descriptor) {
     ],
 
     async readTexture(texture) {
-      const {width, height} = texture,
-        bytesPerRow = 256 * Math.ceil(width / 64);
+      const {width, height} = texture;
+      const bytesPerRow = 256 * Math.ceil(width / 64);
       const bytes = await readBack(bytesPerRow * height, (encoder, buffer) =>
         encoder.copyTextureToBuffer({texture}, {buffer, bytesPerRow}, [width, height]),
       );
@@ -115,8 +115,8 @@ export async function openKit(descriptor) {
 
     /** A state that only the GPU holds, and what it must be after the steps so far. */
     simulation() {
-      const state = kit.buffer(),
-        expected = [0, 0, 0, 0];
+      const state = kit.buffer();
+      const expected = [0, 0, 0, 0];
       const pipeline =
         kit.compute(`@group(0) @binding(0) var<storage, read_write> cells: array<u32>;
         @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) { cells[i] = cells[i] * 31 + i + 1; }`);
@@ -193,9 +193,9 @@ export async function imageSources() {
     return [canvas, () => pad.fillRect(0, 0, 4, 4)];
   };
   const closing = (source) => [source, () => source.close()];
-  const data = pattern(),
-    image = new Image(),
-    video = await playingVideo();
+  const data = pattern();
+  const image = new Image();
+  const video = await playingVideo();
   image.src = URL.createObjectURL(await onPad(new OffscreenCanvas(4, 4))[0].convertToBlob());
   await image.decode();
   return {

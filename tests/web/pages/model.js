@@ -30,8 +30,8 @@ function encode(fields) {
 }
 
 export function makeModel(width, layers) {
-  const FLOAT = 1,
-    numbers = Array.from({length: layers}, (_, i) => i);
+  const FLOAT = 1;
+  const numbers = Array.from({length: layers}, (_, i) => i);
   const state = (i) => ({1: `state${i}`, 2: {1: {1: FLOAT, 2: {1: [{1: 1}, {1: width}]}}}});
   const weights = (layer) =>
     new Uint8Array(

@@ -2,8 +2,8 @@
 import {InferenceSession, Tensor} from 'onnxruntime-web/webgpu';
 import {makeModel} from './model.js';
 
-const WIDTH = 64,
-  LAYERS = 3;
+const WIDTH = 64;
+const LAYERS = 3;
 const session = await InferenceSession.create(makeModel(WIDTH, LAYERS), {
   executionProviders: ['webgpu'],
   preferredOutputLocation: 'gpu-buffer',

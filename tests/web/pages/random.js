@@ -13,10 +13,10 @@ function lose(told, lines) {
 
 /** With `answers`, those of an earlier run to whether each call was rejected, it loses the device. */
 export async function run(seed, answers) {
-  const lines = [],
-    before = spied.events.length;
-  let dice = seed,
-    open = false;
+  const lines = [];
+  const before = spied.events.length;
+  let dice = seed;
+  let open = false;
   const roll = (sides) => ((dice = (Math.imul(dice, 1664525) + 1013904223) >>> 0) % 65521) % sides;
   globalThis.unlost?.install({
     checkpointIntervalMs: [0, 2, 1e6][roll(3)],

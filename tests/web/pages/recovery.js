@@ -42,25 +42,25 @@ async function collect(condition) {
 }
 
 function onCanvas(kit, fragment) {
-  const context = document.querySelector('canvas').getContext('webgpu'),
-    format = navigator.gpu.getPreferredCanvasFormat();
+  const context = document.querySelector('canvas').getContext('webgpu');
+  const format = navigator.gpu.getPreferredCanvasFormat();
   context.configure({device: kit.device, format});
   const paint = kit.painter(fragment, format);
   return (...resources) => paint(context.getCurrentTexture().createView(), ...resources);
 }
 
 export async function events() {
-  const kit = await openKit(),
-    {device} = kit,
-    world = kit.simulation(),
-    states = [unlost.getState(device)];
+  const kit = await openKit();
+  const {device} = kit;
+  const world = kit.simulation();
+  const states = [unlost.getState(device)];
   let ended = false;
   device.lost.then(() => {
     ended = true;
   });
   world.step();
-  const lost = nextEvent('lost'),
-    recovered = crashAndRecover();
+  const lost = nextEvent('lost');
+  const recovered = crashAndRecover();
   const {detail} = await lost;
   states.push(unlost.getState(device));
   world.step();
@@ -105,9 +105,9 @@ export async function failure() {
 
 /** Everything is open or pending when the loss comes, and more is begun while the device is away. */
 export async function workInFlight() {
-  const kit = await openKit(),
-    {device, queue} = kit,
-    world = kit.simulation();
+  const kit = await openKit();
+  const {device, queue} = kit;
+  const world = kit.simulation();
   const module = device.createShaderModule({code: '@compute @workgroup_size(1) fn main() {}'});
   const begin = () =>
     Promise.all([
@@ -124,13 +124,13 @@ export async function workInFlight() {
       kit.errorOf(() => kit.buffer(4, 0)),
       queue.onSubmittedWorkDone().then(() => 'done'),
     ]);
-  const mapped = kit.buffer(4, COPY_SRC, {mappedAtCreation: true}),
-    range = new Uint32Array(mapped.getMappedRange());
-  const encoder = device.createCommandEncoder(),
-    target = kit.buffer();
+  const mapped = kit.buffer(4, COPY_SRC, {mappedAtCreation: true});
+  const range = new Uint32Array(mapped.getMappedRange());
+  const encoder = device.createCommandEncoder();
+  const target = kit.buffer();
   world.step();
-  const answers = [begin()],
-    recovered = nextEvent('recovered');
+  const answers = [begin()];
+  const recovered = nextEvent('recovered');
   spied.onDevice = () => {
     answers.push(begin());
   };
@@ -147,8 +147,8 @@ export async function workInFlight() {
 
 /** Nothing is read back before the crash, so each comes from its snapshot. */
 export async function images() {
-  const kit = await openKit(),
-    paint = kit.painter(SHOW_VIDEO);
+  const kit = await openKit();
+  const paint = kit.painter(SHOW_VIDEO);
   async function copyAll() {
     const textures = {};
     for (const [name, [source, spoil]] of Object.entries(await imageSources())) {
@@ -175,8 +175,8 @@ export async function images() {
         ]),
       ),
     );
-  const expected = await readAll(await copyAll()),
-    textures = await copyAll();
+  const expected = await readAll(await copyAll());
+  const textures = await copyAll();
   await crashAndRecover();
   return {
     expected,
@@ -187,30 +187,30 @@ export async function images() {
 
 /** The bare browser crashes the tab on some of these. */
 export async function imagesFromBeforeTheCrash() {
-  const kit = await openKit(),
-    pad = new OffscreenCanvas(256, 256),
-    drawn = pad.getContext('webgpu');
+  const kit = await openKit();
+  const pad = new OffscreenCanvas(256, 256);
+  const drawn = pad.getContext('webgpu');
   drawn.configure({device: kit.device, format: 'rgba8unorm'});
   const fill = () =>
     kit.painter('@fragment fn fragment() -> @location(0) vec4f { return vec4f(1); }')(
       drawn.getCurrentTexture(),
     );
   fill();
-  const frame = new VideoFrame(pad, {timestamp: 0}),
-    bitmap = pad.transferToImageBitmap();
+  const frame = new VideoFrame(pad, {timestamp: 0});
+  const bitmap = pad.transferToImageBitmap();
   const other = await (await unlost.requestUnprotectedAdapter()).requestDevice();
   const stale = new OffscreenCanvas(4, 4);
   stale.getContext('webgpu').configure({device: other, format: 'rgba8unorm'});
   stale.getContext('webgpu').getCurrentTexture();
   await crashAndRecover();
-  const world = kit.simulation(),
-    attempt = (action) => {
-      try {
-        action();
-      } catch (error) {
-        if (!(error instanceof DOMException)) throw error;
-      }
-    };
+  const world = kit.simulation();
+  const attempt = (action) => {
+    try {
+      action();
+    } catch (error) {
+      if (!(error instanceof DOMException)) throw error;
+    }
+  };
   for (const source of [bitmap, frame, stale])
     attempt(() => kit.queue.copyExternalImageToTexture({source}, {texture: kit.texture()}, [4, 4]));
   attempt(() =>
@@ -224,9 +224,9 @@ export async function imagesFromBeforeTheCrash() {
 export async function videoFrameThatDied(target) {
   const kit = await openKit();
   VideoFrame.prototype.copyTo = () => Promise.reject(new DOMException('gone'));
-  const frame = videoFrame(),
-    video = kit.device.importExternalTexture({source: frame}),
-    kept = kit.texture({label: 'kept'});
+  const frame = videoFrame();
+  const video = kit.device.importExternalTexture({source: frame});
+  const kept = kit.texture({label: 'kept'});
   if (target === 'canvas') onCanvas(kit, SHOW_VIDEO)(video);
   else kit.painter(SHOW_VIDEO)(kept, video);
   frame.close();
@@ -278,11 +278,11 @@ export async function drawWhileAway() {
 
 export async function longBlock() {
   unlost.install({journalBytes: 256 << 10, retryDelayMs: 5});
-  const kit = await openKit(),
-    world = kit.simulation();
-  let steps = 0,
-    blocked = true,
-    idleChecks = 0;
+  const kit = await openKit();
+  const world = kit.simulation();
+  let steps = 0;
+  let blocked = true;
+  let idleChecks = 0;
   (function loop() {
     for (let i = 0; i < 4; i++) world.step();
     steps++;
@@ -307,13 +307,13 @@ export async function longBlock() {
 }
 
 export async function largeData(mebibytes) {
-  const kit = await openKit(),
-    size = 128 * MIB,
-    data = new Uint32Array(size / 4),
-    buffers = [];
+  const kit = await openKit();
+  const size = 128 * MIB;
+  const data = new Uint32Array(size / 4);
+  const buffers = [];
   for (let i = 0; i < (mebibytes * MIB) / size; i++) {
-    const mappedAtCreation = i % 2 === 1,
-      buffer = kit.buffer(size, STORAGE | COPY_SRC | COPY_DST, {mappedAtCreation});
+    const mappedAtCreation = i % 2 === 1;
+    const buffer = kit.buffer(size, STORAGE | COPY_SRC | COPY_DST, {mappedAtCreation});
     const words = mappedAtCreation ? new Uint32Array(buffer.getMappedRange()) : data;
     words[0] = words[words.length / 2] = words[words.length - 1] = i + 1;
     if (mappedAtCreation) buffer.unmap();
@@ -331,13 +331,13 @@ export async function largeData(mebibytes) {
 
 export async function pastTheBudget() {
   unlost.install({memoryBytes: 16 * MIB});
-  const kit = await openKit(),
-    told = nextEvent('unprotected'),
-    buffers = [kit.buffer(100 * MIB), kit.buffer(100 * MIB)];
+  const kit = await openKit();
+  const told = nextEvent('unprotected');
+  const buffers = [kit.buffer(100 * MIB), kit.buffer(100 * MIB)];
   for (const buffer of buffers)
     kit.queue.writeBuffer(buffer, 0, new Uint8Array(buffer.size).fill(1));
-  const {detail} = await told,
-    found = await kit.readBuffer(buffers[1], 0, 4);
+  const {detail} = await told;
+  const found = await kit.readBuffer(buffers[1], 0, 4);
   unlost.loseDevice(kit.device);
   return {
     told: detail.message,
@@ -348,8 +348,8 @@ export async function pastTheBudget() {
 }
 
 export async function retention() {
-  const kit = await openKit(),
-    [kept, transient] = [kit.buffer(MIB), kit.buffer(MIB)];
+  const kit = await openKit();
+  const [kept, transient] = [kit.buffer(MIB), kit.buffer(MIB)];
   unlost.retain(transient, 'transient');
   for (const buffer of [kept, transient])
     kit.queue.writeBuffer(buffer, 0, new Uint8Array(MIB).fill(1));
@@ -398,15 +398,15 @@ export function misuse() {
 
 /** Like most libraries, it destroys nothing that it makes for a frame. */
 export async function manyFrames(count) {
-  const kit = await openKit(),
-    world = kit.simulation(),
-    canvas = new OffscreenCanvas(8, 8),
-    context = canvas.getContext('webgpu');
+  const kit = await openKit();
+  const world = kit.simulation();
+  const canvas = new OffscreenCanvas(8, 8);
+  const context = canvas.getContext('webgpu');
   context.configure({device: kit.device, format: 'rgba8unorm'});
-  const paint = kit.painter(GRADIENT),
-    image = kit.texture(),
-    source = pattern(),
-    samples = [];
+  const paint = kit.painter(GRADIENT);
+  const image = kit.texture();
+  const source = pattern();
+  const samples = [];
   for (let frame = 1; frame <= count; frame++) {
     world.step();
     kit.queue.writeBuffer(kit.buffer(), 0, new Uint32Array(4));
@@ -428,8 +428,8 @@ export async function manyFrames(count) {
 
 export async function droppedDevice() {
   await (async () => {
-    const kit = await openKit(),
-      context = new OffscreenCanvas(4, 4).getContext('webgpu');
+    const kit = await openKit();
+    const context = new OffscreenCanvas(4, 4).getContext('webgpu');
     context.configure({device: kit.device, format: 'rgba8unorm'});
     context.getCurrentTexture();
     kit.device.onuncapturederror = () => kit;
