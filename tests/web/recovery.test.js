@@ -53,6 +53,10 @@ scenario('requests that span a crash get their true answers', async (page) => {
   assert.deepEqual(await play(page, 'workInFlight'), {answers: [right, right, right], copied: 77});
 });
 
+scenario('a pipeline that a crash refuses is compiled again', async (page) => {
+  assert.deepEqual(await play(page, 'pipelineInFlight'), [8]);
+});
+
 scenario('images come back after their sources are gone', async (page) => {
   await page.evaluate(() => unlost.install({checkpointIntervalMs: 1e6}));
   const outcome = await play(page, 'images');

@@ -135,9 +135,10 @@ export function bufferMapAsync(
       ranges: [],
       abort,
     };
-    // A second map still goes to the layer, for its error.
+    // For one that is mapped, the layer is still called, to raise the error.
     if (buffer.mapping) reject(operationError(`The buffer is ${buffer.mapState} already`));
-    else beginMapping(buffer, 'pending', mapping);
+    if (buffer.mapState === 'pending') return;
+    if (!buffer.mapping) beginMapping(buffer, 'pending', mapping);
 
     const listener = listenOnce((status, _value, message) => {
       if (buffer.mapping !== mapping) return;

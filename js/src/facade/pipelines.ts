@@ -112,15 +112,16 @@ async function createAsync(
     placeholder = first;
     if (firstStatus !== CreatePipelineAsyncStatus.Success)
       throw new GPUPipelineError(reason, {reason: 'validation'});
-    const compiled = await compiling?.catch((error) => {
-      if (error instanceof GPUPipelineError) throw error;
-      return undefined;
-    });
+    // A device that has crashed refuses every pipeline, so only the layer's verdict counts.
+    let refusal: unknown;
+    const compiled = await compiling?.catch((error) => void (refusal = error));
 
     hook.makePipeline = (real) => (real === compiler ? compiled : undefined);
     const [status, handle, message] = await create(lasting.at);
     if (status !== CreatePipelineAsyncStatus.Success)
-      throw new GPUPipelineError(message, {reason: 'validation'});
+      throw new GPUPipelineError(message, {
+        reason: (refusal as GPUPipelineError | undefined)?.reason ?? 'validation',
+      });
     return kind.wrap(newState(kind.type, handle, device, label));
   } finally {
     if (placeholder) kind.release(placeholder);

@@ -145,6 +145,26 @@ export async function workInFlight() {
   return {answers: await Promise.all(answers), copied: (await kit.readBuffer(target))[0]};
 }
 
+/** The crash comes while the browser is compiling. */
+export async function pipelineInFlight() {
+  const kit = await openKit();
+  const {prototype} = spied.classes.GPUDevice;
+  const {createComputePipelineAsync} = prototype;
+  prototype.createComputePipelineAsync = async function (descriptor) {
+    prototype.createComputePipelineAsync = createComputePipelineAsync;
+    await crashGpuProcess();
+    await this.lost;
+    throw new GPUPipelineError('The GPU process is gone', {reason: 'validation'});
+  };
+  const code = `@group(0) @binding(0) var<storage, read_write> out: u32;
+    @compute @workgroup_size(1) fn main() { out = 8; }`;
+  const module = kit.device.createShaderModule({code});
+  const pipeline = await kit.device.createComputePipelineAsync({layout: 'auto', compute: {module}});
+  const target = kit.buffer(4);
+  kit.dispatch(pipeline, kit.bind(pipeline, target));
+  return kit.readBuffer(target);
+}
+
 /** Nothing is read back before the crash, so each comes from its snapshot. */
 export async function images() {
   const kit = await openKit();

@@ -1,4 +1,4 @@
-#define TEST_PLAIN_MAPS
+#define TEST_PLAIN_CALLS
 #include "support/gpu.h"
 
 #include <emscripten/emscripten.h>
@@ -129,6 +129,14 @@ WGPUBuffer test_buffer(test_gpu *gpu, WGPUBufferUsage usage, size_t size, const 
         wgpuBufferUnmap(buffer);
     }
     return buffer;
+}
+
+WGPUTexture test_create_texture(WGPUDevice device, const WGPUTextureDescriptor *descriptor)
+{
+    WGPUTextureDescriptor changed = *descriptor;
+    if (changed.format == WGPUTextureFormat_BC1RGBAUnorm)
+        changed.usage &= ~WGPUTextureUsage_TextureBinding;
+    return wgpuDeviceCreateTexture(device, &changed);
 }
 
 WGPUShaderModule test_shader(test_gpu *gpu, const char *wgsl)

@@ -37,10 +37,6 @@ void test_await(WGPUFuture future);
 /* For the page to call. */
 void run_seed(uint32_t seed);
 
-/* On SwiftShader, seed 4 filters a cube differently after a loss, though a copy shows the same
- * texels, and the nearest ones are the same. */
-#define WGPUFilterMode_Linear WGPUFilterMode_Nearest
-
 typedef uint64_t WGPUSubmissionIndex;
 #define WGPUNativeFeature_TextureAdapterSpecificFormatFeatures WGPUFeatureName_CoreFeaturesAndLimits
 WGPUSubmissionIndex wgpuQueueSubmitForIndex(WGPUQueue queue, size_t count,
@@ -51,9 +47,16 @@ WGPUBool wgpuDevicePoll(WGPUDevice device, WGPUBool wait, const WGPUSubmissionIn
 void test_map(WGPUBuffer buffer, WGPUMapMode mode, size_t offset, size_t size,
               WGPUBufferMapCallbackInfo info);
 void test_end_maps(WGPUBuffer buffer, void (*how)(WGPUBuffer));
-#ifndef TEST_PLAIN_MAPS
+WGPUTexture test_create_texture(WGPUDevice device, const WGPUTextureDescriptor *descriptor);
+#ifndef TEST_PLAIN_CALLS
 #define wgpuBufferMapAsync test_map
 #define wgpuBufferUnmap(buffer) test_end_maps(buffer, wgpuBufferUnmap)
 #define wgpuBufferDestroy(buffer) test_end_maps(buffer, wgpuBufferDestroy)
 #define wgpuBufferRelease(buffer) test_end_maps(buffer, wgpuBufferRelease)
+
+/* SwiftShader samples cubes and compressed textures from copies that it derives. After a loss,
+ * seeds 4 and 30 got other values from them, though every byte that could be read was the same. So
+ * cubes are not filtered here, and compressed textures not bound. */
+#define WGPUFilterMode_Linear WGPUFilterMode_Nearest
+#define wgpuDeviceCreateTexture test_create_texture
 #endif
