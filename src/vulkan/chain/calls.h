@@ -24,6 +24,8 @@ typedef ul_vk_create_surface PFN_vkCreateXlibSurfaceKHR, PFN_vkCreateXcbSurfaceK
 
 #define UL_VK_FALLIBLE_INSTANCE_CALLS(X)                                                           \
     UL_VK_SURFACE_CREATIONS(X)                                                                     \
+    X(CreateDebugUtilsMessengerEXT, VkInstance, const VkDebugUtilsMessengerCreateInfoEXT *,        \
+      ul_vk_allocator, VkDebugUtilsMessengerEXT *)                                                 \
     X(EnumeratePhysicalDevices, VkInstance, uint32_t *, VkPhysicalDevice *)                        \
     X(EnumerateDeviceExtensionProperties, VkPhysicalDevice, const char *, uint32_t *,              \
       VkExtensionProperties *)                                                                     \

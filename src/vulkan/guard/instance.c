@@ -22,6 +22,17 @@ static void destroy_surface(VkInstance instance, VkSurfaceKHR surface, ul_vk_all
         ul_cleanup_destroy_surface(ul_vk_instance_of(instance), surface);
 }
 
+/* wgpu makes one under its debug flag. The loader takes it for its own, so there is no dummy. */
+static VkResult create_messenger(VkInstance instance,
+                                 const VkDebugUtilsMessengerCreateInfoEXT *info,
+                                 ul_vk_allocator allocator, VkDebugUtilsMessengerEXT *messenger)
+{
+    VkResult result;
+    UL_GUARD_RETRY(result, ul_vk_instance_of(instance)->next.CreateDebugUtilsMessengerEXT(
+                               instance, info, allocator, messenger));
+    return result;
+}
+
 /* wgpu aborts if a query fails while it configures a surface. The layer asks first, but the window
  * may go between the two. With the earlier answers, it is the swapchain that is refused instead. */
 typedef struct answer {
@@ -113,6 +124,7 @@ const ul_vk_hook ul_guard_instance_hooks[] = {
     HOOK(GetPhysicalDeviceSurfaceCapabilitiesKHR, )
     HOOK(GetPhysicalDeviceSurfaceFormatsKHR, )
     HOOK(GetPhysicalDeviceSurfacePresentModesKHR, )
+    UL_VK_HOOK(CreateDebugUtilsMessengerEXT, create_messenger),
     UL_VK_HOOK(DestroySurfaceKHR, destroy_surface),
     UL_VK_HOOK(EnumerateDeviceExtensionProperties, list_extensions),
     {0},

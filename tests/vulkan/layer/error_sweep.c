@@ -225,11 +225,12 @@ static outcome worst_for_one(const char *call, VkResult error)
     return strstr(call, "Acquire") ? FRAME_SKIPPED : UNNOTICED;
 }
 
-/* On lavapipe, whose memory is coherent, under Xlib. The guard asks for a fence with a wait. */
+/* On lavapipe, whose memory is coherent, under Xlib and with no debug flag. The guard asks for a
+ * fence with a wait. */
 static bool is_never_made(const char *call)
 {
     return strstr(call, "MemoryRanges") || strstr(call, "Xcb") || strstr(call, "Wayland") ||
-           strcmp(call, "vkGetFenceStatus") == 0;
+           strstr(call, "Debug") || strcmp(call, "vkGetFenceStatus") == 0;
 }
 
 static void sweep(bool for_good)

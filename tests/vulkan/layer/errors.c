@@ -93,6 +93,37 @@ TEST(an_error_that_lasts_fails_by_name)
     end_given_up("vkCreateFramebuffer returned VK_ERROR_OUT_OF_DEVICE_MEMORY");
 }
 
+/* Under this flag wgpu names each object and labels each pass, dummies included. */
+TEST(errors_are_survived_under_the_debug_flag)
+{
+    const WGPUInstanceExtras extras = {
+        .chain.sType = (WGPUSType)WGPUSType_InstanceExtras,
+        .backends = WGPUInstanceBackend_Vulkan,
+        .flags = WGPUInstanceFlag_Debug,
+    };
+    const WGPUInstanceDescriptor descriptor = {.nextInChain = (WGPUChainedStruct *)&extras.chain};
+    assert_true(test_gpu_open_on(&gpu, wgpuCreateInstance(&descriptor), NULL));
+    start(&painting, 1);
+    test_faults("error=vkAllocateCommandBuffers:1:5:-13");
+    WGPUCommandEncoder encoders[8];
+    WGPUCommandBuffer commands[TEST_COUNT(encoders)];
+    for (size_t i = 0; i < TEST_COUNT(encoders); i++) {
+        encoders[i] = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+        wgpuCommandEncoderPushDebugGroup(encoders[i], TEST_TEXT("group"));
+        wgpuCommandEncoderInsertDebugMarker(encoders[i], TEST_TEXT("marker"));
+        wgpuCommandEncoderPopDebugGroup(encoders[i]);
+        commands[i] = wgpuCommandEncoderFinish(encoders[i], NULL);
+    }
+    wgpuQueueSubmit(gpu.queue, TEST_COUNT(commands), commands);
+    for (size_t i = 0; i < TEST_COUNT(encoders); i++) {
+        wgpuCommandBufferRelease(commands[i]);
+        wgpuCommandEncoderRelease(encoders[i]);
+    }
+    assert_int_equal(injected().misdeeds, 5);
+    lose_and_poll();
+    end_recovered(2);
+}
+
 TEST(a_brief_shortage_while_restoring_is_outlasted)
 {
     begin(&simulation, 2);
@@ -201,6 +232,7 @@ int main(void)
         CASE(so_is_a_render_pipeline_whose_shader_is_refused),
         CASE(a_pipeline_that_only_the_new_device_refuses_fails_by_name),
         CASE(an_error_that_lasts_fails_by_name),
+        CASE(errors_are_survived_under_the_debug_flag),
         CASE(a_brief_shortage_while_restoring_is_outlasted),
         CASE(new_devices_that_run_out_of_memory_do_not_count_towards_giving_up),
         cmocka_unit_test_setup(no_buffer_of_a_recovery_is_needed_at_the_first_attempt,
