@@ -15,4 +15,6 @@ foreach(part errors error_sweep)
                   LABELS vulkan recovery)
   target_include_directories(driver_${part} SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
   add_dependencies(driver_${part} unlost_guard unlost_injector)
+  set_property(TEST driver_${part} APPEND PROPERTY ENVIRONMENT
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/layer/lsan.supp:print_suppressions=0)
 endforeach()

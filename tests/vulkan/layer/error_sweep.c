@@ -287,13 +287,11 @@ TEST(any_call_may_fail_for_good)
 static int set_up(void **state)
 {
     window = test_window_open(SIDE, SIDE);
-    test_overlook_leaks(true); /* wgpu leaks what it had made of an object that then fails. */
     return harness_setup(state);
 }
 
 static int tear_down(TEST_UNUSED void **state)
 {
-    test_overlook_leaks(false);
     test_window_close(&window);
     return 0;
 }

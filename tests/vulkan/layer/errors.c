@@ -161,7 +161,6 @@ TEST(no_buffer_of_a_recovery_is_needed_at_the_first_attempt)
     set("RETRY_DELAY", "1");
     set("DEADLINE", "10min");
     never_checkpoint();
-    test_overlook_leaks(true); /* wgpu leaks what it had made of a device that then fails. */
     bool fired = true;
     for (unsigned buffer = 1; fired; buffer++) {
         begin(&simulation, 2);
@@ -173,7 +172,6 @@ TEST(no_buffer_of_a_recovery_is_needed_at_the_first_attempt)
         lose_and_poll();
         end_recovered(2);
     }
-    test_overlook_leaks(false);
 }
 
 static WGPUSurfaceGetCurrentTextureStatus ask_for_a_frame(const screen *window)
@@ -235,6 +233,7 @@ int main(void)
         CASE(errors_are_survived_under_the_debug_flag),
         CASE(a_brief_shortage_while_restoring_is_outlasted),
         CASE(new_devices_that_run_out_of_memory_do_not_count_towards_giving_up),
+        /* wgpu leaks the memory of a device that it fails to finish. */
         cmocka_unit_test_setup(no_buffer_of_a_recovery_is_needed_at_the_first_attempt,
                                harness_setup),
         CASE(a_refused_swapchain_is_a_status_is_named_once_and_is_asked_for_again),
