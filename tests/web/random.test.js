@@ -45,6 +45,7 @@ test('random programs', async (t) => {
       assertSame(broken.lines, lines);
       const recoveries = broken.events.filter(({type}) => type === 'recovered').length;
       assert(recoveries > 0);
+      assert.equal(count(lines, /CONTRADICTS/), 0);
       assert.deepEqual([...bare.errors, ...page.errors], []);
 
       totals.reads += count(lines, /-> read/);

@@ -1,5 +1,5 @@
 # The programs of tests/random, with no layer of their own: a page may put the package beneath them.
-set(programs compute.c draws.c formats.c groups.c maps.c misuse.c objects.c pipelines.c program.c queue.c
+set(programs books.c compute.c draws.c formats.c groups.c maps.c misuse.c objects.c pipelines.c program.c queue.c
     readback.c render.c resources.c shaders.c transfers.c)
 list(TRANSFORM programs PREPEND ${PROJECT_SOURCE_DIR}/tests/random/)
 add_executable(random ${programs} device.c transcript.c)

@@ -155,6 +155,41 @@ WGPUComputePipeline test_compute_pipeline(test_gpu *gpu, const char *wgsl)
     return pipeline;
 }
 
+WGPUBindGroup test_bind_buffers(test_gpu *gpu, WGPUComputePipeline pipeline, size_t count,
+                                const WGPUBuffer *buffers)
+{
+    WGPUBindGroupEntry entries[8];
+    for (uint32_t i = 0; i < count; i++)
+        entries[i] =
+            (WGPUBindGroupEntry){.binding = i, .buffer = buffers[i], .size = WGPU_WHOLE_SIZE};
+    WGPUBindGroupDescriptor descriptor = {.layout =
+                                              wgpuComputePipelineGetBindGroupLayout(pipeline, 0),
+                                          .entryCount = count,
+                                          .entries = entries};
+    WGPUBindGroup group = wgpuDeviceCreateBindGroup(gpu->device, &descriptor);
+    wgpuBindGroupLayoutRelease(descriptor.layout);
+    return group;
+}
+
+void test_dispatch(WGPUCommandEncoder encoder, WGPUComputePipeline pipeline, WGPUBindGroup group,
+                   uint32_t workgroups)
+{
+    WGPUComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, NULL);
+    wgpuComputePassEncoderSetPipeline(pass, pipeline);
+    wgpuComputePassEncoderSetBindGroup(pass, 0, group, 0, NULL);
+    wgpuComputePassEncoderDispatchWorkgroups(pass, workgroups, 1, 1);
+    wgpuComputePassEncoderEnd(pass);
+    wgpuComputePassEncoderRelease(pass);
+}
+
+void test_submit(test_gpu *gpu, WGPUCommandEncoder encoder)
+{
+    WGPUCommandBuffer commands = wgpuCommandEncoderFinish(encoder, NULL);
+    wgpuQueueSubmit(gpu->queue, 1, &commands);
+    wgpuCommandBufferRelease(commands);
+    wgpuCommandEncoderRelease(encoder);
+}
+
 static void on_map(TEST_UNUSED WGPUMapAsyncStatus status, TEST_UNUSED WGPUStringView message,
                    TEST_UNUSED void *first, TEST_UNUSED void *second)
 {

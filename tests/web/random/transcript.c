@@ -5,6 +5,7 @@
 #include <emscripten/emscripten.h>
 #include <stdarg.h>
 
+#include "extras.h"
 #include "program.h"
 #include "steps.h"
 
@@ -77,6 +78,11 @@ bool rejected(program *p)
                                                    .mode = WGPUCallbackMode_AllowSpontaneous});
     say(p, "  -> rejected: %d", answer);
     return answer;
+}
+
+/* That tests the analysis of shaders, which is the same on every backend. */
+void check_stores(TEST_UNUSED program *p, TEST_UNUSED dice *d)
+{
 }
 
 static void on_device(void)

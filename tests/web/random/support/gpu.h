@@ -32,6 +32,11 @@ void test_gpu_close(test_gpu *gpu);
 WGPUBuffer test_buffer(test_gpu *gpu, WGPUBufferUsage usage, size_t size, const void *data);
 WGPUShaderModule test_shader(test_gpu *gpu, const char *wgsl);
 WGPUComputePipeline test_compute_pipeline(test_gpu *gpu, const char *wgsl);
+WGPUBindGroup test_bind_buffers(test_gpu *gpu, WGPUComputePipeline pipeline, size_t count,
+                                const WGPUBuffer *buffers);
+void test_dispatch(WGPUCommandEncoder encoder, WGPUComputePipeline pipeline, WGPUBindGroup group,
+                   uint32_t workgroups);
+void test_submit(test_gpu *gpu, WGPUCommandEncoder encoder);
 bool test_read_mappable(test_gpu *gpu, WGPUBuffer buffer, void *out, size_t size);
 void test_await(WGPUFuture future);
 /* For the page to call. */
