@@ -44,7 +44,7 @@ export function queueWriteTexture(
 export function queueOnSubmittedWorkDone(queue: number, info: number): number {
   return answer(
     info,
-    attempt(() => objects[queue].onSubmittedWorkDone()),
+    attempt(() => connections[queue].workDone()),
     () => [QueueWorkDoneStatus.Success, ''],
     (error) => [QueueWorkDoneStatus.Error, error.message],
   );

@@ -44,6 +44,8 @@ export class Connection {
   /** How many of the scopes, from the outermost, the browser has. */
   #opened = 0;
   #batch?: Batch;
+  /** Shared until the next submission. */
+  #workDone?: Promise<void>;
 
   constructor(device: GPUDevice, adapter: GPUAdapter) {
     this.device = device;
@@ -97,7 +99,16 @@ export class Connection {
 
   /** A batch lies beneath all other scopes, so it would take the error of work that has none. */
   beforeSubmit(): void {
+    this.#workDone = undefined;
     if (!this.#scopes.length) this.#batch?.close();
+  }
+
+  /** Writes do not count as work: whatever reads them is a submission or a map. */
+  workDone(): Promise<void> {
+    return (this.#workDone ??= this.device.queue.onSubmittedWorkDone().catch(async (error) => {
+      await this.device.lost;
+      throw error;
+    }));
   }
 
   #openBatch(): Batch {

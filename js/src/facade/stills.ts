@@ -52,8 +52,6 @@ async function wait(surface: Surface, canvas: HTMLCanvasElement): Promise<void> 
   for (const it of stills) if (!it.surface.deref()) forget(it);
   const {recoveries} = device;
   const still = {snapshot: await takePresented(canvas), surface: new WeakRef(surface)};
-  // A device that was lost unnoticed gives a blank picture.
-  await queueOnSubmittedWorkDone(device.queueState);
   if (surface.frame === frame && recoveries === device.recoveries && !device.away)
     stills.add((surface.still = still));
   else dropSnapshot(still.snapshot);

@@ -15,15 +15,21 @@ ul_call ul_call_begin(ul_device *device)
 
 static void begin_check(const ul_call *call)
 {
-    call->device->late_errors.of_the_call =
-        ul_check_begin(call->device, call->scopes, !call->silent);
+    if (call->scopes != UL_NO_SCOPE)
+        call->device->late_errors.of_the_call =
+            ul_check_begin(call->device, call->scopes, !call->silent);
     if (call->patience == UL_LEAVES_IT)
         ul_backend_wake_in(0);
 }
 
 static void end_check(const ul_call *call, bool stands)
 {
-    ul_check_end(call->device->late_errors.of_the_call, stands ? ul_trap_take_error() : NULL);
+    ul_event *error = stands ? ul_trap_take_error() : NULL;
+    ul_check *check = call->device->late_errors.of_the_call;
+    /* A call with no scope needs one only to keep an error of ours in its place. */
+    if (error && call->scopes == UL_NO_SCOPE)
+        check = ul_check_begin(call->device, UL_NO_SCOPE, !call->silent);
+    ul_check_end(check, error);
     call->device->late_errors.of_the_call = NULL;
 }
 

@@ -1,11 +1,16 @@
 #include "layer/device/late_errors.h"
 
+#include "common/clock.h"
 #include "layer/device/connection.h"
 
 #include <stdlib.h>
 
 static const WGPUErrorFilter FILTERS[] = {WGPUErrorFilter_Validation, WGPUErrorFilter_OutOfMemory,
                                           WGPUErrorFilter_Internal};
+
+enum {
+    PROOF_INTERVAL_MS = 50 /* While nothing waits, since a proof costs a round trip. */
+};
 
 typedef enum stage {
     OPEN,
@@ -26,7 +31,7 @@ struct ul_check {
     ul_check **slot;
     void *subject;
     ul_rejection *on_rejection;
-    bool reported;
+    bool reported, proof_waived;
     ul_event *error;
     ul_ordered_call ordered;
 };
@@ -72,6 +77,8 @@ static void resolve(ul_check *check)
         ul_link_remove(&check->in_order);
         ul_event_free(check->error);
         free(check);
+    } else {
+        check->device->late_errors.waiting++;
     }
     if (held)
         ul_object_let_go(held);
@@ -90,7 +97,7 @@ ul_check *ul_check_begin(ul_device *device, ul_scopes scopes, bool reported)
     ul_check *check = append(device);
     if (!check)
         return NULL;
-    check->scope_count = scopes == UL_ALL_SCOPES ? UL_COUNT(FILTERS) : scopes != UL_NO_SCOPE;
+    check->scope_count = scopes == UL_NO_SCOPE ? 0 : (size_t)scopes + 1;
     check->reported = reported;
     return ul_check_resume(check);
 }
@@ -116,6 +123,12 @@ void ul_check_attach(ul_check *check, ul_check **slot, void *subject, ul_rejecti
         *slot = check;
     else
         ul_object_hold(subject);
+}
+
+void ul_check_waive_proof(ul_check *check)
+{
+    if (check)
+        check->proof_waived = true;
 }
 
 void ul_check_end(ul_check *check, ul_event *error)
@@ -180,6 +193,8 @@ static bool take_answers(ul_late_errors *late)
     ul_list_take_first(&late->unanswered);
     if (refused) {
         reject(check, refused);
+    } else if (check->proof_waived) {
+        resolve(check);
     } else {
         move_to(check, UNPROVEN);
         check->proof = late->proofs_sent + 1;
@@ -192,6 +207,12 @@ static bool take_answers(ul_late_errors *late)
 static void send_proof(ul_device *device)
 {
     ul_late_errors *late = &device->late_errors;
+    uint64_t now = ul_now_ms();
+    if (!late->waiting && now < late->proof_sent_at + PROOF_INTERVAL_MS) {
+        ul_backend_wake_in(PROOF_INTERVAL_MS);
+        return;
+    }
+    late->proof_sent_at = now;
     if (!late->probe)
         late->probe = ul_make_buffer(device, "unlost probe", WGPUBufferUsage_MapRead, 4);
     late->proof = ul_ticket_for_map(late->probe, WGPUMapMode_Read, 0, 4);
@@ -223,6 +244,7 @@ static void report_in_order(ul_device *device)
         if (first->stage != RESOLVED)
             return;
         ul_list_take_first(&device->late_errors.checks);
+        device->late_errors.waiting--;
         if (first->error) {
             ul_error_report(&device->errors, first->error);
         } else {
@@ -275,6 +297,7 @@ bool ul_late_errors_queue_call(ul_device *device, ul_ordered_call ordered)
         return false;
     turn->stage = RESOLVED;
     turn->ordered = ordered;
+    device->late_errors.waiting++;
     ul_object_hold(ordered.target);
     return true;
 }

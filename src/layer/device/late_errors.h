@@ -23,11 +23,14 @@ typedef struct ul_late_errors {
     ul_check *of_the_call;        /* The program's call that is being made. */
     WGPUBuffer probe;
     ul_ticket *proof;
-    uint64_t proofs_sent;
+    uint64_t proofs_sent, proof_sent_at;
+    size_t waiting; /* Errors and calls that are behind a check. */
 } ul_late_errors;
 
+/* Each of the first three adds one. */
 typedef enum ul_scopes {
     UL_VALIDATION_SCOPE,
+    UL_MEMORY_SCOPES, /* For validation and for memory. */
     UL_ALL_SCOPES,
     UL_NO_SCOPE
 } ul_scopes;
@@ -59,17 +62,20 @@ ul_check *ul_check_resume(ul_check *check);
 /* `*slot` points to the check until it is resolved, so it tells that the subject is in doubt. With
  * no slot, the subject is an object, which is held, and the check is never resumed. */
 void ul_check_attach(ul_check *check, ul_check **slot, void *subject, ul_rejection *on_rejection);
+/* For a subject that ends in a map of its own, which fails if the device is lost. */
+void ul_check_waive_proof(ul_check *check);
 /* Takes over `error`, which may be NULL: one of ours, that stands unless the backend has its own.
  */
 void ul_check_end(ul_check *check, ul_event *error);
 /* For a subject that is going away. Accepts NULL. */
 void ul_check_detach(ul_check *check);
 
-/* An error scope costs a round trip, so only what can run out of memory or fail to compile has all.
- */
+/* An error scope costs a round trip, so only what can run out of memory or fail to compile has
+ * more than one. */
 static inline ul_scopes ul_scopes_for(ul_type type)
 {
-    bool fallible = type == UL_Buffer || type == UL_Texture || type == UL_QuerySet ||
-                    type == UL_ComputePipeline || type == UL_RenderPipeline;
-    return fallible ? UL_ALL_SCOPES : UL_VALIDATION_SCOPE;
+    if (type == UL_ComputePipeline || type == UL_RenderPipeline)
+        return UL_ALL_SCOPES;
+    return type == UL_Buffer || type == UL_Texture || type == UL_QuerySet ? UL_MEMORY_SCOPES
+                                                                          : UL_VALIDATION_SCOPE;
 }

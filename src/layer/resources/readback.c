@@ -47,7 +47,7 @@ void ul_readback_begin(ul_readback *readback, ul_device *device)
         .encoder = ul_gpu.DeviceCreateCommandEncoder(device->base.twin, NULL),
     };
     if (ul_quirk.errors_come_late)
-        ul_check_attach(ul_check_begin(device, UL_ALL_SCOPES, false), &readback->check, readback,
+        ul_check_attach(ul_check_begin(device, UL_MEMORY_SCOPES, false), &readback->check, readback,
                         note_refusal);
 }
 
@@ -212,8 +212,10 @@ bool ul_readback_note_submitted(ul_readback *readback)
 
 static void end_check(ul_readback *readback)
 {
-    if (ul_quirk.errors_come_late && !readback->check_ended)
+    if (ul_quirk.errors_come_late && !readback->check_ended) {
+        ul_check_waive_proof(readback->check);
         ul_check_end(readback->check, NULL);
+    }
     readback->check_ended = true;
 }
 

@@ -41,6 +41,13 @@ uint64_t ul_backend_submit(WGPUQueue queue, size_t count, const WGPUCommandBuffe
     return last_index + 1;
 }
 
+#ifdef WGPU_WORK_DONE_IS_ALWAYS_ANSWERED
+ul_ticket *ul_backend_fence(WGPUDevice device, WGPUQueue queue)
+{
+    (void)device;
+    return ul_ticket_for_work(queue);
+}
+#else
 /* By a map, since Chromium rejects onSubmittedWorkDone at a crash and emdawnwebgpu never hears. */
 ul_ticket *ul_backend_fence(WGPUDevice device, WGPUQueue queue)
 {
@@ -61,6 +68,7 @@ ul_ticket *ul_backend_fence(WGPUDevice device, WGPUQueue queue)
         ul_gpu.BufferRelease(fence);
     return ticket;
 }
+#endif
 
 bool ul_backend_poll(WGPUDevice device, WGPUQueue queue, ul_progress *progress, uint64_t *index)
 {

@@ -10,7 +10,8 @@
 #include <stdio.h>
 
 static void (*on_wake)(void);
-static bool microtask_queued, timer_set;
+static bool microtask_queued;
+static bool timer_set[2]; /* At once, and later, so that the one does not wait for the other. */
 
 EM_JS_DEPS(unlost, "$callUserCallback,$UTF8ToString");
 
@@ -33,10 +34,9 @@ EMSCRIPTEN_KEEPALIVE void ul_run_microtask(void)
     emscripten_runtime_keepalive_pop();
 }
 
-static void run_timer(void *unused)
+static void run_timer(void *set)
 {
-    (void)unused;
-    timer_set = false;
+    *(bool *)set = false;
     on_wake();
 }
 
@@ -56,9 +56,10 @@ void ul_backend_wake_soon(void)
 
 void ul_backend_wake_in(uint32_t milliseconds)
 {
-    if (!timer_set)
-        emscripten_set_timeout(run_timer, milliseconds, NULL);
-    timer_set = true;
+    bool *set = &timer_set[milliseconds != 0];
+    if (!*set)
+        emscripten_set_timeout(run_timer, milliseconds, set);
+    *set = true;
 }
 
 bool ul_backend_pause(uint64_t nanoseconds)
