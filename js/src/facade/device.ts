@@ -33,8 +33,8 @@ const NEWS = {error: 0, ended: 1, lost: 2, recovered: 3};
 
 /** All that have not ended. */
 export const devices = new Set<WeakRef<DeviceState>>();
-/** Whether any device has been lost. The page may then hold images that died with it. */
-export let anyLoss = false;
+/** Of all devices. The page may hold images that died with one. */
+export let losses = 0;
 
 const registry = new FinalizationRegistry<() => void>((forget) => forget());
 
@@ -52,7 +52,8 @@ function raise({object}: DeviceState, error: GPUError): void {
 function hear(device: DeviceState, news: number, value: number, message: string): void {
   if (news === NEWS.error) return raise(device, errorOf(value, message)!);
   if (news === NEWS.lost) {
-    device.away = anyLoss = true;
+    device.away = true;
+    losses++;
     noteLoss(device);
     return tell('lost', device.object, message);
   }

@@ -26,7 +26,7 @@ import {
   toTuple,
   toU32,
 } from './convert.ts';
-import {anyLoss} from './device.ts';
+import {losses} from './device.ts';
 import {writeHook} from './members.ts';
 import {allocate} from './scratch.ts';
 import {type Snapshot, classOf, dropSnapshot, snapshotBytes, takeSnapshot} from './snapshots.ts';
@@ -62,8 +62,7 @@ function imageOf(
 ): Image {
   try {
     const snapshot = takeSnapshot(source, colorSpace);
-    // An image that lay on a crashed GPU would crash the tab.
-    return {snapshot, original: snapshot.sourceIsSafe || !anyLoss ? source : undefined};
+    return {snapshot, original: snapshot.sourceIsGoodAt === losses ? source : undefined};
   } catch (error) {
     // Browsers differ in what they throw for an image that cannot be used, so this one is asked.
     const {real} = device.link;

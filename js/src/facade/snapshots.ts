@@ -1,4 +1,5 @@
 // Copies of images that outlive both their source and the GPU process.
+import {losses} from './device.ts';
 
 type Canvas = HTMLCanvasElement | OffscreenCanvas;
 type Source = GPUCopyExternalImageSource;
@@ -8,8 +9,9 @@ export interface Snapshot {
   image?: Source;
   bytes: number;
   users: number;
-  /** The page's image is safe to use too, even after a loss. */
-  sourceIsSafe?: boolean;
+  /** The number of losses at which the page's own image may be used too. A bitmap or a canvas that
+   * lay on a crashed GPU would crash the tab, and a paused video's frame is black. */
+  sourceIsGoodAt: number;
   /** Whether `image` is ours to close. */
   owned: boolean;
   timestamp?: number;
@@ -31,6 +33,7 @@ const newSnapshot = (image: Source, bytes: number, more: Partial<Snapshot> = {})
   users: 0,
   owned: true,
   onGone: new Set(),
+  sourceIsGoodAt: 0,
   ...more,
 });
 
@@ -61,7 +64,7 @@ function ofCanvas(canvas: Canvas, colorSpace: PredefinedColorSpace): Snapshot {
 function ofElement(image: HTMLImageElement): Snapshot {
   const snapshot = newSnapshot(image, 4 * image.naturalWidth * image.naturalHeight, {
     owned: false,
-    sourceIsSafe: true,
+    sourceIsGoodAt: losses,
   });
   improve(snapshot, createImageBitmap(image, {premultiplyAlpha: 'none'})).catch(() => {});
   return snapshot;
@@ -99,7 +102,7 @@ function ofVideo(source: HTMLVideoElement | VideoFrame, earlier?: Snapshot): Sna
   }
   const snapshot = newSnapshot(frame, 2 * frame.codedWidth * frame.codedHeight, {
     timestamp: frame.timestamp,
-    sourceIsSafe: true,
+    sourceIsGoodAt: losses,
   });
   improve(snapshot, copyFrame(frame)).catch(() => {
     close(snapshot);
