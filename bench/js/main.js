@@ -49,7 +49,7 @@ function print(row, clock, bare, ours) {
 }
 
 async function timeSteps(name, count) {
-  const sides = [await open(name, true, 3 * count), await open(name, false, 3 * count)];
+  const sides = [await open(name, true, 5 * count), await open(name, false, 5 * count)];
   for (let round = 0; round < rounds; round++) {
     for (const side of round % 2 ? sides.toReversed() : sides) {
       const before = await side.clocks();
@@ -86,10 +86,10 @@ async function timeCrash(name) {
 }
 
 const ROWS = {
-  crowd: () => timeSteps('crowd', 40),
-  inference: () => timeSteps('inference', 20),
-  write: () => timeSteps('write', 40),
-  read: () => timeSteps('read', 40),
+  crowd: () => timeSteps('crowd', 30),
+  inference: () => timeSteps('inference', 30),
+  write: () => timeSteps('write', 100),
+  read: () => timeSteps('read', 100),
   'crowd-crash': () => timeCrash('crowd'),
   'inference-crash': () => timeCrash('inference'),
 };
