@@ -6,9 +6,9 @@ target_include_directories(layer_module PRIVATE wasm $<TARGET_PROPERTY:unlost,IN
 target_link_libraries(layer_module PRIVATE unlost::unlost webgpu_imports)
 target_compile_options(layer_module PRIVATE -O2)
 # The heap ends where the addresses of wasm/lent.c begin, and every copy must be a call to that.
-target_compile_options(unlost PRIVATE -O2 -mno-bulk-memory-opt -mno-bulk-memory)
+target_compile_options(unlost PRIVATE -mno-bulk-memory-opt -mno-bulk-memory)
 target_link_options(layer_module PRIVATE
-  -O2 --no-entry -sSTANDALONE_WASM -sMAXIMUM_MEMORY=2GB -sINITIAL_HEAP=2MB -sSTACK_SIZE=256KB
+  -Os --no-entry -sSTANDALONE_WASM -sMAXIMUM_MEMORY=2GB -sINITIAL_HEAP=2MB -sSTACK_SIZE=256KB
   -sEXPORTED_FUNCTIONS=_malloc,_free -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0
   -Wl,--wrap=memcpy -Wl,--export-table $<$<BOOL:$ENV{UNLOST_READABLE}>:--profiling-funcs>)
 
