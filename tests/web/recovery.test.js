@@ -121,12 +121,11 @@ scenario('so does one whose frame is older than the last checkpoint', async (pag
 
 scenario('a frame that was drawn while the device was away is shown', async (page) => {
   const bare = await browser.open('blank.html?bare');
+  const first = await drawn(bare);
   await play(bare, 'drawOnce');
-  await drawn(bare);
-  await bare.evaluate(
-    () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
-  );
-  const second = await picture(bare);
+  let second;
+  do second = await picture(bare);
+  while (second.pixels.equals(first.pixels));
   await bare.close();
   await drawn(page);
   await play(page, 'drawWhileAway');
@@ -222,6 +221,18 @@ scenario(
     await untilEvents(page, 'unprotected', 1);
   },
   policy("default-src 'self'"),
+);
+
+test(
+  "a simulation outlasts Chromium's own block",
+  {skip: !process.env.UNLOST_TEST_SLOW},
+  async (t) => {
+    const blocking = await launch({blocks: true});
+    t.after(blocking.close);
+    const {longestMs, ...outcome} = await play(await blocking.open(), 'realBlock');
+    assertRight(outcome);
+    assert(longestMs > 60000, 'there was no block');
+  },
 );
 
 test('it does nothing where there is no WebGPU', async () => {

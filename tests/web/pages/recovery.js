@@ -326,6 +326,22 @@ export async function longBlock() {
   return {found: await world.read(), expected: world.expected};
 }
 
+export async function realBlock() {
+  const kit = await openKit();
+  const world = kit.simulation();
+  let running = true;
+  (function loop() {
+    world.step();
+    if (running) requestAnimationFrame(loop);
+  })();
+  await crashAndRecover();
+  await crashAndRecover();
+  running = false;
+  await nextFrame();
+  const longestMs = unlost.getCounters(kit.device).lastRecoveryMs;
+  return {found: await world.read(), expected: world.expected, longestMs};
+}
+
 export async function largeData(mebibytes) {
   const kit = await openKit();
   const size = 128 * MIB;
