@@ -30,6 +30,5 @@ test('the button ends one galaxy, and the other turns on', {timeout: TIMEOUT_MS}
   await page.getByText('Lose both devices').dispatchEvent('click');
   await statuses('The device is lost, and', 'Recovery 1 took');
   await nextPicture(await nextPicture());
-  if (process.env.UNLOST_SCREENSHOT) await page.screenshot({path: process.env.UNLOST_SCREENSHOT});
   assert.deepEqual(page.errors, []);
 });

@@ -150,7 +150,7 @@ export async function pipelineInFlight() {
   const kit = await openKit();
   const {prototype} = spied.classes.GPUDevice;
   const {createComputePipelineAsync} = prototype;
-  prototype.createComputePipelineAsync = async function (descriptor) {
+  prototype.createComputePipelineAsync = async function () {
     prototype.createComputePipelineAsync = createComputePipelineAsync;
     await crashGpuProcess();
     await this.lost;
