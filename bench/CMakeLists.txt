@@ -19,7 +19,9 @@ add_library(bench_gpu STATIC workloads/gpu.c)
 target_link_libraries(bench_gpu PUBLIC bench_figures wgpu_native)
 
 function(add_workload name)
-  add_executable(bench_${name} workloads/${name}.c)
+  file(GLOB sources CONFIGURE_DEPENDS workloads/${name}.c workloads/${name}/*.c)
+  add_executable(bench_${name} ${sources})
+  target_include_directories(bench_${name} PRIVATE workloads)
   target_link_libraries(bench_${name} PRIVATE ${ARGN} bench_figures m)
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} BUILD_RPATH "$ORIGIN/..;${CMAKE_BUILD_RPATH}"
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bench)
@@ -30,6 +32,9 @@ foreach(name meshes simulate)
   add_workload(${name} bench_gpu)
   unlost_embed_shaders(bench_${name} workloads/${name}.wgsl)
 endforeach()
+
+add_workload(loops bench_gpu)
+unlost_embed_shaders(bench_loops workloads/loops/loops.wgsl)
 
 if(TARGET unlost_view_command)
   add_library(bench_rig STATIC workloads/rig.c)

@@ -11,8 +11,10 @@ from pathlib import Path
 
 import report
 from cases import Absent, Case, Invalid, Runner
+from loops import LOOP_ROWS
 from rows import ROWS, Measurement, Plan, Result
 
+ALL_ROWS = ROWS + LOOP_ROWS
 ROUNDS = 5
 LONG_ROUNDS = 3
 NOISY_RUNS = 3  # In each round.
@@ -36,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
         "--repeat",
         type=positive,
         metavar="N",
-        help=f"rounds ({ROUNDS}, and {LONG_ROUNDS} of the long simulation)",
+        help=f"rounds ({ROUNDS}, and {LONG_ROUNDS} of the long runs)",
     )
     parser.add_argument(
         "--quick", action="store_true", help="one run of small workloads, to see that all works"
@@ -46,7 +48,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     options = parser.parse_args()
     for name in options.rows:
-        if not any(row.name.startswith(name) for row in ROWS):
+        if not any(row.name.startswith(name) for row in ALL_ROWS):
             parser.error(f"no row starts with '{name}'; see --list")
     if options.json and not options.json.parent.is_dir():
         parser.error(f"there is no folder {options.json.parent} for --json")
@@ -82,7 +84,7 @@ def conclude(planned: Measurement | Invalid | Absent) -> Result | Invalid | Abse
 
 def main() -> int:
     options = parse_arguments()
-    rows = [row for row in ROWS if row.name.startswith(tuple(options.rows or [""]))]
+    rows = [row for row in ALL_ROWS if row.name.startswith(tuple(options.rows or [""]))]
     if options.list:
         print("\n".join(f"{row.name:23}{row.what}" for row in rows))
         return 0

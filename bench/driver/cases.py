@@ -21,7 +21,7 @@ class Absent(Exception):
 @dataclass(frozen=True)
 class Case:
     program: str
-    arguments: tuple[int, ...]
+    arguments: tuple[int | str, ...]
     layer: bool = False
     lose_at: tuple[int, ...] = ()
     long: bool = False

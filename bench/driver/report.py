@@ -1,6 +1,6 @@
 """Judges each row, and lays the results out as a table and as JSON."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from statistics import median
 from typing import Any
 
@@ -23,7 +23,9 @@ def judge(row: Row, outcome: Result | Invalid | Absent, quick: bool, software: b
         return Line(row, "measured", outcome)
     if quick or (row.hardware_only and software):
         return Line(row, "unjudged", outcome)
-    return Line(row, "met" if row.summary(outcome.figure) <= row.target else "missed", outcome)
+    target = outcome.target or row.target
+    verdict = "met" if row.summary(outcome.figure) <= target else "missed"
+    return Line(replace(row, target=target), verdict, outcome)
 
 
 def number(value: float) -> str:
@@ -40,7 +42,7 @@ def with_spread(values: list[float], unit: str) -> str:
 
 def cells(line: Line) -> list[str]:
     row, result = line.row, line.result
-    target = "" if row.target is None else f"{row.target:g} {row.unit}"
+    target = "" if row.target is None else f"{row.target:.4g} {row.unit}"
     if result is None:
         return [row.name, "", "", "", "", target, line.verdict, line.why]
     return [

@@ -21,6 +21,7 @@ class Result:
     measured: list[float]
     figure: list[float]
     note: str = ""
+    target: float | None = None  # In place of the row's.
 
 
 @dataclass(frozen=True)
@@ -68,14 +69,22 @@ class Plan:
         frames = 20 if self.quick or percent < 100 or size != (256, 256) else 100
         return Case("meshes", (count, count * percent // 100, frames, *size, 0))
 
-    def simulation(self, cells: int, seconds: float) -> Case:
-        """Sized by bare trials to last this long, so that both sides can do the same work."""
-        batches = 1
+    def lasting(self, program: str, arguments: tuple[int | str, ...], seconds: float) -> Case:
+        """Bare trials find the last argument, a count, so that both sides can do the same work."""
+        count = 1
         while True:
-            took = self.runner.run(Case("simulate", (cells, batches))).figures["total_ms"] / 1000
+            took = self.runner.run(Case(program, (*arguments, count))).figures["total_ms"] / 1000
             if took >= seconds / 20:
-                return Case("simulate", (cells, max(2, math.ceil(batches * seconds / took))))
-            batches *= min(64, math.ceil(seconds / 10 / took))
+                return Case(program, (*arguments, max(2, math.ceil(count * seconds / took))))
+            count *= min(64, math.ceil(seconds / 10 / took))
+
+    def simulation(self, cells: int, seconds: float) -> Case:
+        return self.lasting("simulate", (cells,), seconds)
+
+    @cached_property
+    def software(self) -> bool:
+        run = self.runner.first or self.runner.run(Case("simulate", (2, 1)))
+        return bool(run.figures["software"])
 
     @cached_property
     def large(self) -> Case:
@@ -101,6 +110,14 @@ class Plan:
             return replace(usual.result(), note=f"by the mean: {median(mean.result().figure):.3g}x")
 
         return Measurement(usual.cases, result)
+
+    def after_loss(self) -> Measurement:
+        bare = Case("meshes", (10000 // self.shrink, 10000 // self.shrink, 40, 16, 16, 0))
+        calm, lost = bare.through_layer(), bare.through_layer(3)
+        return Measurement(
+            [calm, lost],
+            lambda: ratio("ms", self.series(calm, "encode_ms"), self.series(lost, "encode_ms")),
+        )
 
     def checkpoints(self) -> str:
         fewest = min(self.series(self.large.through_layer(), "timed_checkpoints"))
@@ -153,7 +170,7 @@ class Plan:
 
     def simulation_stall(self) -> Measurement:
         """Uneven ages, so that the losses fall at different distances from a checkpoint."""
-        batches = self.large.arguments[1]
+        batches = int(self.large.arguments[1])
         ages = sorted({int(batches * age) for age in (0.004, 0.07, 0.19, 0.36, 0.61, 0.98)})
         lost = self.large.through_layer(*(age * BATCH + BATCH // 2 for age in ages))
 
@@ -261,6 +278,13 @@ ROWS = [
         1.10,
         "x",
         Plan.frame,
+    ),
+    Row(
+        "after-loss",
+        "CPU time of a frame of 10,000 meshes after a loss, against one with no loss",
+        1.10,
+        "x",
+        Plan.after_loss,
     ),
     Row(
         "feedback",

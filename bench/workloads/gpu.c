@@ -61,7 +61,10 @@ bench_gpu bench_open(void)
     wgpuInstanceRequestAdapter(instance, NULL,
                                (WGPURequestAdapterCallbackInfo){
                                    .mode = at_once, .callback = take_adapter, .userdata1 = &gpu});
+    WGPULimits limits = {0};
+    wgpuAdapterGetLimits(gpu.adapter, &limits);
     const WGPUDeviceDescriptor descriptor = {
+        .requiredLimits = &limits,
         .deviceLostCallbackInfo = {.mode = at_once, .callback = refuse_loss},
         .uncapturedErrorCallbackInfo.callback = refuse_error};
     wgpuAdapterRequestDevice(gpu.adapter, &descriptor,
