@@ -34,7 +34,8 @@ endforeach()
 foreach(name hangs own_thread threads)
   add_recovery_test(${name} ${name}.c threads)
 endforeach()
-set_property(TEST recovery_racing recovery_long_chains recovery_wrong_bytes APPEND PROPERTY LABELS threads)
+set_property(TEST recovery_racing recovery_long_chains recovery_wrong_bytes recovery_moving_bytes
+             APPEND PROPERTY LABELS threads)
 add_heap_test(leaks leaks.c)
 
 foreach(program simulation painting streaming staging trails resizing)

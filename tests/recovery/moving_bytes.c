@@ -196,6 +196,64 @@ TEST(weights_that_are_declared_writable_and_never_written_are_never_read_back)
     end_recovered(1);
 }
 
+TEST(large_writes_keep_their_order_among_submissions)
+{
+    open_device();
+    const size_t size = 10 * LARGE + 4; /* Restored in several slices, and a last short piece. */
+    char *bytes = test_malloc(size);
+    WGPUBuffer target = uploaded_buffer(STORAGE, size, 1);
+    WGPUBuffer first = test_buffer(&gpu, STORAGE, size, NULL);
+    submit_copy(target, first, size);
+    test_fill(bytes, size, 2);
+    wgpuQueueWriteBuffer(gpu.queue, target, LARGE, bytes + LARGE, size - LARGE);
+    wgpuQueueWriteBuffer(gpu.queue, target, 0, bytes, LARGE);
+    memset(bytes, 0, size);
+    lose_and_poll();
+    assert_holds(first, size, 1);
+    assert_holds(target, size, 2);
+    test_free(bytes);
+    wgpuBufferRelease(first);
+    wgpuBufferRelease(target);
+    end_recovered(1);
+}
+
+TEST(a_steady_stream_of_tiles_is_saved_as_it_comes)
+{
+    enum {
+        ATLAS = 4096,
+        ROWS = 16,
+        STRIP = ATLAS * ROWS * 4,
+        STRIPS = 100
+    };
+    set("CHECKPOINT_INTERVAL", "10min");
+    test_gpu_open(&gpu, NULL);
+    WGPUTexture atlas =
+        test_texture(&gpu, WGPUTextureFormat_RGBA8Unorm,
+                     WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst, ATLAS, ATLAS, 1);
+    WGPUBuffer upload = test_buffer(&gpu, STORAGE, STRIP, NULL);
+    char *expected = test_calloc(2 * ATLAS / ROWS, STRIP), *got = expected + ATLAS / ROWS * STRIP;
+    for (uint32_t i = 0; i < STRIPS; i++) {
+        test_fill(expected + (size_t)i * STRIP, STRIP, i + 1);
+        wgpuQueueWriteBuffer(gpu.queue, upload, 0, expected + (size_t)i * STRIP, STRIP);
+        WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+        wgpuCommandEncoderCopyBufferToTexture(
+            encoder, &(WGPUTexelCopyBufferInfo){.layout = {0, ATLAS * 4, ROWS}, .buffer = upload},
+            &(WGPUTexelCopyTextureInfo){.texture = atlas, .origin.y = i * ROWS},
+            &(WGPUExtent3D){ATLAS, ROWS, 1});
+        test_submit(&gpu, encoder);
+        wgpuDevicePoll(gpu.device, true, NULL);
+    }
+    assert_eventually(counters().checkpoints > 0);
+    assert_true(counters().checkpoint_bytes <= (uint64_t)STRIPS * STRIP);
+    lose_and_poll();
+    assert_true(test_read_texture(&gpu, atlas, 4, got));
+    assert_memory_equal(got, expected, (size_t)ATLAS / ROWS * STRIP);
+    test_free(expected);
+    wgpuBufferRelease(upload);
+    wgpuTextureRelease(atlas);
+    end_recovered(1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +262,8 @@ int main(void)
         CASE(a_mapped_pointer_is_aligned_as_its_offset_is),
         CASE(only_what_was_asked_for_of_a_mapping_is_kept_again),
         CASE(a_checkpoint_reads_only_the_tiles_that_were_copied),
+        CASE(large_writes_keep_their_order_among_submissions),
+        CASE(a_steady_stream_of_tiles_is_saved_as_it_comes),
         CASE(weights_that_are_declared_writable_and_never_written_are_never_read_back),
     };
     return run_tests(tests, TEST_COUNT(tests), false);

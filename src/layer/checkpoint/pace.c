@@ -74,6 +74,8 @@ bool ul_checkpoint_is_due(const ul_device *device)
         return true;
     if (device->timeline.work_time >= ul_checkpoint_due_time(device))
         return true;
+    /* Patches that grow as fast as the journal are no cheaper later, and would pile up. */
+    uint64_t price = journal->dirty_bytes - journal->patch_bytes / 2;
     return device->timeline.submitted - oldest->serial >= UL_LONGER_THAN_A_FRAME &&
-           ul_journal_bytes(device) >= ul_max(journal->dirty_bytes, UL_SMALL_JOURNAL);
+           ul_journal_bytes(device) >= ul_max(price, UL_SMALL_JOURNAL);
 }

@@ -43,3 +43,10 @@ WGPUBuffer ul_make_buffer(ul_device *device, const char *label, WGPUBufferUsage 
                           uint64_t size);
 WGPUTexture ul_make_texture(ul_device *device, WGPUTextureFormat format, WGPUTextureUsage usage,
                             uint32_t width, uint32_t height);
+
+/* Whether workers may call the backend side by side. */
+static inline bool ul_backend_suits_threads(const ul_device *device)
+{
+    return UL_HAS_THREADS && (!ul_quirk.opengl_needs_one_thread ||
+                              device->gpu.identity.backend == WGPUBackendType_Vulkan);
+}

@@ -1,6 +1,6 @@
 #include "layer/device/parallel_restore.h"
 
-#include "layer/device/device.h"
+#include "layer/device/connection.h"
 #include "layer/device/lookup.h"
 #include "layer/device/twin.h"
 #include "layer/support/worker.h"
@@ -99,9 +99,7 @@ static void restore_resources(ul_device *device, ul_object *const *parts, size_t
 
 void ul_restore_in_parallel(ul_device *device, ul_object *const *parts, size_t count)
 {
-    if (!UL_HAS_THREADS || count < FEWEST_PARTS ||
-        (ul_quirk.opengl_needs_one_thread &&
-         device->gpu.identity.backend != WGPUBackendType_Vulkan))
+    if (count < FEWEST_PARTS || !ul_backend_suits_threads(device))
         return;
     compilation all = {0};
     for (size_t i = 0; i < count && can_go_on(device); i++)

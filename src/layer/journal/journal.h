@@ -65,6 +65,7 @@ typedef struct ul_journal {
     uint64_t weight_after_pruning, bytes_after_pruning;
     bool chained;         /* Work that builds on itself, for a checkpoint to cut. */
     uint64_t dirty_bytes; /* What a checkpoint would read back. */
+    uint64_t patch_bytes; /* The part of that which grows with every write. */
 } ul_journal;
 
 static inline ul_journal *ul_journal_of(const ul_device *device)

@@ -224,7 +224,7 @@ static void prune(ul_device *device, bool for_replay)
 
     ul_journal_of(device)->reads_unpinned = false;
     uint64_t bytes = ul_journal_bytes(device);
-    journal->weight = journal->dirty_bytes = 0;
+    journal->weight = journal->dirty_bytes = journal->patch_bytes = 0;
     UL_LIST_EACH (link, &journal->entries) {
         if (sweep_entry(device, UL_ENTRY(link)))
             journal->weight++;
@@ -236,7 +236,10 @@ static void prune(ul_device *device, bool for_replay)
         if (for_replay && !resource->history->mentioned && !ul_resource_is_replayed(resource))
             forget_cells(resource);
         bool owed = tidy_cells(resource);
-        journal->dirty_bytes += ul_dirty_bytes(resource);
+        uint64_t dirty = ul_dirty_bytes(resource);
+        journal->dirty_bytes += dirty;
+        if (dirty && ul_is_written_in_patches(resource))
+            journal->patch_bytes += dirty;
         journal->owes_checkpoint |= owed && !resource->history->being_saved;
         if (!resource->history->mentioned && !resource->history->being_saved && !owed)
             ul_resource_unpin(resource);

@@ -6,6 +6,7 @@
 #include "layer/queue/fetch.h"
 #include "layer/queue/proofs.h"
 #include "layer/queue/requests.h"
+#include "layer/resources/early_copy.h"
 #include "layer/support/numbers.h"
 
 #include <stdlib.h>
@@ -170,16 +171,22 @@ bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t
     ul_object *object = &buffer->resource.base;
     if (!ul_object_make_current(object))
         return false;
-    ul_gpu.QueueWriteBuffer(object->device->gpu.queue, object->twin, offset, data, size);
+    ul_resource *resource = &buffer->resource;
     ul_box box = ul_byte_range(offset, size);
-    if (!write_took_effect(object, !size || fits(buffer, offset, size)))
-        return false;
-    if (size && !buffer->pending_map)
+    ul_box_bytes bytes = {.memory = data, .row_pitch = size, .spare = spare};
+    bool valid = !size || fits(buffer, offset, size);
+    ul_early_copy copy = {0};
+    if (valid)
+        ul_early_copy_begin(&copy, resource, &box, &bytes, ul_resource_may_be_mentioned(resource));
+    ul_gpu.QueueWriteBuffer(object->device->gpu.queue, object->twin, offset, data, size);
+    ul_early_copy_end(&copy, &bytes);
+    bool written = write_took_effect(object, valid);
+    if (written && size && !buffer->pending_map)
         ul_forget_host_copy(buffer);
-    if (size)
-        ul_journal_add_write(&buffer->resource, &box,
-                             &(ul_box_bytes){.memory = data, .row_pitch = size, .spare = spare});
-    return true;
+    if (written && size)
+        ul_journal_add_write(resource, &box, &bytes);
+    ul_blob_free(copy.blob);
+    return written;
 }
 
 bool ul_queue_write_buffer(ul_device *device, ul_buffer *buffer, uint64_t offset, const void *data,
@@ -203,6 +210,15 @@ bool ul_queue_write_buffer(ul_device *device, ul_buffer *buffer, uint64_t offset
             ul_pending_map(buffer)->overtaken = true;
     }
     return ul_queue_store(buffer, offset, data, size, NULL);
+}
+
+static ul_box_bytes pitches_of(const WGPUTexelCopyBufferLayout *layout, ul_shape shape)
+{
+    uint64_t row_pitch =
+        layout->bytesPerRow == WGPU_COPY_STRIDE_UNDEFINED ? shape.row_bytes : layout->bytesPerRow;
+    uint32_t rows =
+        layout->rowsPerImage == WGPU_COPY_STRIDE_UNDEFINED ? shape.rows : layout->rowsPerImage;
+    return (ul_box_bytes){.row_pitch = row_pitch, .image_pitch = row_pitch * rows};
 }
 
 static bool lies_within(const ul_box_bytes *bytes, ul_shape shape, uint64_t offset, size_t size)
@@ -264,26 +280,30 @@ bool ul_queue_write_texture(ul_device *device, const WGPUTexelCopyTextureInfo *p
         return took_effect(device);
     }
     translated.texture = object->twin;
-    ul_gpu.QueueWriteTexture(device->gpu.queue, &translated, data, size, layout, extent);
     ul_box box;
-    if (!ul_texture_box(place, extent, &box))
+    if (!ul_texture_box(place, extent, &box)) {
+        ul_gpu.QueueWriteTexture(device->gpu.queue, &translated, data, size, layout, extent);
         return took_effect(device);
+    }
 
-    ul_box_bytes bytes = {.row_pitch = layout->bytesPerRow == WGPU_COPY_STRIDE_UNDEFINED
-                                           ? box.shape.row_bytes
-                                           : layout->bytesPerRow};
-    bytes.image_pitch = bytes.row_pitch * (layout->rowsPerImage == WGPU_COPY_STRIDE_UNDEFINED
-                                               ? box.shape.rows
-                                               : layout->rowsPerImage);
-    bool valid = !texture->resource.destroyed && texture->resource.samples == 1 &&
-                 ul_box_is_inside(&texture->resource, &box) &&
+    ul_resource *resource = &texture->resource;
+    ul_box_bytes bytes = pitches_of(layout, box.shape);
+    bool valid = !resource->destroyed && resource->samples == 1 &&
+                 ul_box_is_inside(resource, &box) &&
                  lies_within(&bytes, box.shape, layout->offset, size) &&
                  (!ul_quirk.errors_come_late || is_well_formed(place, extent, layout, &box));
-    if (!write_took_effect(object, valid))
-        return false;
-    if (ul_quirk.errors_come_late)
+    ul_early_copy copy = {0};
+    if (valid) {
+        bytes.memory = (const unsigned char *)data + layout->offset;
+        ul_early_copy_begin(&copy, resource, &box, &bytes, ul_resource_may_be_mentioned(resource));
+    }
+    ul_gpu.QueueWriteTexture(device->gpu.queue, &translated, data, size, layout, extent);
+    ul_early_copy_end(&copy, &bytes);
+    bool written = write_took_effect(object, valid);
+    if (written && ul_quirk.errors_come_late)
         ul_check_attach(device->late_errors.of_the_call, NULL, object, regret_write);
-    bytes.memory = (const unsigned char *)data + layout->offset;
-    ul_journal_add_write(&texture->resource, &box, &bytes);
-    return true;
+    if (written)
+        ul_journal_add_write(resource, &box, &bytes);
+    ul_blob_free(copy.blob);
+    return written;
 }

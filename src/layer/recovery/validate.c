@@ -128,7 +128,8 @@ static void check_totals(const ul_device *device, const totals *sum)
     assert(sum->twins == device->counters.backend_objects);
     assert(sum->saved_bytes == device->counters.saved_bytes);
     assert(sum->orphaned_bytes == ul_resources_of(device)->orphaned_bytes);
-    assert(sum->mapped_at_creation == ul_objects_of(device)->mapped_at_creation);
+    /* A buffer is counted before it joins its device. */
+    assert(sum->mapped_at_creation <= ul_objects_of(device)->mapped_at_creation);
     assert(sum->entry_bytes == journal->entry_bytes);
     assert(sum->submissions == journal->submissions && sum->witnesses == journal->witnesses);
 

@@ -1,13 +1,16 @@
 #include "layer/resources/upload.h"
 
 #include "layer/device/connection.h"
+#include "layer/support/bulk.h"
 #include "layer/support/numbers.h"
 
 #include <stdlib.h>
 
 enum {
     SLICE = 4 << 20,
-    MOST_UNSENT = 4 << 20
+    MOST_UNSENT = 4 << 20,
+    SHARED_SLICE = 16 << 20,
+    SHARED_PIECE = 2 << 20
 };
 
 struct ul_upload {
@@ -92,15 +95,49 @@ static void write_odd_tail(ul_upload *from, WGPUBuffer buffer, uint64_t offset, 
     ul_gpu.TextureRelease(carrier.texture);
 }
 
+typedef struct shared_write {
+    WGPUQueue queue;
+    WGPUBuffer buffer;
+    uint64_t offset;
+    const char *bytes;
+    size_t size;
+    atomic_bool failed;
+} shared_write;
+
+static void write_piece(void *context, size_t index)
+{
+    shared_write *self = context;
+    size_t start = index * SHARED_PIECE;
+    ul_trap trap;
+    ul_trap_open(&trap);
+    ul_gpu.QueueWriteBuffer(self->queue, self->buffer, self->offset + start, self->bytes + start,
+                            ul_min(self->size - start, SHARED_PIECE));
+    if (ul_trap_close(&trap))
+        self->failed = true;
+}
+
+/* One thread cannot copy as fast as a GPU's bus carries. */
+static void write_slice(const ul_device *device, WGPUBuffer buffer, uint64_t offset,
+                        const void *bytes, size_t size)
+{
+    shared_write write = {device->gpu.queue, buffer, offset, bytes, size, size <= SLICE};
+    if (!write.failed)
+        ul_for_each_in_bulk(ul_divide_up(size, SHARED_PIECE), size, write_piece, &write);
+    /* Here, an error reaches the caller's trap. */
+    if (write.failed)
+        ul_gpu.QueueWriteBuffer(device->gpu.queue, buffer, offset, bytes, size);
+}
+
 void ul_upload_bytes(ul_upload *from, WGPUBuffer buffer, uint64_t offset, uint64_t size)
 {
     uint64_t words = size & ~UINT64_C(3);
-    for (uint64_t done = 0; done < words; done += SLICE) {
-        size_t slice = ul_min(words - done, SLICE);
+    uint64_t most = ul_backend_suits_threads(from->device) ? SHARED_SLICE : SLICE;
+    for (uint64_t done = 0; done < words; done += most) {
+        size_t slice = ul_min(words - done, most);
         const void *bytes = read_slice(from, slice);
         if (!bytes)
             return;
-        ul_gpu.QueueWriteBuffer(from->device->gpu.queue, buffer, offset + done, bytes, slice);
+        write_slice(from->device, buffer, offset + done, bytes, slice);
     }
     if (words < size)
         write_odd_tail(from, buffer, offset + words, (uint32_t)(size - words));

@@ -2,13 +2,11 @@
 
 #include "layer/support/hash.h"
 #include "layer/support/numbers.h"
-#include "layer/support/worker.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
 enum {
-    WORTH_THREADS = 2 << 20,
     HUGE_PAGE = 2 << 20,
     HASHED_PIECE = 1 << 20
 };
@@ -16,7 +14,7 @@ enum {
 void ul_for_each_in_bulk(size_t count, uint64_t bytes, void (*run)(void *context, size_t index),
                          void *context)
 {
-    if (count < 2 || bytes < WORTH_THREADS) {
+    if (count < 2 || bytes < UL_WORTH_THREADS) {
         for (size_t i = 0; i < count; i++)
             run(context, i);
         return;
@@ -26,28 +24,36 @@ void ul_for_each_in_bulk(size_t count, uint64_t bytes, void (*run)(void *context
     ul_job_finish(&job);
 }
 
-typedef struct copying {
-    char *to;
-    const char *from;
-    size_t size, piece;
-} copying;
-
 static void copy_piece(void *context, size_t index)
 {
-    const copying *self = context;
+    const ul_bulk_copy *self = context;
     size_t offset = index * self->piece;
     memcpy(self->to + offset, self->from + offset, ul_min(self->size - offset, self->piece));
 }
 
+void ul_bulk_copy_start(ul_bulk_copy *copy, void *to, const void *from, size_t size)
+{
+    /* Two threads that first touch the same huge page would each zero one. */
+    size_t piece = size < 8 * HUGE_PAGE ? HUGE_PAGE / 2 : HUGE_PAGE;
+    ul_job job = {.run = copy_piece, .context = copy, .pieces = ul_divide_up(size, piece)};
+    *copy = (ul_bulk_copy){job, to, from, size, piece};
+    ul_job_start(&copy->job);
+}
+
+void ul_bulk_copy_finish(ul_bulk_copy *copy)
+{
+    ul_job_finish(&copy->job);
+}
+
 void ul_copy_in_bulk(void *to, const void *from, size_t size)
 {
-    if (size < WORTH_THREADS) {
+    if (size < UL_WORTH_THREADS) {
         memcpy(to, from, size);
         return;
     }
-    /* Two threads that first touch the same huge page would each zero one. */
-    copying self = {to, from, size, size < 8 * HUGE_PAGE ? HUGE_PAGE / 2 : HUGE_PAGE};
-    ul_for_each_in_bulk(ul_divide_up(size, self.piece), size, copy_piece, &self);
+    ul_bulk_copy copy;
+    ul_bulk_copy_start(&copy, to, from, size);
+    ul_bulk_copy_finish(&copy);
 }
 
 typedef struct hashing {
