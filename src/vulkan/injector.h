@@ -42,16 +42,19 @@
  *   hang=N[,M...]     from the Nth submit, that device's work is dropped and never ends; it gets no
  *                     frames, and destroying it blocks. A new device is healthy
  *   long_job=X        a submission that dispatches X workgroups along x stalls, on every device
- *   reorder=X         on a software adapter, a dispatch of X workgroups along x starts at another
- * of them after each loss, as a race might slow=MS           every submission with commands stalls
- * this long late_frame=N[,M...]  the fence of the Nth acquire stalls frameless=N[,M...]   from the
- * Nth submit, that device's acquires time out hidden=N          the same for every device, old or
- * new, as with a hidden window stuck_create=K    after each loss, K device requests block, and are
- * then refused stuck_destroy=1   destroying a lost device blocks bad_pipeline=NAME a pipeline with
- * this entry point is always refused, with VK_ERROR_UNKNOWN error=CALL:N:K:RESULT  from the Nth, K
- * calls of this name return this negative VkResult and do nothing; -4 also loses the devices. CALL
- * is vkCreateDevice, or one that chain/calls.h lists as fallible error_after=...   the same,
- * counted from the first loss
+ *   reorder=X         on a software adapter, a dispatch of X workgroups along x starts at
+ *                     another of them after each loss, as a race might
+ *   slow=MS           every submission with commands stalls this long
+ *   late_frame=N[,M...]  the fence of the Nth acquire stalls
+ *   frameless=N[,M...]   from the Nth submit, that device's acquires time out
+ *   hidden=N          the same for every device, old or new, as with a hidden window
+ *   stuck_create=K    after each loss, K device requests block, and are then refused
+ *   stuck_destroy=1   destroying a lost device blocks
+ *   bad_pipeline=NAME a pipeline with this entry point is always refused, with VK_ERROR_UNKNOWN
+ *   error=CALL:N:K:RESULT  from the Nth, K calls of this name return this negative VkResult and
+ *                     do nothing; -4 also loses the devices. CALL is vkCreateDevice, or one that
+ *                     chain/calls.h lists as fallible
+ *   error_after=...   the same, counted from the first loss
  *
  * What blocks goes on at the next `configure`, which also loses a device that would stall for ever.
  * Any loss ends a stall too. */

@@ -34,7 +34,8 @@ void ul_adapter_list_free(ul_adapter_list *list)
 WGPUAdapter ul_find_adapter(WGPUInstance instance, const ul_identity *identity)
 {
     WGPUAdapter found = NULL;
-    ul_adapter_list list = ul_list_adapters(instance);
+    ul_adapter_list list =
+        ul_list_adapters(instance, ul_is_opengl(identity) ? UL_ONLY_OPENGL : UL_ALL_BUT_OPENGL);
     for (size_t i = 0; i < list.count && !found; i++) {
         ul_identity candidate = ul_identify(list.adapters[i]);
         if (ul_identity_equals(&candidate, identity)) {

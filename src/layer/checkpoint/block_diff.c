@@ -275,7 +275,7 @@ ul_diff *ul_diff_begin(ul_readback *readback, ul_resource *buffer, size_t item)
 bool ul_diff_make_room(ul_diff *diff)
 {
     diff->data = ul_blob_new(&ul_resources_of(diff->buffer->base.device)->store, diff->data_bytes,
-                             UL_BLOB_UNFILLED | UL_BLOB_BRIEF);
+                             UL_BLOB_UNFILLED);
     return diff->data != NULL;
 }
 

@@ -18,8 +18,7 @@ static void retire_pass(ul_object *object)
     ul_object_unuse(&pass->parent->base);
 }
 
-#define ENCODER_CLASS(text, Type)                                                                  \
-    .name = (text), .type = UL_##Type, .size = sizeof(ul_encoder), .brief = true
+#define ENCODER_CLASS(text, Type) .name = (text), .type = UL_##Type, .size = sizeof(ul_encoder)
 
 static const ul_class command_encoder_class = {ENCODER_CLASS("command encoder", CommandEncoder),
                                                .dispose = dispose_encoder};
@@ -144,7 +143,6 @@ static const ul_class command_buffer_class = {
     .size = sizeof(ul_finished),
     .layout = &ul_layout_CommandBufferDescriptor,
     .slow = true,
-    .brief = true,
     .build = build_command_buffer,
     .accept = accept_command_buffer,
     .dispose = dispose_finished,

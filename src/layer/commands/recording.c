@@ -1,12 +1,10 @@
 #include "layer/commands/recording.h"
 
-#include "layer/support/stock.h"
-
 #include <stdlib.h>
 
 ul_recording *ul_recording_new(ul_device *device)
 {
-    ul_recording *recording = ul_stock_take_zeroed(NULL, sizeof *recording);
+    ul_recording *recording = calloc(1, sizeof *recording);
     if (!recording)
         return NULL;
     recording->kept = ul_keeper_for(device);

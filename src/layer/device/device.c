@@ -29,7 +29,6 @@ bool ul_device_init(ul_device *device, ul_adapter *adapter)
 
     ul_list_init(&device->objects);
     ul_late_errors_init(&device->late_errors);
-    ul_stock_open(&device->stock, &device->base.users);
     if (device->base.kept.copier.failed)
         return false;
 
@@ -50,7 +49,6 @@ void ul_device_dispose(ul_device *device)
     ul_error_sink_free(&device->errors);
     ul_array_free(&device->features);
     ul_array_free(&device->borrowed);
-    ul_stock_close(&device->stock);
     pthread_cond_destroy(&device->changed);
     pthread_mutex_destroy(&device->lock);
     pthread_mutex_destroy(&device->getter_lock);

@@ -13,7 +13,6 @@
 #include "layer/device/thread.h"
 #include "layer/device/timeline.h"
 #include "layer/device/watchdog.h"
-#include "layer/support/stock.h"
 
 #include <unlost/unlost.h>
 
@@ -106,7 +105,6 @@ struct ul_device {
     ul_link objects;
     ul_array borrowed; /* See twin.h. */
     ul_lane lanes[UL_LANES];
-    ul_stock stock;
     unlost_counters counters;
     _Atomic uint64_t published[sizeof(unlost_counters) / sizeof(uint64_t)]; /* At each unlock. */
 };

@@ -68,8 +68,7 @@ void ul_parts_free(ul_keeper *kept)
 void *ul_object_new(const ul_class *class, ul_device *device, const void *descriptor)
 {
     assert(!device || class->size <= sizeof nothing);
-    ul_stock *stock = device && !class->brief ? &device->stock : NULL;
-    ul_object *object = ul_stock_take_zeroed(stock, class->size);
+    ul_object *object = calloc(1, class->size);
     if (!object)
         return NULL;
     object->class = class;
@@ -79,7 +78,6 @@ void *ul_object_new(const ul_class *class, ul_device *device, const void *descri
     atomic_init(&object->users, 1);
     atomic_init(&object->holders, 1);
     object->kept = ul_keeper_for(device);
-    object->kept.copier.arena.stock = stock;
     object->kept.parts = UL_ARRAY_IN(object->first_parts);
     object->made_from = &object->kept;
     if (descriptor)

@@ -40,7 +40,6 @@ typedef struct ul_class {
     size_t size;
     const ul_layout *layout; /* Of the recipe. */
     bool slow;               /* Built with the device's lock released. */
-    bool brief;              /* It lasts about a frame. */
     bool outlives_parts;     /* Once made, it holds its parts without using them. */
 
     void *(*build)(ul_object *object, ul_lookup *lookup);

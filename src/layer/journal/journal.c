@@ -2,7 +2,6 @@
 
 #include "layer/journal/marks.h"
 #include "layer/support/bulk.h"
-#include "layer/support/stock.h"
 
 #include <stdlib.h>
 
@@ -20,7 +19,7 @@ static ul_entry *append(ul_device *device, ul_entry_kind kind, size_t recordings
     ul_journal *journal = ul_journal_of(device);
     assert(ul_device_is_locked(device));
     size_t size = sizeof(ul_entry) + recordings * sizeof(ul_recording *);
-    ul_entry *entry = !ul_device_is_protected(device) ? NULL : ul_stock_take_zeroed(NULL, size);
+    ul_entry *entry = !ul_device_is_protected(device) ? NULL : calloc(1, size);
     if (!entry) {
         ul_device_unprotect(device, "the host is out of memory to keep its history");
         return NULL;
@@ -141,8 +140,7 @@ bool ul_entry_fold(ul_entry *write)
         !ul_saved_can_take(resource, &write->box))
         return false;
     ul_box_bytes bytes = ul_packed_bytes(write->data, NULL, write->box.shape);
-    /* A small one would lie between the backend's objects; see stock.h. */
-    if (write->data && write->data->paged)
+    if (write->data)
         bytes.spare = &write->data;
     ul_saved_write(resource, &write->box, &bytes);
     return true;

@@ -116,7 +116,9 @@ static uint64_t dirty_cell_bytes(const ul_resource *resource)
 
 bool ul_is_written_in_patches(const ul_resource *resource)
 {
-    if (!resource->divisible || resource->history->written_bytes > dirty_cell_bytes(resource) / 2)
+    /* A buffer has the block diff to fall back on, which may well read less. */
+    uint64_t most = dirty_cell_bytes(resource) / (resource->base.class->type == UL_Buffer ? 2 : 1);
+    if (!resource->divisible || resource->history->written_bytes > most)
         return false;
     for (size_t i = 0; i < resource->cell_count; i++)
         if (resource->cells[i].record == UL_SOURCED || resource->cells[i].record == UL_UNSAVED)

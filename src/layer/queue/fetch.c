@@ -210,9 +210,8 @@ static bool make_room(ul_buffer *buffer)
 {
     if (!buffer->host || buffer->host->size < buffer->copy.size) {
         ul_blob_free(buffer->host);
-        buffer->host =
-            ul_blob_new(&ul_resources_of(buffer->resource.base.device)->store, buffer->copy.size,
-                        UL_BLOB_MAPPABLE | UL_BLOB_UNFILLED | UL_BLOB_BRIEF);
+        buffer->host = ul_blob_new(&ul_resources_of(buffer->resource.base.device)->store,
+                                   buffer->copy.size, UL_BLOB_MAPPABLE | UL_BLOB_UNFILLED);
     }
     buffer->host_offset = buffer->copy.offset;
     return buffer->host != NULL;

@@ -15,7 +15,7 @@ static void list(ul_task *task)
         ul_instance_renew(instance);
         self->instance = ul_instance_borrow(instance);
     }
-    self->adapters = ul_list_adapters(self->instance);
+    self->adapters = ul_list_adapters(self->instance, self->kinds);
 }
 
 static void clean_up_listing(ul_task *task)
@@ -25,12 +25,13 @@ static void clean_up_listing(ul_task *task)
     ul_backend_release(UL_Instance, self->instance);
 }
 
-ul_listing *ul_start_listing(ul_device *device, bool renew)
+ul_listing *ul_start_listing(ul_device *device, bool renew, ul_adapter_kinds kinds)
 {
     ul_listing *self = malloc(sizeof *self);
     if (!self)
         return NULL;
-    *self = (ul_listing){.task = {.run = list, .clean_up = clean_up_listing}, .renew = renew};
+    *self = (ul_listing){
+        .task = {.run = list, .clean_up = clean_up_listing}, .renew = renew, .kinds = kinds};
     ul_task_start(&self->task, device);
     return self;
 }

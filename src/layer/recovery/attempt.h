@@ -6,6 +6,7 @@
 typedef struct ul_listing {
     ul_task task;
     bool renew; /* The instance, first. */
+    ul_adapter_kinds kinds;
     WGPUInstance instance;
     ul_adapter_list adapters;
 } ul_listing;
@@ -27,7 +28,7 @@ typedef struct ul_probe {
 } ul_probe;
 
 /* Each returns NULL when memory is short. To take a result, set it to zero in the task. */
-ul_listing *ul_start_listing(ul_device *device, bool renew);
+ul_listing *ul_start_listing(ul_device *device, bool renew, ul_adapter_kinds kinds);
 /* `limits`, unless NULL, replace those of the descriptor. */
 ul_device_request *ul_start_device_request(ul_device *device,
                                            const WGPUDeviceDescriptor *descriptor,

@@ -53,7 +53,7 @@ static rank rank_of(const ul_search *search, const ul_origin *origin, WGPUAdapte
         return ORIGINAL;
     if (ul_identity_equals(&identity, &search->previous))
         return PREVIOUS;
-    if (identity.backend == WGPUBackendType_OpenGL || identity.backend == WGPUBackendType_OpenGLES)
+    if (ul_is_opengl(&identity))
         return OPENGL;
     if (identity.backend == WGPUBackendType_Null)
         return UNWANTED;
@@ -155,12 +155,18 @@ static bool take_answer(ul_search *search, ul_device *device)
 
 /* An instance from before a driver's reset may never list its adapters again. Only the first
  * attempt saves making one. */
-static void begin_attempt(ul_search *search, ul_device *device)
+static void begin_attempt(ul_search *search, ul_device *device, const ul_origin *origin)
 {
-    search->refused = false;
+    bool goes_on = search->kinds == UL_ONLY_OPENGL;
+    if (!goes_on) {
+        bool had_opengl = ul_is_opengl(&origin->identity) || ul_is_opengl(&search->previous);
+        search->kinds =
+            had_opengl || !ul_quirk.lists_adapters ? UL_ALL_ADAPTERS : UL_ALL_BUT_OPENGL;
+        search->refused = false;
+    }
     search->asked_at = ul_now();
-    search->listing = ul_start_listing(
-        device, ul_quirk.instances_go_stale && (search->attempts || search->needs_new_instance));
+    bool renew = !goes_on && (search->attempts || search->needs_new_instance);
+    search->listing = ul_start_listing(device, ul_quirk.instances_go_stale && renew, search->kinds);
     if (!search->listing)
         ul_device_fail_for_memory(device);
 }
@@ -202,6 +208,7 @@ static void wait_for_old_device(ul_search *search, const ul_device *device)
         ul_notice(
             "waiting for the device that timed out to finish, since no second one can be had");
     search->told_of_waiting = true;
+    search->kinds = UL_ALL_ADAPTERS;
     search->attempts = 0;
     search->started = search->next_attempt =
         ul_now() + ul_max(device->settings.retry_delay_ms * UL_MILLISECOND, UL_TICK);
@@ -234,6 +241,9 @@ static void end_attempt(ul_search *search, ul_device *device)
         search->last_resort = true;
         if (!ul_quirk.lists_adapters)
             ul_search_end(search);
+    } else if (search->last_resort && search->kinds == UL_ALL_BUT_OPENGL) {
+        search->kinds = UL_ONLY_OPENGL;
+        ul_search_end(search);
     } else if (ul_retry_or_fail(
                    device, search->misfit ? UNLOST_ERROR_DOES_NOT_FIT : UNLOST_ERROR_NO_DEVICE,
                    "no new device could be had in %" PRIu64 " attempt%s over %" PRIu64 " ms (%s)",
@@ -278,7 +288,7 @@ ul_search_result ul_search_advance(ul_search *search, ul_device *device, const u
         } else if (search->needs_room && ul_old_device_lingers(device)) {
             wait_for_old_device(search, device);
         } else {
-            begin_attempt(search, device);
+            begin_attempt(search, device, origin);
         }
     }
     return UL_SEARCH_FAILED;

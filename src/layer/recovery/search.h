@@ -14,6 +14,7 @@ typedef struct ul_search {
     uint64_t started, next_attempt;
     uint64_t attempts;
     bool last_resort;
+    ul_adapter_kinds kinds;  /* To list. */
     bool needs_new_instance; /* Even for the first attempt. */
     bool needs_room;         /* No attempt is made while the old device lingers. */
     bool told_of_waiting;

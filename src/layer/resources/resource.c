@@ -130,8 +130,7 @@ bool ul_resource_accept(ul_object *object)
     }
     size_t count = (size_t)resource->format.plane_count * resource->mips * resource->layers;
     size_t cell_bytes = count * sizeof(ul_cell);
-    char *both = ul_stock_take_zeroed(
-        &object->device->stock, cell_bytes + ul_resources_of(object->device)->history->size(count));
+    char *both = calloc(1, cell_bytes + ul_resources_of(object->device)->history->size(count));
     if (!both)
         return false;
     resource->cells = (ul_cell *)(void *)both;

@@ -7,7 +7,6 @@ void ul_resources_init(ul_device *device, const ul_history_hooks *history)
     ul_resources *all = ul_resources_of(device);
     all->history = history;
     all->store = (ul_store){.memory_budget = device->settings.memory_bytes,
-                            .stock = &device->stock,
                             .spill.folder = device->settings.spill_dir};
 }
 

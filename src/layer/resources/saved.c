@@ -64,8 +64,8 @@ ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_box_bytes *bytes)
     ul_blob *taken = take_over(bytes);
     if (taken)
         return taken;
-    ul_blob *blob = ul_blob_new(&ul_resources_of(device)->store, ul_shape_bytes(shape),
-                                UL_BLOB_BRIEF | UL_BLOB_UNFILLED);
+    ul_blob *blob =
+        ul_blob_new(&ul_resources_of(device)->store, ul_shape_bytes(shape), UL_BLOB_UNFILLED);
     bool packed = blob != NULL;
     for (uint32_t image = 0; packed && image < shape.depth; image++)
         packed = copy_image(blob, image * shape.row_bytes * shape.rows, shape.row_bytes, bytes,

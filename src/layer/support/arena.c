@@ -1,7 +1,6 @@
 #include "layer/support/arena.h"
 
 #include "layer/support/numbers.h"
-#include "layer/support/stock.h"
 
 #include <stdlib.h>
 
@@ -21,15 +20,14 @@ void *ul_arena_grow(ul_arena *arena, size_t size)
         return NULL;
     size = ul_round_up(size, 8);
     size_t room = ul_max(size, ul_min(ul_max(arena->bytes, SMALLEST_CHUNK), LARGEST_CHUNK));
-    ul_arena_chunk *chunk = ul_stock_take(arena->stock, sizeof *chunk + room);
+    ul_arena_chunk *chunk = malloc(sizeof *chunk + room);
     if (!chunk)
         return NULL;
     chunk->older = arena->newest;
     *arena = (ul_arena){.newest = chunk,
                         .next = (char *)chunk->data + size,
                         .room = room - size,
-                        .bytes = arena->bytes + room,
-                        .stock = arena->stock};
+                        .bytes = arena->bytes + room};
     return chunk->data;
 }
 

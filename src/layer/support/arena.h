@@ -8,7 +8,6 @@ typedef struct ul_arena {
     char *next;
     size_t room;
     size_t bytes;
-    struct ul_stock *stock; /* Of its chunks; may be NULL. */
 } ul_arena;
 
 void *ul_arena_grow(ul_arena *arena, size_t size);

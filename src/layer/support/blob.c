@@ -105,15 +105,13 @@ static void *take_pages(ul_store *store, uint64_t size, unsigned flags)
     return fresh;
 }
 
-static ul_blob *new_record(ul_store *store, uint64_t inline_size, unsigned flags)
+static ul_blob *new_record(uint64_t inline_size, unsigned flags)
 {
     if (inline_size > PTRDIFF_MAX - 2 * UL_MAPPING_ALIGNMENT)
         return NULL;
-    ul_stock *stock = flags & UL_BLOB_BRIEF ? NULL : store->stock;
     size_t size =
         sizeof(ul_blob) + inline_size + (flags & UL_BLOB_MAPPABLE ? UL_MAPPING_ALIGNMENT : 0);
-    return flags & UL_BLOB_UNFILLED ? ul_stock_take(stock, size)
-                                    : ul_stock_take_zeroed(stock, size);
+    return flags & UL_BLOB_UNFILLED ? malloc(size) : calloc(1, size);
 }
 
 ul_blob *ul_blob_new(ul_store *store, uint64_t size, unsigned flags)
@@ -124,7 +122,7 @@ ul_blob *ul_blob_new(ul_store *store, uint64_t size, unsigned flags)
     void *paged = wants_pages ? take_pages(store, size, flags) : NULL;
     on_disk |=
         may_spill && wants_pages && !paged; /* What address space is left is the program's. */
-    ul_blob *blob = new_record(store, on_disk || paged ? 0 : size, flags);
+    ul_blob *blob = new_record(on_disk || paged ? 0 : size, flags);
     if (!blob) {
         if (paged)
             ul_pages_give_back(&store->pages, paged, size);

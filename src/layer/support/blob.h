@@ -3,7 +3,6 @@
 
 #include "layer/support/pages.h"
 #include "layer/support/spill.h"
-#include "layer/support/stock.h"
 
 enum {
     UL_MAPPING_ALIGNMENT = 256
@@ -12,7 +11,6 @@ enum {
 /* Each device has its own. Another thread may only read and write its blobs. */
 typedef struct ul_store {
     uint64_t memory_budget;
-    ul_stock *stock;
     ul_pages pages;
     ul_array warm; /* Pages that were freed lately: touching fresh ones costs more than a copy. */
     uint64_t warm_bytes;
@@ -37,10 +35,9 @@ void ul_store_close(ul_store *store);
 uint64_t ul_store_trim(ul_store *store);
 
 enum {
-    UL_BLOB_BRIEF = 1,    /* It will soon be freed. */
-    UL_BLOB_UNFILLED = 2, /* The caller writes all of it, so it need not be zeros. */
-    UL_BLOB_SPARSE = 4,   /* Much of it may never be written. */
-    UL_BLOB_MAPPABLE = 8  /* In memory whatever the budget, and aligned as a driver would. */
+    UL_BLOB_UNFILLED = 1, /* The caller writes all of it, so it need not be zeros. */
+    UL_BLOB_SPARSE = 2,   /* Much of it may never be written. */
+    UL_BLOB_MAPPABLE = 4  /* In memory whatever the budget, and aligned as a driver would. */
 };
 
 /* Zero-filled. NULL on failure. */

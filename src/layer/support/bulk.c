@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum {
+    WORTH_THREADS = 2 << 20,
     HUGE_PAGE = 2 << 20,
     HASHED_PIECE = 1 << 20
 };
@@ -14,7 +15,7 @@ enum {
 void ul_for_each_in_bulk(size_t count, uint64_t bytes, void (*run)(void *context, size_t index),
                          void *context)
 {
-    if (count < 2 || bytes < UL_WORTH_THREADS) {
+    if (count < 2 || bytes < WORTH_THREADS) {
         for (size_t i = 0; i < count; i++)
             run(context, i);
         return;
@@ -47,7 +48,7 @@ void ul_bulk_copy_finish(ul_bulk_copy *copy)
 
 void ul_copy_in_bulk(void *to, const void *from, size_t size)
 {
-    if (size < UL_WORTH_THREADS) {
+    if (size < WORTH_THREADS) {
         memcpy(to, from, size);
         return;
     }

@@ -5,10 +5,6 @@
 
 #include <stdint.h>
 
-enum {
-    UL_WORTH_THREADS = 2 << 20 /* Bytes. */
-};
-
 typedef struct ul_bulk_copy {
     ul_job job;
     char *to;

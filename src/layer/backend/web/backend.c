@@ -28,9 +28,9 @@ bool ul_backend_get_surface_offer(WGPUSurface surface, WGPUAdapter adapter,
     return offered;
 }
 
-ul_adapter_list ul_list_adapters(WGPUInstance instance)
+ul_adapter_list ul_list_adapters(WGPUInstance instance, ul_adapter_kinds kinds)
 {
-    (void)instance;
+    (void)instance, (void)kinds;
     return (ul_adapter_list){.adapters = (WGPUAdapter *)malloc(sizeof(WGPUAdapter))};
 }
 

@@ -20,9 +20,11 @@ ul_adapter_list ul_list_chosen_adapters(WGPUInstance instance,
     return list;
 }
 
-ul_adapter_list ul_list_adapters(WGPUInstance instance)
+ul_adapter_list ul_list_adapters(WGPUInstance instance, ul_adapter_kinds kinds)
 {
-    return ul_list_chosen_adapters(instance, NULL);
+    const WGPUInstanceEnumerateAdapterOptions options = {
+        .backends = kinds == UL_ONLY_OPENGL ? WGPUInstanceBackend_GL : WGPUInstanceBackend_Primary};
+    return ul_list_chosen_adapters(instance, kinds == UL_ALL_ADAPTERS ? NULL : &options);
 }
 
 uint64_t ul_backend_submit(WGPUQueue queue, size_t count, const WGPUCommandBuffer *commands,
