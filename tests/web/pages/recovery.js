@@ -478,7 +478,9 @@ export async function droppedDevice() {
     });
   })();
   let reason;
-  spied.devices[0].deref().lost.then((info) => {
+  // The browser's device is kept, since one that is collected never resolves `lost`.
+  spied.kept = spied.devices[0].deref();
+  spied.kept.lost.then((info) => {
     ({reason} = info);
   });
   await collect(() => reason);
