@@ -25,8 +25,8 @@ function(unlost_add_renderer name)
   add_library(unlost::${name} ALIAS ${target})
   target_link_libraries(${target} PUBLIC ${below} PRIVATE ${arg_LIBRARIES} m)
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
-                                             SOVERSION ${PROJECT_VERSION_MAJOR})
+  # The number goes up whenever a public struct of the engine or a renderer changes.
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} SOVERSION 1)
   unlost_embed_shaders(${target} ${arg_SHADERS})
   install(TARGETS ${target} EXPORT unlost LIBRARY DESTINATION lib)
   _unlost_package(${target} lib $ORIGIN)

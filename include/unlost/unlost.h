@@ -1,7 +1,7 @@
 /* unlost protects a webgpu.h program with no calls at all. This header is for programs that want a
  * say in it. Zero means the default throughout, and descriptors are copied.
  *
- * Callbacks run with no lock held, on the thread that runs the recovery, and may call WebGPU and
+ * Callbacks run with no lock held, on the thread whose call met the loss, and may call WebGPU and
  * unlost. WebGPU calls made while the device is away, from a callback or on a pumped device, are
  * recorded and take effect, in order, once it is back. */
 #ifndef UNLOST_H
@@ -18,6 +18,8 @@ extern "C" {
 #endif
 
 /* ---- State ---- */
+
+/* These never wait for another thread, and change nothing. NULL gives zeros, or UNLOST_FAILED. */
 
 typedef struct unlost_capabilities {
     uint64_t generation; /* 1 for the first backend device, and one more for each later one. */
@@ -58,7 +60,7 @@ typedef struct unlost_counters {
     uint64_t recoveries;           /* Losses that the program outlived; a burst counts once. */
     uint64_t failures;             /* 1 once unlost has given the device up. */
     uint64_t recovery_us;          /* All recoveries together. */
-    uint64_t last_recovery_us;     /* From noticing the loss to the end of the replay. */
+    uint64_t last_recovery_us;     /* From noticing the loss to the last rebuilder's end. */
     uint64_t submissions;          /* The program's own. */
     uint64_t replayed_submissions; /* Over all recoveries. */
     uint64_t restored_bytes;       /* Saved contents uploaded to a new device. */
@@ -235,8 +237,8 @@ UNLOST_EXPORT unlost_status unlost_retain_by_default(WGPUDevice device, unlost_r
  * Ownership: borrows `bytes` until it returns.
  * Threads: only inside the source that was given `reload`.
  * Errors: UNLOST_ERROR_SOURCE if the bytes differ from those first written, which fails the
- *   recovery; UNLOST_ERROR_DEVICE_LOST if the new device is lost too, and the source will be asked
- * again.
+ *   recovery; UNLOST_ERROR_DEVICE_LOST if the new device is lost too, and the source will be
+ *   asked again.
  */
 UNLOST_EXPORT unlost_status unlost_supply(unlost_reload *reload, uint32_t mip, uint32_t layer,
                                           const void *bytes, size_t size);
@@ -260,7 +262,7 @@ typedef struct unlost_policy {
     uint32_t attempts;       /* Before the fallback: as many as the deadline allows. */
     uint32_t deadline_ms;    /* For a new device, and again for the rebuilders: 10,000. */
     bool no_fallback;        /* Fail, rather than move to a last-resort adapter. */
-    bool accept_divergence;  /* Go on when the replay contradicts what the program has read. */
+    bool accept_divergence;  /* Let a replay contradict what the program has read. */
     bool quiet;              /* Print nothing for a successful recovery. */
     /* No call waits for a recovery; the program drives it with unlost_pump. While the device is
      * away, acquiring a frame times out, and the frame that was open is not shown. Only a blocking

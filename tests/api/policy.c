@@ -3,6 +3,7 @@
 
 TEST(after_half_a_second_one_attempt_is_made_and_then_the_fallback_taken)
 {
+    test_needs_software_adapter();
     test_faults("pose=Discrete");
     begin(&simulation, 3);
     assert_string_equal(unlost_get_capabilities(gpu.device).adapter, "Discrete");

@@ -401,11 +401,11 @@ TEST(a_kinds_resource_past_a_limit_or_invalid_is_refused_by_name)
 
 TEST(the_enablers_bring_no_renderer_with_them)
 {
-    void *engine = dlopen("libunlost_engine.so.0", RTLD_NOW | RTLD_NOLOAD);
+    void *engine = dlopen("libunlost_engine.so.1", RTLD_NOW | RTLD_NOLOAD);
     assert_non_null(engine);
     dlclose(engine);
-    const char *const renderers[] = {"libunlost_sprite.so.0", "libunlost_text.so.0",
-                                     "libunlost_scene.so.0", "libunlost_map.so.0"};
+    const char *const renderers[] = {"libunlost_sprite.so.1", "libunlost_text.so.1",
+                                     "libunlost_scene.so.1", "libunlost_map.so.1"};
     for (size_t i = 0; i < TEST_COUNT(renderers); i++)
         assert_null(dlopen(renderers[i], RTLD_NOW | RTLD_NOLOAD));
 }

@@ -28,6 +28,8 @@ foreach(name adapters bounded callbacks divergence errors giving_up long_chains 
              spilling windows)
   add_recovery_test(${name} ${name}.c)
 endforeach()
+set_property(TEST recovery_giving_up APPEND PROPERTY ENVIRONMENT
+  LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/vulkan/layer/lsan.supp:print_suppressions=0)
 foreach(name missing_frames moving_bytes racing wrong_bytes)
   add_recovery_test(${name} ${name}.c)
 endforeach()

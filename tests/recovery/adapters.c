@@ -149,6 +149,7 @@ TEST(other_hardware_is_taken_after_half_the_deadline)
 
 TEST(software_is_the_last_resort_and_is_announced)
 {
+    test_needs_software_adapter();
     allow_attempts("6");
     const requests asked = recover_under("pose=Card");
     assert_uint_in_range(asked.instances, 5, 8);
@@ -158,6 +159,7 @@ TEST(software_is_the_last_resort_and_is_announced)
 
 TEST(a_move_to_software_is_announced_even_when_quiet)
 {
+    test_needs_software_adapter();
     allow_attempts("2");
     test_faults("pose=Card");
     begin(&simulation, 3);
@@ -169,6 +171,7 @@ TEST(a_move_to_software_is_announced_even_when_quiet)
 
 TEST(software_is_never_taken_when_the_fallback_is_off)
 {
+    test_needs_software_adapter();
     allow_attempts("2");
     set("FALLBACK", "0");
     assert_int_equal(recover_under("pose=Card").devices, 0);

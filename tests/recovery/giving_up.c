@@ -262,10 +262,7 @@ TEST(a_driver_with_no_memory_at_all_fails_once)
     allow_two_attempts();
     begin(&simulation, 2);
     test_faults("oom_after=1");
-    test_overlook_leaks(
-        true); /* The backend leaks a semaphore with each device that it fails to make. */
     lose_and_poll();
-    test_overlook_leaks(false);
     assert_uint_in_range(injected().device_requests, 1, 4);
     end_given_up("memory");
 }

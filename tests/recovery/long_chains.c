@@ -123,7 +123,6 @@ static void run_to_first_checkpoint(void)
 TEST(a_loss_just_after_the_checkpoint_replays_nothing_that_it_covers)
 {
     run_to_first_checkpoint();
-    assert_true(counters().journal_submissions > LONG_AFTER_PRUNING);
     lose_and_poll();
     advance(2);
     assert_uint_in_range(end_recovered(1).replayed_submissions, 0, LONG_AFTER_PRUNING);

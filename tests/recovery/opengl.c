@@ -37,6 +37,7 @@ static void lose_vulkan_for_good(void)
 
 TEST(a_simulation_moves_to_opengl_with_a_notice)
 {
+    test_needs_software_adapter();
     lose_vulkan_for_good();
     assert_int_equal(test_occurrences(test_capture_end(), "fallback"), 1);
     advance(4);

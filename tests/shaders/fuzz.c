@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "layer/shaders/analysis.h"
+#include "layer/shaders/other_languages.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -12,6 +13,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!code)
         abort();
     memcpy(code, data, size);
+    if (ul_glsl_has_atomics(code, size) && size < strlen("tomic"))
+        abort();
+    ul_spirv_has_atomics((const uint32_t *)(void *)code, size / sizeof(uint32_t));
     ul_analysis *analysis = ul_analyse_wgsl(code, size);
     free(code);
     if (!analysis)

@@ -5,6 +5,7 @@
 #include "cases.h"
 #include "fuzz.h"
 #include "layer/shaders/analysis.h"
+#include "layer/shaders/other_languages.h"
 #include "support/test.h"
 
 static ul_analysis *analyse(const char *code)
@@ -133,6 +134,37 @@ TEST(deep_and_wide_modules_are_answered_safely)
     ul_analysis_free(analysis);
 }
 
+#define OPERATION(code, words) ((uint32_t)(words) << 16 | (code))
+
+static void spirv_and_glsl_race_only_if_they_have_atomics(void **state)
+{
+    (void)state;
+    enum {
+        STORE = 62,
+        ATOMIC_ADD = 234
+    };
+    /* The store's operands look like an atomic. */
+    uint32_t words[] = {0x07230203,
+                        0x10000,
+                        0,
+                        9,
+                        0,
+                        OPERATION(STORE, 3),
+                        OPERATION(ATOMIC_ADD, 1),
+                        1,
+                        OPERATION(ATOMIC_ADD, 2),
+                        1};
+    assert_false(ul_spirv_has_atomics(words, 8));
+    assert_true(ul_spirv_has_atomics(words, 10));
+    assert_true(ul_spirv_has_atomics(words, 4));
+    words[5] = OPERATION(STORE, 0);
+    assert_true(ul_spirv_has_atomics(words, 8));
+
+    const char glsl[] = "void main() { sum += 1u; imageAtomicAdd(image, at, 1u); }";
+    assert_true(ul_glsl_has_atomics(glsl, sizeof glsl - 1));
+    assert_false(ul_glsl_has_atomics(glsl, (size_t)(strstr(glsl, "imageAtomic") - glsl)));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +172,7 @@ int main(void)
         cmocka_unit_test(entry_points_are_told_apart_by_stage_and_name),
         cmocka_unit_test(random_modules_write_what_their_generator_says),
         cmocka_unit_test(mutated_shaders_get_consistent_answers),
+        cmocka_unit_test(spirv_and_glsl_race_only_if_they_have_atomics),
         cmocka_unit_test(deep_and_wide_modules_are_answered_safely),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

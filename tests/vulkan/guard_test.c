@@ -1,5 +1,6 @@
 /* The guard, as a Vulkan program sees it. */
 #include "raw.h"
+#include "support/gpu.h"
 
 TEST(a_device_that_was_not_armed_gets_the_real_error)
 {
@@ -142,6 +143,7 @@ TEST(a_timeline_that_jumps_to_the_largest_value_is_a_loss)
 
 TEST(work_still_in_flight_is_not_reported_finished)
 {
+    test_needs_software_adapter();
     ul_watch *watch = NULL;
     raw_gpu gpu = raw_open_guarded(&watch);
     raw_delay_work(&gpu);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "raw.h"
+#include "support/gpu.h"
 
 #define LOST VK_ERROR_DEVICE_LOST
 
@@ -77,6 +78,7 @@ TEST(waits_count_apart_and_together_with_submits)
 
 TEST(a_loss_takes_every_device_once_its_work_has_finished)
 {
+    test_needs_software_adapter();
     test_faults("submit=2");
     raw_gpu busy = raw_open(RAW_WGPU);
     raw_gpu other = raw_open(RAW_WGPU);
@@ -184,6 +186,7 @@ TEST(the_adapter_is_weaker_after_a_loss_until_the_next_configure)
 
 TEST(the_adapter_poses_before_and_after_a_loss)
 {
+    test_needs_software_adapter();
     VkInstance instance = raw_instance(RAW_WGPU);
     const VkPhysicalDeviceProperties real = properties_of(instance);
     test_faults("pose=First pose_after=Second");

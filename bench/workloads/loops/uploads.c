@@ -102,7 +102,7 @@ static void copy_tiles(uint32_t frame)
                                                          .bytesPerRow = TILE * 4,
                                                          .rowsPerImage = TILE}};
         const WGPUTexelCopyTextureInfo to = {.texture = picture,
-                                             .origin = {slot % size * TILE, slot / size * TILE}};
+                                             .origin = {slot % size * TILE, slot / size * TILE, 0}};
         wgpuCommandEncoderCopyBufferToTexture(encoder, &from, &to, &(WGPUExtent3D){TILE, TILE, 1});
     }
     end_frame(encoder, SAMPLES);
