@@ -54,8 +54,8 @@ UNLOST_EXPORT unlost_engine *unlost_engine_create(const unlost_engine_desc *desc
  * Destroys the engine with its device, and its remaining surfaces, contexts and kinds' resources.
  * Destroy its renderers first. Textures may be released later. Accepts NULL.
  *
- * A program may also end with a live engine. Its thread then waits up to 10 s for the GPU, which
- * settles WebGPU's own pending callbacks, but calls none of the engine's.
+ * It first waits up to 10 s for the GPU, which settles WebGPU's own pending callbacks, but calls
+ * none of the engine's. So does the thread of a program that ends with a live engine.
  *
  * Ownership: frees `engine`.
  * Threads: the engine's, outside its callbacks.

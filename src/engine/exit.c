@@ -78,6 +78,10 @@ void ul_exit_watch(unlost_engine *engine)
 void ul_exit_forget(unlost_engine *engine)
 {
     pthread_mutex_lock(&lock);
+    const bool watched = engine->link.tqe_prev != NULL;
     unlist(engine);
     pthread_mutex_unlock(&lock);
+    /* Destroying a device does not wait for its work, and the exit may come next. */
+    if (watched)
+        let_gpu_finish(engine);
 }

@@ -120,7 +120,7 @@ static inline bool ul_device_is_here(const unlost_engine *engine)
 unlost_engine *ul_engine_hold(unlost_engine *engine);
 void ul_engine_drop(unlost_engine *engine);
 
-/* exit.c. Forgetting an engine that was never watched does nothing. */
+/* exit.c. Forgetting an engine lets its work finish, unless it was never watched. */
 void ul_exit_watch(unlost_engine *engine);
 void ul_exit_forget(unlost_engine *engine);
 

@@ -160,9 +160,9 @@ TEST(a_stuck_destruction_holds_up_no_new_device)
     test_guard()->release(watch);
 }
 
-TEST(the_process_exits_while_a_device_hangs)
+static void assert_child_exits(char *faults)
 {
-    char *arguments[] = {"child", "hang", NULL};
+    char *arguments[] = {"child", faults, NULL};
     pid_t child = 0;
     int status = -1;
     assert_int_equal(posix_spawn(&child, "/proc/self/exe", NULL, NULL, arguments, environ), 0);
@@ -170,7 +170,26 @@ TEST(the_process_exits_while_a_device_hangs)
     assert_int_equal(status, 0);
 }
 
-int main(int count, TEST_UNUSED char **arguments)
+TEST(the_process_exits_while_a_device_hangs)
+{
+    assert_child_exits("hang=1");
+}
+
+/* A software driver would go on with it while its own exit handlers run. */
+TEST(the_exit_lets_short_work_of_an_abandoned_device_end_first)
+{
+    assert_child_exits("slow=1600");
+}
+
+static ul_watch *left_behind;
+
+static void require_completion(void)
+{
+    if (!progress(left_behind).completed)
+        _exit(EXIT_FAILURE);
+}
+
+int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
         CASE(a_hung_device_is_left_behind_until_the_driver_resets_it),
@@ -178,11 +197,16 @@ int main(int count, TEST_UNUSED char **arguments)
         CASE(only_unfinished_work_stalls_and_an_idle_device_is_not_asked),
         CASE(a_stuck_destruction_holds_up_no_new_device),
         CASE(the_process_exits_while_a_device_hangs),
+        CASE(the_exit_lets_short_work_of_an_abandoned_device_end_first),
     };
     enable_layers();
     if (count > 1) {
         test_overlook_leaks(true);
-        return !progress(hang_and_close("hang=1")).busy;
+        const bool hangs = strcmp(arguments[1], "hang=1") == 0;
+        if (!hangs && atexit(require_completion) != 0)
+            return EXIT_FAILURE;
+        left_behind = hang_and_close(arguments[1]);
+        return hangs && !progress(left_behind).busy;
     }
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

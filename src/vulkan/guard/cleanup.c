@@ -10,6 +10,7 @@
  * that one had best be free for the next swapchain. */
 #define GRACE (20 * UL_MILLISECOND)
 #define WINDOW_GRACE (250 * UL_MILLISECOND)
+#define EXIT_GRACE (2 * UL_SECOND)
 
 typedef struct task {
     ul_chore run;
@@ -46,12 +47,25 @@ static bool wait_until(uint64_t deadline)
     return true;
 }
 
-/* The driver's own exit handlers come next, and must not pull it from under a thread of ours. */
+/* The lock is held. */
+static bool is_any_draining(void)
+{
+    for (const ul_guarded *device = first_working; device; device = device->cleanup.next_working)
+        if (!device->cleanup.drained && !device->cleanup.abandoned)
+            return true;
+    return false;
+}
+
+/* The driver's own exit handlers come next, and must not pull it from under a thread of ours, or
+ * one of its own that still works for a destroyed device. */
 static void stop_at_exit(void)
 {
     if (getpid() != process)
         return;
     pthread_mutex_lock(&lock);
+    for (const uint64_t deadline = ul_now() + EXIT_GRACE;
+         is_any_draining() && wait_until(deadline);)
+        continue;
     for (ul_guarded *device = first_working; device; device = device->cleanup.next_working)
         device->cleanup.abandoned = true;
     while (destroying > 0 && wait_until(destroying_since + MOMENT))
