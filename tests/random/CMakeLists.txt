@@ -13,5 +13,12 @@ add_test(NAME random_programs COMMAND random_programs 1 60)
 add_test(NAME random_programs_are_deterministic COMMAND random_programs --bare 1 15)
 # It binds a blank texture without using it, and destroys it.
 add_test(NAME random_program_9862 COMMAND random_programs 9862)
-set_tests_properties(random_programs random_programs_are_deterministic random_program_9862 PROPERTIES
+# In about half of their runs, the device's thread meets a second loss just as a poll has recovered.
+set(second_losses)
+foreach(seed 20983 21283 22047)
+  add_test(NAME random_program_${seed} COMMAND random_programs ${seed})
+  list(APPEND second_losses random_program_${seed})
+endforeach()
+set_tests_properties(random_programs random_programs_are_deterministic random_program_9862
+                     ${second_losses} PROPERTIES
                      ENVIRONMENT "${UNLOST_TEST_ENVIRONMENT}" TIMEOUT 900)

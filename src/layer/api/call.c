@@ -51,16 +51,35 @@ static bool finish_attempt(ul_call *call)
     return call->done = stands;
 }
 
+static bool waits_for_recovery(const ul_call *call)
+{
+    const ul_device *device = call->device;
+    return !device->pumped || call->patience == UL_RUNS_IT ||
+           ul_recovery_of(device)->backlog_bytes > device->settings.journal_bytes;
+}
+
 void ul_call_settle(ul_call *call)
 {
-    ul_device *device = call->device;
-    if (!device)
+    if (!call->device)
         return;
-    if (!device->pumped || call->patience == UL_RUNS_IT ||
-        ul_recovery_of(device)->backlog_bytes > device->settings.journal_bytes)
-        ul_recovery_run(device);
+    if (waits_for_recovery(call))
+        ul_recovery_run(call->device);
     else if (call->patience == UL_PUMPS_IT)
-        ul_recovery_pump(device);
+        ul_recovery_pump(call->device);
+}
+
+/* For a call that has settled. The device's thread may meet a further loss at any moment, even
+ * just as a recovery ends, and a call that waits must wait for that one too. */
+static bool is_away(ul_call *call)
+{
+    ul_device *device = call->device;
+    while (device->state != UL_ENDED && !ul_recovery_admits(device)) {
+        if (device->state != UL_RUNNING || ul_recovery_of(device)->driven ||
+            !waits_for_recovery(call))
+            return true;
+        ul_recovery_run(device);
+    }
+    return false;
 }
 
 void *ul_call_defer(const ul_call *call, void *target, size_t size,
@@ -86,10 +105,10 @@ bool ul_call_attempt(ul_call *call)
         return false;
     bool over = call->attempts && finish_attempt(call);
     ul_call_settle(call);
-    if (over || device->state == UL_ENDED)
+    if (over)
         return false;
-    call->away = !ul_recovery_admits(device);
-    if (call->away)
+    call->away = is_away(call);
+    if (call->away || device->state == UL_ENDED)
         return false;
     call->attempts++;
     ul_trap_open(&call->trap);
@@ -123,7 +142,7 @@ void ul_call_in_order(ul_ordered_call ordered)
     ul_call call = ul_call_begin(ordered.target->device);
     ul_device *device = call.device;
     ul_call_settle(&call);
-    call.away = device && device->state != UL_ENDED && !ul_recovery_admits(device);
+    call.away = device && is_away(&call);
     deferred_in_order *deferred =
         ul_call_defer(&call, ordered.target, sizeof *deferred, run_in_order_again, true);
     if (deferred)
