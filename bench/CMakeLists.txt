@@ -36,6 +36,12 @@ endforeach()
 add_workload(loops bench_gpu)
 unlost_embed_shaders(bench_loops workloads/loops/loops.wgsl)
 
+file(GLOB python_workload CONFIGURE_DEPENDS workloads/python/*.py workloads/loops/*.wgsl)
+foreach(file ${python_workload})
+  cmake_path(GET file FILENAME name)
+  configure_file(${file} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bench/python/${name} COPYONLY)
+endforeach()
+
 if(TARGET unlost_view_command)
   add_library(bench_rig STATIC workloads/rig.c)
   target_link_libraries(bench_rig PUBLIC bench_figures unlost_scene)

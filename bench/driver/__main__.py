@@ -11,7 +11,7 @@ from pathlib import Path
 
 import report
 from cases import Absent, Case, Invalid, Runner
-from loops import LOOP_ROWS
+from loops import LOOP_ROWS, PYTHON, C
 from rows import ROWS, Measurement, Plan, Result
 
 ALL_ROWS = ROWS + LOOP_ROWS
@@ -38,7 +38,13 @@ def parse_arguments() -> argparse.Namespace:
         "--repeat",
         type=positive,
         metavar="N",
-        help=f"rounds ({ROUNDS}, and {LONG_ROUNDS} of the long runs)",
+        help=f"rounds ({ROUNDS}; {LONG_ROUNDS} of the long runs; of a loop, what fits its budget)",
+    )
+    parser.add_argument(
+        "--budget",
+        type=positive,
+        metavar="SECONDS",
+        help=f"for each row of a loop ({C.budget} through C, {PYTHON.budget} through Python)",
     )
     parser.add_argument(
         "--quick", action="store_true", help="one run of small workloads, to see that all works"
@@ -86,12 +92,14 @@ def main() -> int:
     options = parse_arguments()
     rows = [row for row in ALL_ROWS if row.name.startswith(tuple(options.rows or [""]))]
     if options.list:
-        print("\n".join(f"{row.name:23}{row.what}" for row in rows))
+        print("\n".join(f"{row.name:24}{row.what}" for row in rows))
         return 0
 
     # This file lies in the archive bin/unlost-bench.
     runner = Runner(Path(__file__).resolve().parents[2])
-    plan = Plan(runner, options.quick)
+    plan = Plan(
+        runner, options.quick, options.budget, options.repeat or (1 if options.quick else None)
+    )
     planned: list[Measurement | Invalid | Absent] = []
     for row in rows:
         try:
@@ -100,7 +108,8 @@ def main() -> int:
             planned.append(error)
     cases = [case for each in planned if isinstance(each, Measurement) for case in each.cases]
     rounds = options.repeat or (1 if options.quick else ROUNDS)
-    run_rounds(runner, cases, rounds, options.repeat or LONG_ROUNDS)
+    if cases:
+        run_rounds(runner, cases, rounds, options.repeat or LONG_ROUNDS)
 
     software = bool(runner.first and runner.first.figures["software"])
     lines = [

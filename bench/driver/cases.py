@@ -2,7 +2,9 @@
 
 import os
 import subprocess
+import sys
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 INJECTION = ("UNLOST_LOSE_AT", "UNLOST_LOSE_EVERY", "UNLOST_FAULTS")
@@ -73,6 +75,10 @@ class Runner:
         if case.lose_at:
             environment["UNLOST_LOSE_AT"] = ",".join(map(str, case.lose_at))
         launcher = [str(self.root / "bin" / "unlost"), "run", "--quiet", "--"] if case.layer else []
+        if program.suffix == ".py":
+            if not find_spec("wgpu"):
+                raise Absent(f"{sys.executable} has no wgpu-py")
+            launcher.append(sys.executable)
         try:
             done = subprocess.run(
                 [*launcher, str(program), *map(str, case.arguments)],

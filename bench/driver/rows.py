@@ -56,7 +56,11 @@ def excess(against: list[float], measured: list[float]) -> list[float]:
 class Plan:
     """The workloads at full or at quick size, and the ways of comparing them."""
 
-    def __init__(self, runner: Runner, quick: bool) -> None:
+    def __init__(
+        self, runner: Runner, quick: bool, budget: float | None, rounds: int | None
+    ) -> None:
+        self.budget = budget  # Seconds for each row of a loop.
+        self.rounds = rounds
         self.runner = runner
         self.series = runner.series
         self.quick = quick

@@ -82,3 +82,7 @@ struct Corner {
 @fragment fn shade_mesh(corner: Corner) -> @location(0) vec4f {
     return textureLoad(layers, vec2u(0u), corner.layer % textureNumLayers(layers), 0);
 }
+
+@fragment fn shade_picture(corner: Corner) -> @location(0) vec4f {
+    return textureLoad(picture, vec2u(0u), 0);
+}
