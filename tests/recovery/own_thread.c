@@ -238,9 +238,35 @@ TEST(a_program_on_the_fallback_moves_back_when_its_own_adapter_returns)
     end_recovered(3);
 }
 
+static void make_sampler(WGPUAddressMode mode)
+{
+    wgpuSamplerRelease(wgpuDeviceCreateSampler(
+        gpu.device, &(WGPUSamplerDescriptor){.addressModeU = mode, .maxAnisotropy = 1}));
+}
+
+TEST(on_a_software_adapter_only_a_new_kind_of_sampler_waits_for_the_queue)
+{
+    test_needs_software_adapter();
+    set("HANG_TIMEOUT", "0");
+    begin(&simulation, 1);
+    test_faults("slow=200");
+    advance(1);
+    make_sampler(WGPUAddressMode_MirrorRepeat);
+    assert_true(wgpuDevicePoll(gpu.device, false, NULL));
+
+    test_faults("slow=always");
+    advance(1);
+    make_sampler(WGPUAddressMode_MirrorRepeat);
+    assert_false(wgpuDevicePoll(gpu.device, false, NULL));
+    test_no_faults();
+    lose_and_poll();
+    end_recovered(1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        CASE(on_a_software_adapter_only_a_new_kind_of_sampler_waits_for_the_queue),
         CASE(a_recovery_does_not_need_the_callers_stack),
         CASE(callbacks_run_on_the_programs_thread_with_no_lock),
         CASE(getters_do_not_wait_for_the_lock_or_start_a_recovery),

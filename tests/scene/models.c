@@ -213,7 +213,8 @@ TEST(meshes_and_materials_are_swapped_and_removed_at_run_time)
         test_square(scene, -1, 0, 0, 0.5f, (unlost_material_desc){.emissive = {1}});
     unlost_node_destroy(node);
     test_draw();
-    assert_true(test_at(1.7, 0.3).r == 0 && test_at(-1, 0).r == 1);
+    assert_color(test_at(1.7, 0.3), 0, 0, 0, 0);
+    assert_color(test_at(-1, 0), 0, 1, 0, 0);
     unlost_node_destroy(other);
     test_draw();
     assert_true(test_at(-1, 0).r == 0);

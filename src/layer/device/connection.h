@@ -23,6 +23,7 @@ void ul_connection_close(ul_device *device);
 /* The layer's own pipelines and buffers, made on first use and released with the connection. */
 typedef enum ul_tool_kind {
     UL_TOOL_CANARY,
+    UL_TOOL_SAMPLER, /* The first of its kind; see objects/sampler.c. */
     UL_TOOL_BLOCK_DIFF,
     UL_TOOL_SAVE_SHADER,
     UL_TOOL_RESTORE_SHADER,
