@@ -119,7 +119,7 @@ export async function launch({blocks = false, root = ROOT} = {}) {
     return Object.assign(page, {lines, errors});
   }
 
-  return {open, crash, close: () => Promise.all([browser.close(), server.close()])};
+  return {open, crash, session, close: () => Promise.all([browser.close(), server.close()])};
 }
 
 /** Calls a function that a module of the repository exports, in the page. */

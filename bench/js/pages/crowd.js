@@ -23,3 +23,12 @@ export async function step() {
 }
 
 export const finish = () => renderer.backend.device.queue.onSubmittedWorkDone();
+
+export async function output() {
+  const target = new THREE.RenderTarget(64, 64);
+  renderer.setRenderTarget(target);
+  renderer.render(scene, camera);
+  const pixels = await renderer.readRenderTargetPixelsAsync(target, 0, 0, 64, 64);
+  if (new Set(pixels).size < 8) throw Error('The picture is blank');
+  return [...pixels];
+}

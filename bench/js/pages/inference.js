@@ -13,4 +13,7 @@ export async function step() {
   state0 = (await session.run({state0}))[`state${LAYERS}`];
 }
 
-export const finish = () => {};
+export function output() {
+  if (!state0.data.some(Boolean)) throw Error('The result is blank');
+  return [...state0.data];
+}

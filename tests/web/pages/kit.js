@@ -43,6 +43,11 @@ export async function openKit(descriptor) {
     return bytes;
   }
 
+  async function readWords(buffer, offset = 0, size = buffer.size) {
+    const copy = (encoder, staging) => encoder.copyBufferToBuffer(buffer, offset, staging, 0, size);
+    return new Uint32Array((await readBack(size, copy)).buffer);
+  }
+
   const bind = (pipeline, ...resources) =>
     device.createBindGroup({
       layout: pipeline.getBindGroupLayout(0),
@@ -65,15 +70,8 @@ export async function openKit(descriptor) {
         compute: {module: device.createShaderModule({code})},
       }),
 
-    readBuffer: async (buffer, offset = 0, size = buffer.size) => [
-      ...new Uint32Array(
-        (
-          await readBack(size, (encoder, staging) =>
-            encoder.copyBufferToBuffer(buffer, offset, staging, 0, size),
-          )
-        ).buffer,
-      ),
-    ],
+    readWords,
+    readBuffer: async (...args) => [...(await readWords(...args))],
 
     async readTexture(texture) {
       const {width, height} = texture;
