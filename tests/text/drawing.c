@@ -242,18 +242,6 @@ TEST(the_atlas_holds_a_glyph_once_for_every_size)
     assert_int_equal(unlost_glyph_atlas_get_info(page.atlas).bytes, first.bytes);
 }
 
-static int open_page(TEST_UNUSED void **state)
-{
-    page = page_open(160, 128);
-    return 0;
-}
-
-static int close_page(TEST_UNUSED void **state)
-{
-    page_close(&page);
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -271,5 +259,5 @@ int main(void)
         cmocka_unit_test(a_changed_string_shows_as_a_new_text_would),
         cmocka_unit_test(the_atlas_holds_a_glyph_once_for_every_size),
     };
-    return cmocka_run_group_tests(tests, open_page, close_page);
+    return PAGE_RUN_TESTS(tests, &page, 160, 128);
 }

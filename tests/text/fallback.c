@@ -62,18 +62,6 @@ TEST(an_installed_font_is_read_once_and_its_glyphs_survive_a_loss)
     test_stage_assert_survives(&page.stage);
 }
 
-static int open_page(TEST_UNUSED void **state)
-{
-    page = page_open(160, 48);
-    return 0;
-}
-
-static int close_page(TEST_UNUSED void **state)
-{
-    page_close(&page);
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -82,5 +70,5 @@ int main(void)
         cmocka_unit_test(the_text_s_own_fonts_come_first_and_draw_what_they_can_compose),
         cmocka_unit_test(an_installed_font_is_read_once_and_its_glyphs_survive_a_loss),
     };
-    return cmocka_run_group_tests(tests, open_page, close_page);
+    return PAGE_RUN_TESTS(tests, &page, 160, 48);
 }

@@ -36,6 +36,28 @@ void page_close(test_page *page)
     test_stage_close(&page->stage);
 }
 
+static test_page *shared;
+static uint32_t shared_width, shared_height;
+
+void page_share(test_page *page, uint32_t width, uint32_t height)
+{
+    shared = page;
+    shared_width = width;
+    shared_height = height;
+}
+
+int page_set_up(TEST_UNUSED void **state)
+{
+    *shared = page_open(shared_width, shared_height);
+    return 0;
+}
+
+int page_tear_down(TEST_UNUSED void **state)
+{
+    page_close(shared);
+    return 0;
+}
+
 static unlost_text *make_text(test_page *page, unlost_text_desc desc)
 {
     desc.font = desc.font ? desc.font : page->sans;

@@ -20,6 +20,13 @@ typedef struct test_page {
 test_page page_open(uint32_t width, uint32_t height);
 void page_close(test_page *page);
 
+/* Runs a group of tests that share one page. */
+#define PAGE_RUN_TESTS(tests, page, width, height)                                                 \
+    (page_share(page, width, height), cmocka_run_group_tests(tests, page_set_up, page_tear_down))
+void page_share(test_page *page, uint32_t width, uint32_t height);
+int page_set_up(void **state);
+int page_tear_down(void **state);
+
 unlost_font *page_font(const char *family);
 /* In `sans` unless `desc` has a font. The page releases it. */
 unlost_text *page_text(test_page *page, unlost_text_desc desc);

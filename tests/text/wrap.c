@@ -83,18 +83,6 @@ TEST(a_paragraph_of_the_greatest_length_is_wrapped)
     assert_int_equal(page_measure(&page, desc).lines, UNLOST_MAX_TEXT_BYTES / 16);
 }
 
-static int open_page(TEST_UNUSED void **state)
-{
-    page = page_open(96, 96);
-    return 0;
-}
-
-static int close_page(TEST_UNUSED void **state)
-{
-    page_close(&page);
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,5 +94,5 @@ int main(void)
         cmocka_unit_test(no_line_of_any_text_is_too_wide_and_no_letter_is_lost),
         cmocka_unit_test(a_paragraph_of_the_greatest_length_is_wrapped),
     };
-    return cmocka_run_group_tests(tests, open_page, close_page);
+    return PAGE_RUN_TESTS(tests, &page, 96, 96);
 }
