@@ -14,7 +14,7 @@ endforeach()
 file(CONFIGURE OUTPUT generated/routed_functions.h CONTENT "${routes}")
 
 # Links no WebGPU library: each test names its own, `unlost` or `wgpu_native`.
-add_library(test_support STATIC device.c faults.c resources.c route.c test.c window.c)
+add_library(test_support STATIC compute.c device.c faults.c resources.c route.c test.c window.c)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/include
                                                ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(test_support PUBLIC TEST_BARE_BACKEND="${WGPU_LIBRARY}"

@@ -2,7 +2,7 @@
 set(programs books.c compute.c draws.c formats.c groups.c maps.c misuse.c objects.c pipelines.c program.c queue.c
     readback.c render.c resources.c shaders.c transfers.c)
 list(TRANSFORM programs PREPEND ${PROJECT_SOURCE_DIR}/tests/random/)
-add_executable(random ${programs} device.c transcript.c)
+add_executable(random ${programs} ${PROJECT_SOURCE_DIR}/tests/support/compute.c device.c transcript.c)
 target_include_directories(random PRIVATE . ${PROJECT_SOURCE_DIR}/tests/random)
 target_link_libraries(random PRIVATE webgpu_bindings)
 target_compile_options(random PRIVATE -O1)

@@ -139,57 +139,6 @@ WGPUTexture test_create_texture(WGPUDevice device, const WGPUTextureDescriptor *
     return wgpuDeviceCreateTexture(device, &changed);
 }
 
-WGPUShaderModule test_shader(test_gpu *gpu, const char *wgsl)
-{
-    WGPUShaderSourceWGSL source = {{.sType = WGPUSType_ShaderSourceWGSL}, TEST_TEXT(wgsl)};
-    return wgpuDeviceCreateShaderModule(
-        gpu->device, &(WGPUShaderModuleDescriptor){.nextInChain = &source.chain});
-}
-
-WGPUComputePipeline test_compute_pipeline(test_gpu *gpu, const char *wgsl)
-{
-    WGPUShaderModule module = test_shader(gpu, wgsl);
-    WGPUComputePipeline pipeline = wgpuDeviceCreateComputePipeline(
-        gpu->device, &(WGPUComputePipelineDescriptor){.compute.module = module});
-    wgpuShaderModuleRelease(module);
-    return pipeline;
-}
-
-WGPUBindGroup test_bind_buffers(test_gpu *gpu, WGPUComputePipeline pipeline, size_t count,
-                                const WGPUBuffer *buffers)
-{
-    WGPUBindGroupEntry entries[8];
-    for (uint32_t i = 0; i < count; i++)
-        entries[i] =
-            (WGPUBindGroupEntry){.binding = i, .buffer = buffers[i], .size = WGPU_WHOLE_SIZE};
-    WGPUBindGroupDescriptor descriptor = {.layout =
-                                              wgpuComputePipelineGetBindGroupLayout(pipeline, 0),
-                                          .entryCount = count,
-                                          .entries = entries};
-    WGPUBindGroup group = wgpuDeviceCreateBindGroup(gpu->device, &descriptor);
-    wgpuBindGroupLayoutRelease(descriptor.layout);
-    return group;
-}
-
-void test_dispatch(WGPUCommandEncoder encoder, WGPUComputePipeline pipeline, WGPUBindGroup group,
-                   uint32_t workgroups)
-{
-    WGPUComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, NULL);
-    wgpuComputePassEncoderSetPipeline(pass, pipeline);
-    wgpuComputePassEncoderSetBindGroup(pass, 0, group, 0, NULL);
-    wgpuComputePassEncoderDispatchWorkgroups(pass, workgroups, 1, 1);
-    wgpuComputePassEncoderEnd(pass);
-    wgpuComputePassEncoderRelease(pass);
-}
-
-void test_submit(test_gpu *gpu, WGPUCommandEncoder encoder)
-{
-    WGPUCommandBuffer commands = wgpuCommandEncoderFinish(encoder, NULL);
-    wgpuQueueSubmit(gpu->queue, 1, &commands);
-    wgpuCommandBufferRelease(commands);
-    wgpuCommandEncoderRelease(encoder);
-}
-
 static void on_map(TEST_UNUSED WGPUMapAsyncStatus status, TEST_UNUSED WGPUStringView message,
                    TEST_UNUSED void *first, TEST_UNUSED void *second)
 {
