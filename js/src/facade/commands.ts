@@ -152,57 +152,35 @@ function toOffsets(offsets: unknown, start: unknown, length: unknown): number {
   return at;
 }
 
-type SetBindGroup = (
-  encoder: State,
-  index: unknown,
-  group: unknown,
-  offsets: unknown,
-  start: unknown,
-  length: unknown,
-) => void;
+type Setter = () => (...args: number[]) => void;
 
-// Each names its own function of the layer, so that the compiler can inline the call.
-export const renderPassEncoderSetBindGroup: SetBindGroup = (
-  pass,
-  index,
-  group,
-  offsets,
-  start,
-  length,
-) => {
-  const slot = toU32(index, 'The index');
-  const at = offsets === undefined ? 0 : toOffsets(offsets, start, length);
-  wasm.RenderPassEncoderSetBindGroup(pass.handle, slot, toGroup(group), at && offsetCount, at);
-};
+const setBindGroupBy =
+  (set: Setter) =>
+  (
+    encoder: State,
+    index: unknown,
+    group: unknown,
+    offsets: unknown,
+    start: unknown,
+    length: unknown,
+  ): void => {
+    const slot = toU32(index, 'The index');
+    const at = offsets === undefined ? 0 : toOffsets(offsets, start, length);
+    set()(encoder.handle, slot, toGroup(group), at && offsetCount, at);
+  };
 
-export const computePassEncoderSetBindGroup: SetBindGroup = (
-  pass,
-  index,
-  group,
-  offsets,
-  start,
-  length,
-) => {
-  const slot = toU32(index, 'The index');
-  const at = offsets === undefined ? 0 : toOffsets(offsets, start, length);
-  wasm.ComputePassEncoderSetBindGroup(pass.handle, slot, toGroup(group), at && offsetCount, at);
-};
-
-export const renderBundleEncoderSetBindGroup: SetBindGroup = (
-  bundle,
-  index,
-  group,
-  offsets,
-  start,
-  length,
-) => {
-  const slot = toU32(index, 'The index');
-  const at = offsets === undefined ? 0 : toOffsets(offsets, start, length);
-  wasm.RenderBundleEncoderSetBindGroup(bundle.handle, slot, toGroup(group), at && offsetCount, at);
-};
+export const computePassEncoderSetBindGroup = setBindGroupBy(
+  () => wasm.ComputePassEncoderSetBindGroup,
+);
+export const renderPassEncoderSetBindGroup = setBindGroupBy(
+  () => wasm.RenderPassEncoderSetBindGroup,
+);
+export const renderBundleEncoderSetBindGroup = setBindGroupBy(
+  () => wasm.RenderBundleEncoderSetBindGroup,
+);
 
 const setImmediatesBy =
-  (set: () => (...args: number[]) => void) =>
+  (set: Setter) =>
   (encoder: State, to: unknown, data: unknown, from: unknown, size: unknown): void => {
     const offset = toU32(to, 'The offset');
     const bytes = toBytes(data, from, size, 'setImmediates');
