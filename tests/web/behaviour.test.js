@@ -1,11 +1,12 @@
 // The facade behaves as the browser's WebGPU does, before a crash and after one.
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {call, launch, untilEvents} from './harness.js';
+import {TIMEOUT_MS, call, launch} from './harness.js';
 
-const answersOf = (page) => call(page, '/tests/web/pages/behaviour.js', 'answers');
+const CHECKS = '/tests/web/pages/behaviour/index.js';
+const answersOf = (page) => call(page, CHECKS, 'answers');
 
-test('the facade answers as the browser does', async (t) => {
+test('the facade answers as the browser does', {timeout: 2 * TIMEOUT_MS}, async (t) => {
   const browser = await launch();
   t.after(browser.close);
   const bare = await browser.open('blank.html?bare');
@@ -26,9 +27,7 @@ test('the facade answers as the browser does', async (t) => {
       await t.test(`${name}, ${when}`, () => assert.deepEqual(found[name], expected[name]));
     assert.deepEqual(page.errors, []);
     if (when === 'after a crash') break;
-    // The checks have left other devices behind.
-    await page.evaluate(() => gc());
     await browser.crash();
-    await untilEvents(page, 'recovered', 1);
+    await call(page, CHECKS, 'recovery');
   }
 });

@@ -17,8 +17,17 @@ async function launch(t, options) {
 
 // In the page: logs unlost's events, and lets the program have only the frames that the test allows.
 function instrument() {
+  window.times = {};
   for (const type of ['unlost:lost', 'unlost:recovered', 'unlost:failed'])
-    addEventListener(type, () => console.log(type));
+    addEventListener(type, () => {
+      window.times[type] = performance.now();
+      console.log(type);
+    });
+  addEventListener('DOMContentLoaded', () =>
+    new MutationObserver(([{target}]) => {
+      if (!target.hidden) window.times.alert = performance.now();
+    }).observe(document.querySelector('[role=alert]') ?? document, {attributes: true}),
+  );
   // A corner of the picture is enough, and the whole takes a software GPU seconds.
   addEventListener('DOMContentLoaded', () =>
     Object.assign(document.querySelector('canvas'), {width: 320, height: 180}),
@@ -125,13 +134,13 @@ test('while Chromium blocks the GPU, the page says so after ten seconds', async 
   const {browser, crash} = await launch(t, {blocks: true});
   const run = await openCoral(browser);
   await provokeBlock(run, crash);
-  assert(await run.page.getByRole('alert').isHidden());
   await run.frames(FRAMES);
   while (await run.page.getByRole('button', {name: 'Reload'}).isHidden()) {
     assert.equal(run.count(/unlost:recovered|unlost:failed/), 1);
     await sleep(100);
   }
   assert.match(await run.page.getByRole('alert').textContent(), /Waiting for a new one/);
+  assert((await run.page.evaluate(() => window.times.alert - window.times['unlost:lost'])) > 9000);
 
   await t.test(
     'and it recovers when the block ends',

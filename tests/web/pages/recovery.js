@@ -28,10 +28,10 @@ async function loseAndRecover(device) {
   await recovered;
 }
 
+/** By the journal, since the next checkpoint to be counted may be one that was already under way. */
 async function checkpointed(device) {
-  const {checkpoints} = unlost.getCounters(device);
   unlost.checkpoint(device);
-  await until(() => unlost.getCounters(device).checkpoints > checkpoints);
+  await until(() => !unlost.getCounters(device).journalSubmissions);
 }
 
 async function collect(condition) {
