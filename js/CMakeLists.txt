@@ -7,6 +7,12 @@ target_link_libraries(layer_module PRIVATE unlost::unlost webgpu_imports)
 target_compile_options(layer_module PRIVATE -O2)
 # The heap ends where the addresses of wasm/lent.c begin, and every copy must be a call to that.
 target_compile_options(unlost PRIVATE -mno-bulk-memory-opt -mno-bulk-memory)
+set(layer ${PROJECT_SOURCE_DIR}/src/layer)
+set_property(SOURCE ${layer}/resources/readback.c TARGET_DIRECTORY unlost APPEND
+             PROPERTY COMPILE_OPTIONS -fno-builtin-memcpy)
+# This takes the place of the library's hash, which is built for size. Every byte that is read is hashed.
+target_sources(layer_module PRIVATE ${layer}/support/hash.c)
+target_compile_options(layer_module PRIVATE -msimd128)
 target_link_options(layer_module PRIVATE
   -Os --no-entry -sSTANDALONE_WASM -sMAXIMUM_MEMORY=2GB -sINITIAL_HEAP=2MB -sSTACK_SIZE=256KB
   -sEXPORTED_FUNCTIONS=_malloc,_free -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0

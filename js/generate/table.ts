@@ -189,4 +189,5 @@ export const REPEATABLE = words(`
   TextureCreateView`);
 
 /** These raise no error, so they need no scope. */
-export const INFALLIBLE = /(Destroy|AddRef|Release|SetLabel|FreeMembers)$|Get(?!BindG|Curr)|Has/;
+export const INFALLIBLE =
+  /(Destroy|AddRef|Release|SetLabel|FreeMembers)$|Get(?!BindG|Curr)|Has|CreateCommandEncoder|WorkDone/;

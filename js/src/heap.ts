@@ -66,18 +66,32 @@ export function setU64(at: number, value: number): void {
   i32[(at >> 2) + 1] = Math.floor(value / 2 ** 32);
 }
 
-// The heap ends at 2 GiB. The addresses above it, negative here, stand for bytes that the program
-// has lent for one call, so that a large write need not be copied in. See wasm/lent.c.
-export const LENT = -(2 ** 31);
-let lent: Uint8Array<ArrayBuffer> | undefined;
+// The heap ends at 2 GiB. The addresses above it, negative here, stand for bytes that are lent for
+// one call, so that a large write or a mapped range need not be copied in. See wasm/lent.c.
+const FIRST_LENT = -(2 ** 31);
+/** In the order of their addresses. */
+const loans: {at: number; bytes: Uint8Array<ArrayBuffer>}[] = [];
 
-export function lendBytes(bytes: Uint8Array<ArrayBuffer> | undefined): void {
-  lent = bytes;
+/** Returns their address, or 0 if there is no room. */
+export function lend(bytes: Uint8Array<ArrayBuffer>): number {
+  const last = loans.at(-1);
+  const at = last ? last.at + last.bytes.length + 1 : FIRST_LENT;
+  if (at + bytes.length >= 0) return 0;
+  loans.push({at, bytes});
+  return at;
 }
 
+/** Ends a loan, or frees a block of the heap. */
+export function takeBack(at: number): void {
+  if (at < 0) loans.splice(loans.indexOf(loanAt(at)), 1);
+  else module.free(at);
+}
+
+const loanAt = (at: number) => loans.findLast((loan) => loan.at <= at)!;
+
 /** The array that an address lies in, and its index there. */
-export const arrayOf = (at: number): Uint8Array<ArrayBuffer> => (at < 0 ? lent! : u8);
-export const indexOf = (at: number): number => at & 0x7fffffff;
+export const arrayOf = (at: number): Uint8Array<ArrayBuffer> => (at < 0 ? loanAt(at).bytes : u8);
+export const indexOf = (at: number): number => (at < 0 ? at - loanAt(at).at : at);
 export const bytesAt = (at: number, size: number): Uint8Array<ArrayBuffer> =>
   arrayOf(at).subarray(indexOf(at), indexOf(at) + size);
 

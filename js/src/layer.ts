@@ -1,5 +1,6 @@
 // Loads the layer, and gives it what it imports.
 import {PACKED_WASM, bridge} from '#generated/packed.js';
+import {bufferLendMappedRange} from './bridge/buffer.ts';
 import {attach, bytesAt, getU32, readText, refreshViews, setU32, setU64, u8} from './heap.ts';
 import * as store from './store.ts';
 
@@ -39,6 +40,7 @@ export async function loadLayer(onPageEvent: PageEventHandler): Promise<void> {
   const {instance} = await WebAssembly.instantiate(await new Response(unpacked).arrayBuffer(), {
     env: {
       ...bridge(),
+      js_BufferGetConstMappedRange: bufferLendMappedRange,
       js_answer: (id: number, status: number, value: number, text: number, length: number) =>
         listeners.get(id)?.(status, value, text ? readText(text, length) : ''),
       js_copy_lent: (to: number, from: number, size: number) => u8.set(bytesAt(from, size), to),

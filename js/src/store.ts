@@ -3,8 +3,9 @@ import {bytesAt, u8} from './heap.ts';
 
 /** No browser refuses an array of this size for its length alone. */
 const PIECE_BYTES = 2 ** 26;
-/** Fresh memory costs more to touch than to fill, so some is kept for the next extent of its size. */
-const MOST_SPARE_BYTES = 2 ** 26;
+/** Fresh memory costs more to touch than to fill, so some is kept for the next extent of its size:
+ * as much as a full journal frees at once. */
+const MOST_SPARE_BYTES = 2 ** 28;
 
 interface Extent {
   size: number;
@@ -14,26 +15,27 @@ interface Extent {
 
 const extents: (Extent | undefined)[] = [];
 const unused: number[] = [];
-const spares = new Map<number, Uint8Array[]>();
-let spareBytes = 0;
+/** The garbage collector takes them when it wants memory. */
+let weakSpares: WeakRef<{bytes: number; bySize: Map<number, Uint8Array[]>}> | undefined;
 
 export const usage = {bytes: 0, budget: 0};
 
 /** `whole`: it is about to be overwritten, so it need not be zeroed. */
 function takePiece(size: number, whole: boolean): Uint8Array {
-  const spare = spares.get(size)?.pop();
+  const spares = weakSpares?.deref();
+  const spare = spares?.bySize.get(size)?.pop();
   if (!spare) return new Uint8Array(size);
-  spareBytes -= size;
+  spares!.bytes -= size;
   return whole ? spare : spare.fill(0);
 }
 
 function keepSpare(piece: Uint8Array): void {
   const {length} = piece;
-  if ((spareBytes += length) > MOST_SPARE_BYTES) {
-    spares.clear();
-    spareBytes = length;
-  }
-  if (!spares.get(length)?.push(piece)) spares.set(length, [piece]);
+  let spares = weakSpares?.deref();
+  if (!spares || spares.bytes + length > MOST_SPARE_BYTES)
+    weakSpares = new WeakRef((spares = {bytes: 0, bySize: new Map()}));
+  spares.bytes += length;
+  if (!spares.bySize.get(length)?.push(piece)) spares.bySize.set(length, [piece]);
 }
 
 /** Returns the extent's number, or -1 past the budget. */

@@ -1,6 +1,7 @@
-/* A large write is not copied into the heap. The layer gets an address above the heap's end, which
- * stands for the page's own bytes until the call returns. The layer only passes such an address to
- * the bridge, to the store and to memcpy, and anything else would trap. */
+/* A large write is not copied into the heap, nor is a staging buffer. The layer gets an address
+ * above the heap's end, which stands for the browser's own bytes until the call returns. The layer
+ * only passes such an address to the bridge, to the store and to memcpy, and anything else would
+ * trap. */
 #include "answers.h"
 
 #include <stdint.h>

@@ -147,6 +147,12 @@ scenario('large data stays outside the heap', async (page) => {
   assert(heapBytes < 128 * MIB, `the heap has ${heapBytes} bytes`);
 });
 
+scenario('so does a large checkpoint', async (page) => {
+  const {heapBytes, ...outcome} = await play(page, 'largeCheckpoint');
+  assertRight(outcome);
+  assert(heapBytes < 96 * MIB, `the heap has ${heapBytes} bytes`);
+});
+
 scenario('past the budget the page is told once, and runs on', async (page) => {
   const {told, end, ...facts} = await play(page, 'pastTheBudget');
   assert.match(told, /memoryBytes/);

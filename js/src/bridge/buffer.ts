@@ -1,6 +1,6 @@
 // Mappings. C cannot reach the browser's ranges, so it gets copies in the heap.
 import {MapAsyncStatus, Status} from '#generated/constants.js';
-import {bytesAt, malloc, module, u8} from '../heap.ts';
+import {bytesAt, lend, malloc, takeBack, u8} from '../heap.ts';
 import {answer, attempt} from './callbacks.ts';
 import {unlessAllOnes} from './members.ts';
 import {atLastRelease, objects} from './objects.ts';
@@ -18,12 +18,24 @@ const mappings = new Map<number, Range[]>();
 function endMapping(buffer: number): void {
   for (const {bytes, copy, written} of mappings.get(buffer) ?? []) {
     if (written && bytes.length) bytes.set(bytesAt(copy, bytes.length));
-    module.free(copy);
+    takeBack(copy);
   }
   mappings.delete(buffer);
 }
 
-function mappedRange(buffer: number, offset: number, size: number, written: boolean): number {
+function copyIn(bytes: Uint8Array<ArrayBuffer>): number {
+  const copy = malloc(bytes.length);
+  u8.set(bytes, copy);
+  return copy;
+}
+
+function mappedRange(
+  buffer: number,
+  offset: number,
+  size: number,
+  written: boolean,
+  place = copyIn,
+): number {
   const ranges = mappings.get(buffer) ?? [];
   const wanted = unlessAllOnes(size >>> 0);
   let range = ranges.find(
@@ -39,8 +51,7 @@ function mappedRange(buffer: number, offset: number, size: number, written: bool
     } catch {
       return 0; // In C that is no error of the device's.
     }
-    range = {offset, bytes, copy: malloc(bytes.length), written};
-    u8.set(bytes, range.copy);
+    range = {offset, bytes, copy: place(bytes), written};
     mappings.set(buffer, [...ranges, range]);
     atLastRelease(buffer, () => endMapping(buffer));
   }
@@ -52,6 +63,10 @@ export const bufferGetConstMappedRange = (buffer: number, offset: number, size: 
   mappedRange(buffer, offset >>> 0, size, false);
 export const bufferGetMappedRange = (buffer: number, offset: number, size: number): number =>
   mappedRange(buffer, offset >>> 0, size, true);
+
+/** For the package, whose layer only copies from a range that it reads, and within the call. */
+export const bufferLendMappedRange = (buffer: number, offset: number, size: number): number =>
+  mappedRange(buffer, offset >>> 0, size, false, (bytes) => lend(bytes) || copyIn(bytes));
 
 export function bufferReadMappedRange(
   buffer: number,

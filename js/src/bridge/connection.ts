@@ -10,6 +10,8 @@ interface Scope {
   filter: GPUErrorFilter;
   /** Of its call in a batch, or of an exception. */
   earlier?: Verdict;
+  /** The browser has it. */
+  open: boolean;
 }
 
 interface Batch {
@@ -41,8 +43,6 @@ export class Connection {
   destroyed = false;
   released = false;
   readonly #scopes: Scope[] = [];
-  /** How many of the scopes, from the outermost, the browser has. */
-  #opened = 0;
   #batch?: Batch;
   /** Shared until the next submission. */
   #workDone?: Promise<void>;
@@ -54,21 +54,30 @@ export class Connection {
   }
 
   push(filter: GPUErrorFilter): void {
-    this.#scopes.push({filter});
+    this.#scopes.push({filter, open: false});
+    this.#fallBehind();
+  }
+
+  #fallBehind(): void {
     if (!behind.includes(this)) behind.push(this);
   }
 
   catchUp(): void {
-    while (this.#opened < this.#scopes.length)
-      this.device.pushErrorScope(this.#scopes[this.#opened++].filter);
+    const scopes = this.#scopes;
+    for (let i = scopes.findLastIndex(({open}) => open) + 1; i < scopes.length; i++) {
+      // The next would catch all that this one could.
+      if (scopes[i].filter === scopes[i + 1]?.filter) continue;
+      scopes[i].open = true;
+      this.device.pushErrorScope(scopes[i].filter);
+    }
   }
 
   /** Nothing if there is no scope. The promise may be rejected if the device is lost. */
   pop(): Verdict | undefined {
     const scope = this.#scopes.pop();
     if (!scope) return undefined;
-    if (this.#opened <= this.#scopes.length) return scope.earlier ?? Promise.resolve(null);
-    this.#opened--;
+    if (!scope.open) return scope.earlier ?? Promise.resolve(null);
+    if (this.#scopes.at(-1)?.open === false) this.#fallBehind();
     const own = this.device.popErrorScope();
     return scope.earlier ? Promise.all([scope.earlier, own]).then(([a, b]) => a ?? b) : own;
   }
@@ -81,12 +90,7 @@ export class Connection {
 
   callRepeatable(call: () => object): object {
     const [scope] = this.#scopes;
-    if (
-      this.#scopes.length !== 1 ||
-      this.#opened ||
-      scope.earlier ||
-      scope.filter !== 'validation'
-    ) {
+    if (this.#scopes.length !== 1 || scope.open || scope.earlier || scope.filter !== 'validation') {
       openScopes();
       return call();
     }
@@ -118,11 +122,11 @@ export class Connection {
       if (this.#batch !== batch) return;
       this.#batch = undefined;
       // A program may have left scopes open above it. What they have caught so far is set aside.
-      while (this.#opened) {
-        const scope = this.#scopes[--this.#opened];
+      for (const scope of this.#scopes.filter(({open}) => open).reverse()) {
+        scope.open = false;
         const both = Promise.all([scope.earlier, this.device.popErrorScope()]);
         scope.earlier = both.then(([a, b]) => a ?? b);
-        if (!behind.includes(this)) behind.push(this);
+        this.#fallBehind();
       }
       resolve(this.device.popErrorScope());
     };

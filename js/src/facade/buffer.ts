@@ -46,7 +46,7 @@ let spare: WeakRef<ArrayBuffer> | undefined;
 const WORTH_KEEPING = 1 << 16;
 
 function takeBytes(size: number): ArrayBuffer {
-  const bytes = spare?.deref();
+  const bytes = size >= WORTH_KEEPING ? spare?.deref() : undefined;
   if (bytes?.byteLength !== size) return new ArrayBuffer(size);
   spare = undefined;
   return bytes;

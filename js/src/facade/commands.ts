@@ -9,7 +9,7 @@ import {
   writeTexelCopyBufferLayout,
   writeTexelCopyTextureInfo,
 } from '#generated/facade.js';
-import {LENT, getU64, lendBytes, setU32, setU64, u8} from '../heap.ts';
+import {getU64, lend, setU32, setU64, takeBack, u8} from '../heap.ts';
 import {listenOnce, wasm} from '../layer.ts';
 import {operationError, throwWrongType, toArray, toBytes, toU32, toU64} from './convert.ts';
 import {expireVideoTextures} from './images.ts';
@@ -26,11 +26,9 @@ function copyIn(bytes: Uint8Array): number {
   return at;
 }
 
-function pass(bytes: Uint8Array<ArrayBuffer>): number {
-  if (bytes.length <= MOST_COPIED) return copyIn(bytes);
-  lendBytes(bytes);
-  return LENT;
-}
+/** Nothing else is lent between calls, so there is room. */
+const pass = (bytes: Uint8Array<ArrayBuffer>): number =>
+  bytes.length <= MOST_COPIED ? copyIn(bytes) : lend(bytes);
 
 export function writeBytes(
   queue: State,
@@ -42,8 +40,9 @@ export function writeBytes(
     writeBytes(queue, buffer, offset + MOST_LENT, bytes.subarray(MOST_LENT));
     bytes = bytes.subarray(0, MOST_LENT);
   }
-  wasm.QueueWriteBuffer(queue.handle, buffer.handle, offset, pass(bytes), bytes.length);
-  lendBytes(undefined);
+  const at = pass(bytes);
+  wasm.QueueWriteBuffer(queue.handle, buffer.handle, offset, at, bytes.length);
+  if (at < 0) takeBack(at);
 }
 
 export function queueWriteBuffer(
@@ -78,8 +77,9 @@ export function queueWriteTexture(
   const skipped = Math.min(offset, all.length);
   const bytes = all.subarray(skipped, skipped + MOST_LENT);
   setU64(layoutAt + TexelCopyBufferLayout.offset, offset - skipped);
-  wasm.QueueWriteTexture(queue.handle, place, pass(bytes), bytes.length, layoutAt, extent);
-  lendBytes(undefined);
+  const at = pass(bytes);
+  wasm.QueueWriteTexture(queue.handle, place, at, bytes.length, layoutAt, extent);
+  if (at < 0) takeBack(at);
 }
 
 export function queueSubmit(queue: State, commandBuffers: unknown): void {

@@ -365,6 +365,21 @@ export async function largeData(mebibytes) {
   return {found, ...unlost.getCounters(kit.device)};
 }
 
+export async function largeCheckpoint() {
+  const kit = await openKit();
+  const [source, target] = [kit.buffer(MIB), kit.buffer(96 * MIB)];
+  const offsets = Array.from({length: 96}, (_, i) => i * MIB);
+  for (const offset of offsets) {
+    kit.queue.writeBuffer(source, MIB - 4, Uint32Array.of(offset + 1));
+    kit.run((encoder) => encoder.copyBufferToBuffer(source, 0, target, offset, MIB));
+  }
+  await checkpointed(kit.device);
+  const {heapBytes} = unlost.getCounters(kit.device);
+  await loseAndRecover(kit.device);
+  const found = await Promise.all(offsets.map((at) => kit.readBuffer(target, at + MIB - 4, 4)));
+  return {found: found.flat(), expected: offsets.map((offset) => offset + 1), heapBytes};
+}
+
 export async function pastTheBudget() {
   unlost.install({memoryBytes: 16 * MIB});
   const kit = await openKit();
