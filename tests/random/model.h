@@ -202,7 +202,7 @@ typedef struct program {
     uint32_t width, height;
     target targets[2];
     binding sources[3], sinks[2];
-    bool large_buffers;
+    bool large_buffers, writes_in_bursts;
     unsigned command_weights[COMMAND_KINDS];
 
     object *objects[MAX_OBJECTS];

@@ -156,6 +156,7 @@ program_totals run_program(uint64_t seed, FILE *transcript, bool dump_bytes,
     p->dice.state = seed;
     p->transcript = transcript;
     p->dump_bytes = dump_bytes;
+    p->writes_in_bursts = seed % 5 == 1;
     choose_taste(p);
     open_device(p, hooks);
     prepare_readbacks(p);

@@ -75,7 +75,7 @@ void write_whole_buffer(program *p, buffer *b)
     b->base.initialised = true;
 }
 
-void write_buffer(program *p)
+static void write_once(program *p)
 {
     buffer *b = find_buffer(p, (buffer_wish){.usage = WGPUBufferUsage_CopyDst});
     /* wgpu 27 accepts a write to a mapped buffer, and races with the host. */
@@ -84,6 +84,12 @@ void write_buffer(program *p)
     span s = choose_span(p, b->size, 4);
     perhaps_spoil(p, &s, b);
     write_span(p, b, s);
+}
+
+void write_buffer(program *p)
+{
+    for (unsigned count = p->writes_in_bursts ? between(&p->dice, 1, 24) : 1; count > 0; count--)
+        write_once(p);
 }
 
 static void choose_run(dice *d, uint32_t length, uint32_t block, uint32_t *start, uint32_t *size)

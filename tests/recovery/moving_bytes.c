@@ -76,6 +76,74 @@ TEST(maps_cost_no_submission_or_share_one)
     end_recovered(1);
 }
 
+static void write_words(WGPUBuffer buffer, const uint32_t *words, size_t first, size_t stride)
+{
+    for (size_t i = first; i < SMALL / 4; i += stride)
+        wgpuQueueWriteBuffer(gpu.queue, buffer, i * 4, &words[i], 4);
+}
+
+TEST(small_writes_keep_their_order_among_large_ones_and_outlast_a_loss)
+{
+    static uint32_t wrong[LARGE / 4], right[SMALL / 4];
+    test_fill(right, SMALL, 1);
+    open_device();
+    WGPUBuffer target = test_buffer(&gpu, STORAGE, LARGE, NULL);
+    for (int round = 0; round < 3; round++) {
+        WGPUBuffer destroyed = test_buffer(&gpu, STORAGE, SMALL, NULL);
+        write_words(target, wrong, 0, 2);
+        write_words(target, right, 1, 2);
+        wgpuQueueWriteBuffer(gpu.queue, target, 0, wrong, LARGE);
+        wgpuQueueWriteBuffer(gpu.queue, target, 0, right, SMALL / 2);
+        write_words(destroyed, wrong, 0, 3);
+        if (round == 0)
+            wgpuBufferDestroy(destroyed);
+        wgpuBufferRelease(destroyed);
+        write_words(target, wrong, SMALL / 8, 3);
+        write_words(target, right, SMALL / 8, 2);
+        write_words(target, right, SMALL / 8 + 1, 2);
+        if (round == 2)
+            test_lose_now();
+        assert_holds(target, SMALL, 1);
+    }
+    wgpuBufferRelease(target);
+    end_recovered(1);
+}
+
+static WGPUCommandBuffer finish_copy(WGPUBuffer from, WGPUBuffer to, uint64_t offset, uint64_t size)
+{
+    WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, from, offset, to, offset, size);
+    WGPUCommandBuffer commands = wgpuCommandEncoderFinish(encoder, NULL);
+    wgpuCommandEncoderRelease(encoder);
+    return commands;
+}
+
+TEST(a_map_shows_the_last_write_whatever_order_the_commands_were_finished_in)
+{
+    open_device();
+    WGPUBuffer right = uploaded_buffer(WGPUBufferUsage_CopySrc, LARGE, 1),
+               wrong = uploaded_buffer(WGPUBufferUsage_CopySrc, LARGE, 2);
+    for (int round = 0; round < 6; round++) {
+        const uint64_t size = round % 2 ? LARGE : SMALL, last = round % 3 ? 16 : size;
+        WGPUBuffer readable = test_buffer(&gpu, READABLE, size, NULL);
+        WGPUCommandBuffer commands[3];
+        commands[2] = finish_copy(right, readable, 0, last);
+        commands[1] = finish_copy(wrong, readable, 0, last);
+        commands[0] = finish_copy(right, readable, 0, size);
+        if (round == 4)
+            lose_and_poll();
+        wgpuQueueSubmit(gpu.queue, TEST_COUNT(commands), commands);
+        assert_true(test_map(&gpu, readable, WGPUMapMode_Read));
+        assert_true(mapping_holds(readable, size, 1));
+        for (size_t i = 0; i < TEST_COUNT(commands); i++)
+            wgpuCommandBufferRelease(commands[i]);
+        wgpuBufferRelease(readable);
+    }
+    wgpuBufferRelease(right);
+    wgpuBufferRelease(wrong);
+    end_recovered(1);
+}
+
 static uintptr_t misalignment(WGPUBuffer buffer, size_t offset)
 {
     const void *range = wgpuBufferGetConstMappedRange(buffer, offset, 16);
@@ -259,6 +327,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_map_of_finished_work_does_not_wait_for_later_work),
         CASE(maps_cost_no_submission_or_share_one),
+        CASE(small_writes_keep_their_order_among_large_ones_and_outlast_a_loss),
+        CASE(a_map_shows_the_last_write_whatever_order_the_commands_were_finished_in),
         CASE(a_mapped_pointer_is_aligned_as_its_offset_is),
         CASE(only_what_was_asked_for_of_a_mapping_is_kept_again),
         CASE(a_checkpoint_reads_only_the_tiles_that_were_copied),

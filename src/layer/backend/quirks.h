@@ -34,4 +34,5 @@ typedef struct ul_quirks {
 
     /* Other faults: */
     bool writes_pass_pending_maps;
+    bool small_writes_are_slow; /* Each allocates its own staging memory. */
 } ul_quirks;

@@ -22,7 +22,7 @@ static size_t chunks_needed(const ul_device *device)
         bytes += will_be_diffed(resource) ? ul_diff_room(resource) : ul_dirty_bytes(resource);
     }
     /* Chunks are never quite full. */
-    return bytes <= UL_STAGING_CHUNK ? 0 : (bytes + bytes / 64) / UL_STAGING_CHUNK + 1;
+    return bytes <= UL_STAGING_CHUNK ? 0 : (bytes + bytes / 32) / UL_STAGING_CHUNK + 1;
 }
 
 static ul_resource *first_unhashed(const ul_device *device)

@@ -206,7 +206,9 @@ static bool must_wait(const ul_device *device)
     const ul_checkpoints *all = ul_checkpoints_of(device);
     if (!all->in_flight)
         return all->wants_to_send && ul_journal_is_full(device);
-    return ul_journal_is_full(device) || all->interrupted ||
+    /* With no interval, the program does not go on while the device's thread finishes one. */
+    bool is_owed_each = !device->settings.checkpoint_ms && all->in_flight->finishing;
+    return ul_journal_is_full(device) || all->interrupted || is_owed_each ||
            ul_journal_bytes(device) > 2 * ul_max(all->in_flight->journal_bytes, UL_SMALL_JOURNAL) +
                                           all->in_flight->readback.bytes;
 }

@@ -1,6 +1,7 @@
 #include "layer/commands/encoder.h"
 
 #include "layer/commands/play.h"
+#include "layer/commands/ride.h"
 #include "layer/commands/stores.h"
 #include "layer/device/device.h"
 #include "layer/objects/pipeline.h"
@@ -83,11 +84,36 @@ void ul_pass_end(ul_encoder *pass)
     pass->ended = true;
 }
 
+static void plan_ride(ul_object *object)
+{
+    ul_finished *commands = ul_as_finished(object);
+    assert(!commands->ride);
+    if (!ul_quirk.errors_come_late && commands->recording)
+        commands->ride = ul_ride_plan(commands->recording);
+}
+
+static void drop_ride(ul_object *object)
+{
+    ul_ride_free(ul_as_finished(object)->ride);
+    ul_as_finished(object)->ride = NULL;
+}
+
 static void *build_command_buffer(ul_object *object, ul_lookup *lookup)
 {
     const ul_recording *recording = ul_as_finished(object)->recording;
+    const ul_ride *ride = ul_as_finished(object)->ride;
+    if (ride) {
+        WGPUCommandBuffer commands =
+            ul_play_encoder(recording, lookup, object->recipe, false, &ride->readback);
+        if (!ul_trap_sprung())
+            return commands;
+        /* The error must not name a command of ours. */
+        ul_backend_release(UL_CommandBuffer, commands);
+        ul_trap_clear();
+        drop_ride(object);
+    }
     if (recording)
-        return ul_play_encoder(recording, lookup, object->recipe, false);
+        return ul_play_encoder(recording, lookup, object->recipe, false, NULL);
     WGPUCommandEncoder spent = ul_spent_encoder(object->device);
     WGPUCommandBuffer invalid = ul_gpu.CommandEncoderFinish(spent, object->recipe);
     ul_gpu.CommandEncoderRelease(spent);
@@ -143,7 +169,9 @@ static const ul_class command_buffer_class = {
     .size = sizeof(ul_finished),
     .layout = &ul_layout_CommandBufferDescriptor,
     .slow = true,
+    .prepare = plan_ride,
     .build = build_command_buffer,
+    .drop_twin = drop_ride,
     .accept = accept_command_buffer,
     .dispose = dispose_finished,
 };

@@ -27,6 +27,7 @@ typedef struct ul_finished {
     ul_recording *recording; /* NULL once submitted, or if the encoder was finished before. */
     const ul_object *stencil_pipeline; /* One of a bundle's that uses the stencil reference. */
     bool order_dependent;              /* Of a bundle. */
+    struct ul_ride *ride; /* What the twin of a command buffer ends with, if anything. */
 } ul_finished;
 
 static inline ul_encoder *ul_as_encoder(const void *handle)

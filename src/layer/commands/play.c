@@ -13,6 +13,7 @@ enum {
 typedef struct player {
     const ul_recording *recording;
     ul_lookup *lookup;
+    const ul_readback *ride;
     WGPUCommandEncoder encoder;
     void *pass;
     ul_type pass_type;
@@ -169,6 +170,8 @@ static WGPUCommandBuffer play(player *self, const WGPUCommandBufferDescriptor *d
         play_kept_steps(self);
     else
         play_all(self);
+    if (self->ride)
+        ul_readback_encode(self->ride, self->encoder);
     WGPUCommandBuffer commands = ul_gpu.CommandEncoderFinish(self->encoder, descriptor);
     release_pass(self);
     ul_gpu.CommandEncoderRelease(self->encoder);
@@ -176,9 +179,11 @@ static WGPUCommandBuffer play(player *self, const WGPUCommandBufferDescriptor *d
 }
 
 WGPUCommandBuffer ul_play_encoder(const ul_recording *recording, ul_lookup *lookup,
-                                  const WGPUCommandBufferDescriptor *descriptor, bool replaying)
+                                  const WGPUCommandBufferDescriptor *descriptor, bool replaying,
+                                  const ul_readback *ride)
 {
     player self = {.recording = recording,
+                   .ride = ride,
                    .lookup = lookup,
                    .primes = ul_quirk.bundles_miss_stencil_reference};
     WGPUCommandBuffer commands = play(&self, descriptor, replaying);

@@ -3,10 +3,12 @@
 
 #include "layer/commands/encoder.h"
 #include "layer/device/lookup.h"
+#include "layer/resources/readback.h"
 
 /* `replaying`: leaves out the steps that the journal has dropped, and all that is in no step. */
 WGPUCommandBuffer ul_play_encoder(const ul_recording *recording, ul_lookup *lookup,
-                                  const WGPUCommandBufferDescriptor *descriptor, bool replaying);
+                                  const WGPUCommandBufferDescriptor *descriptor, bool replaying,
+                                  const ul_readback *ride);
 WGPURenderBundle ul_play_bundle(const ul_recording *recording, ul_lookup *lookup,
                                 const WGPURenderBundleDescriptor *descriptor);
 

@@ -41,7 +41,8 @@ typedef struct ul_recording {
     size_t last_command_part;
     struct ul_query_set *occlusion_set; /* Of the open pass. */
     bool masked;                        /* A command relies on a usage bit that we added. */
-    WGPUStringView name;                /* The best label to report it by. */
+    bool fills_readable; /* A command writes a buffer that can be mapped for reading. */
+    WGPUStringView name; /* The best label to report it by. */
 
     /* Enough for one dispatch, so that a simulation's step takes a single allocation. */
     ul_step first_steps[1];

@@ -18,6 +18,7 @@ static void use_bytes(ul_recording *recording, WGPUBuffer handle, ul_box box, ui
     ul_use use = buffer->read_whole;
     bool covers = access & UL_WRITES && touched == buffer->size;
     use.access = covers ? access | UL_OVERWRITES : access & ~UL_ZEROES;
+    recording->fills_readable |= access & UL_WRITES && buffer->resource.readable;
     ul_step_add_box_use(recording, use, &box);
 }
 

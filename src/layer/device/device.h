@@ -10,6 +10,7 @@
 #include "layer/device/instance.h"
 #include "layer/device/late_errors.h"
 #include "layer/device/lock.h"
+#include "layer/device/small_writes.h"
 #include "layer/device/thread.h"
 #include "layer/device/timeline.h"
 #include "layer/device/watchdog.h"
@@ -95,6 +96,7 @@ struct ul_device {
     _Atomic uint64_t
         connections; /* Requested so far; the backend's callbacks say which they mean. */
     ul_timeline timeline;
+    ul_small_writes small_writes;
     ul_watchdog watchdog;
 
     ul_event *lost_event;

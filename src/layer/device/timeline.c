@@ -37,11 +37,9 @@ void ul_timeline_count_work(ul_device *device, bool busy)
     timeline->work_stamp = now;
 }
 
-void ul_timeline_submit(ul_device *device, size_t count, const WGPUCommandBuffer *commands,
-                        bool own)
+static void submit(ul_device *device, size_t count, const WGPUCommandBuffer *commands, bool own)
 {
     ul_timeline *timeline = &device->timeline;
-    assert(ul_device_is_locked(device));
     if (ul_device_is_troubled(device))
         return;
     if (!timeline->busy_since) {
@@ -55,6 +53,34 @@ void ul_timeline_submit(ul_device *device, size_t count, const WGPUCommandBuffer
         return;
     timeline->last_index = index;
     timeline->unconfirmed &= !count;
+}
+
+void ul_timeline_submit(ul_device *device, size_t count, const WGPUCommandBuffer *commands,
+                        bool own)
+{
+    assert(ul_device_is_locked(device));
+    WGPUCommandBuffer few[8];
+    ul_array all = UL_ARRAY_IN(few);
+    WGPUCommandBuffer writes = NULL;
+    if (ul_quirk.small_writes_are_slow && device->small_writes.writes.count) {
+        if (ul_array_reserve(&all, count + 1, sizeof(WGPUCommandBuffer)))
+            writes = ul_small_writes_encode(device);
+        else
+            ul_small_writes_pass_on(device);
+    }
+    if (writes) {
+        UL_ARRAY_AT(WGPUCommandBuffer, &all, 0) = writes;
+        for (size_t i = 0; i < count; i++)
+            UL_ARRAY_AT(WGPUCommandBuffer, &all, i + 1) = commands[i];
+        submit(device, count + 1, (WGPUCommandBuffer *)all.items, own);
+        ul_gpu.CommandBufferRelease(writes);
+        /* If the backend has refused it all, they wait for the next. */
+        if (!ul_trap_sprung())
+            ul_small_writes_clear(&device->small_writes);
+    } else {
+        submit(device, count, commands, own);
+    }
+    ul_array_free(&all);
 }
 
 bool ul_timeline_submit_encoder(ul_device *device, WGPUCommandEncoder encoder)

@@ -17,6 +17,8 @@ static void build(ul_object *object, bool rebuilding)
                                                         : UL_TWINS);
     bool unlocked = object->class->slow && lookup.mode == UL_TWINS && !object->created;
 
+    if (unlocked && object->class->prepare)
+        object->class->prepare(object);
     if (unlocked)
         ul_device_step_out(device);
     void *twin = object->created && ul_is_compiled(object) ? ul_build_on_worker(object, &lookup)

@@ -129,7 +129,8 @@ void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *byte
         return;
     entry->box = ul_byte_range(offset, size);
     entry->use = buffer->read_whole;
-    entry->hash = ul_hash_in_bulk(bytes, size);
+    bool whole_copy = offset == buffer->copy.offset && size == buffer->copy.size;
+    entry->hash = whole_copy ? buffer->copy.hash : ul_hash_in_bulk(bytes, size);
 }
 
 bool ul_entry_fold(ul_entry *write)

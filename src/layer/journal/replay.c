@@ -29,7 +29,7 @@ static WGPUCommandBuffer replay_recording(ul_device *device, const ul_recording 
             !ul_parts_make_current(&recording->kept, step->first_part, step->end_part))
             return NULL;
     ul_lookup lookup = ul_lookup_begin(UL_TWINS);
-    WGPUCommandBuffer commands = ul_play_encoder(recording, &lookup, NULL, !whole);
+    WGPUCommandBuffer commands = ul_play_encoder(recording, &lookup, NULL, !whole, NULL);
     if (!ul_lookup_end(&lookup))
         ul_device_fail_for_memory(device);
     return commands;

@@ -19,6 +19,7 @@ typedef struct ul_host_copy {
     uint64_t seen_offset, seen_size;
     struct ul_buffer **slot; /* While under way, where its readback points to the buffer. */
     uint64_t index;          /* Of that readback. */
+    _Atomic uint64_t hash;   /* Of all of it as it arrived, by ul_hash_in_bulk. */
     unsigned unused;         /* So many in a row were never mapped. */
 } ul_host_copy;
 
@@ -27,6 +28,7 @@ typedef struct ul_buffer {
     uint64_t size;
     WGPUBufferUsage usage;
     bool mapped_at_creation;
+    uint32_t write_batch; /* See device/small_writes.h. */
     ul_use read_whole;
 
     _Atomic WGPUBufferMapState map_state;
@@ -41,6 +43,7 @@ typedef struct ul_buffer {
     ul_blob *host;        /* The memory behind its mappings. */
     uint64_t host_offset; /* Of its first byte in the buffer. */
     ul_host_copy copy;
+    uint32_t ride_index; /* Scratch space for commands/ride.c. */
 } ul_buffer;
 
 UL_DECLARE_CAST(buffer, Buffer)

@@ -1,17 +1,14 @@
 #include "layer/queue/fetch.h"
 
 #include "common/clock.h"
+#include "layer/commands/ride.h"
 #include "layer/device/twin.h"
 #include "layer/queue/requests.h"
 #include "layer/resources/staging.h"
+#include "layer/support/bulk.h"
 #include "layer/support/numbers.h"
 
 #include <stdlib.h>
-
-enum {
-    SMALL_BUFFER = 16 << 10, /* It is fetched whole. */
-    MOST_UNUSED = 2          /* Rides in a row, before a buffer gets no more until it is mapped. */
-};
 
 #define UNASKED_PATIENCE UL_SECOND
 
@@ -45,27 +42,34 @@ static void free_fetch(ul_fetch *fetch)
     free(fetch);
 }
 
-/* Widens what `*fetch`, which it may make, will read of the buffer. False when memory is short. */
-static bool add_range(ul_fetch **fetch, ul_buffer *buffer, uint64_t from, uint64_t to)
+static ul_fetch *new_fetch(void)
 {
-    ul_host_copy *copy = &buffer->copy;
-    if (!*fetch && (*fetch = calloc(1, sizeof **fetch)))
-        (*fetch)->buffers = UL_ARRAY_IN((*fetch)->first_buffers);
-    if (!*fetch)
+    ul_fetch *fetch = calloc(1, sizeof *fetch);
+    if (fetch)
+        fetch->buffers = UL_ARRAY_IN(fetch->first_buffers);
+    return fetch;
+}
+
+static void expect(ul_buffer_range range)
+{
+    ul_host_copy *copy = &range.buffer->copy;
+    copy->state = UL_COPY_UNDER_WAY;
+    copy->offset = range.offset;
+    copy->size = range.size;
+}
+
+/* Sets what `*fetch`, which it may make, will read of the buffer. False when memory is short. */
+static bool add_range(ul_fetch **fetch, ul_buffer_range range)
+{
+    if (!*fetch && !(*fetch = new_fetch()))
         return false;
-    if (copy->state == UL_COPY_UNDER_WAY) {
-        from = ul_min(from, copy->offset);
-        to = ul_max(to, copy->offset + copy->size);
-    } else {
+    if (range.buffer->copy.state != UL_COPY_UNDER_WAY) {
         ul_buffer **slot = (ul_buffer **)ul_array_push(&(*fetch)->buffers, sizeof(ul_buffer *));
         if (!slot)
             return false;
-        *slot = buffer;
+        *slot = range.buffer;
     }
-    copy->state = UL_COPY_UNDER_WAY;
-    /* So that a mapped pointer is aligned as its offset is. */
-    copy->offset = from - from % UL_MAPPING_ALIGNMENT;
-    copy->size = ul_min(ul_round_up(to, 4), buffer->size & ~UINT64_C(3)) - copy->offset;
+    expect(range);
     return true;
 }
 
@@ -91,26 +95,11 @@ static void note_sent(ul_fetch *fetch)
     fetch->sent_at = device->timeline.work_stamp;
     ul_list_append(&ul_queue_of(device)->fetches, &fetch->link);
     UL_ARRAY_EACH (ul_buffer *, slot, &fetch->buffers)
-        (*slot)->copy.index = fetch->readback.index;
+        if (*slot)
+            (*slot)->copy.index = fetch->readback.index;
 }
 
-/* What is written, and what was mapped last time. */
-static void add_guess(ul_fetch **fetch, const ul_use *use)
-{
-    ul_buffer *buffer = ul_as_buffer(use->resource);
-    uint64_t from = use->box ? use->box->x : 0;
-    uint64_t to = use->box ? from + use->box->shape.row_bytes : buffer->size;
-    if (buffer->map_size && buffer->map_mode == WGPUMapMode_Read) {
-        from = ul_min(from, buffer->map_offset);
-        to = ul_max(to, buffer->map_offset + buffer->map_size);
-    } else if (buffer->size <= SMALL_BUFFER || to - from >= buffer->size / 2) {
-        from = 0;
-        to = buffer->size;
-    }
-    if (buffer->copy.unused < MOST_UNUSED && from < to && from + 4 <= buffer->size)
-        add_range(fetch, buffer, from, to);
-}
-
+/* With `fetch`, what is readable is added to it. */
 static void note_writes(const ul_recording *recording, ul_fetch **fetch)
 {
     UL_ARRAY_EACH (ul_step, step, &recording->steps) {
@@ -118,45 +107,75 @@ static void note_writes(const ul_recording *recording, ul_fetch **fetch)
             if (!(use->access & UL_WRITES) || use->resource->base.class->type != UL_Buffer)
                 continue;
             ul_buffer *buffer = ul_as_buffer(use->resource);
-            bool in_this_fetch = buffer->copy.state == UL_COPY_UNDER_WAY && !buffer->copy.slot;
-            if (!in_this_fetch && buffer->copy.state != UL_NO_COPY)
+            bool in_last_fetch = buffer->copy.state == UL_COPY_UNDER_WAY && !buffer->copy.slot;
+            if (!in_last_fetch && buffer->copy.state != UL_NO_COPY)
                 ul_forget_host_copy(buffer);
-            if (fetch && use->resource->readable && use->resource->base.handles)
-                add_guess(fetch, use);
+            ul_buffer_range range = {buffer, buffer->copy.offset, buffer->copy.size};
+            if (fetch && ul_range_widen_for(&range, use))
+                add_range(fetch, range);
         }
     }
 }
 
-ul_fetch *ul_fetch_begin_ride(ul_device *device, size_t count, ul_finished *const *commands,
-                              WGPUCommandBuffer *behind)
+/* Takes over the readback that the commands end with. If memory is short, it is never looked at. */
+static void take_ride(ul_rides *rides, ul_ride *ride)
 {
-    /* If the backend turned out to reject the program's commands, ours would go with them. */
-    bool may_ride = !ul_quirk.errors_come_late && !ul_device_is_restoring(device);
-    ul_fetch *fetch = NULL;
-    for (size_t i = 0; i < count; i++)
-        note_writes(commands[i]->recording, may_ride ? &fetch : NULL);
-    if (!fetch)
-        return NULL;
-    ul_trap trap;
-    ul_trap_open(&trap);
-    *behind = encode(device, fetch) ? ul_readback_finish(&fetch->readback) : NULL;
-    ul_trap_close(&trap);
-    if (*behind)
-        return fetch;
-    free_fetch(fetch);
-    return NULL;
+    ul_fetch *fetch = new_fetch();
+    if (!fetch || !ul_array_reserve(&fetch->buffers, ride->ranges.count, sizeof(ul_buffer *))) {
+        free(fetch);
+        return;
+    }
+    fetch->readback = ride->readback;
+    ride->readback = (ul_readback){0};
+    UL_ARRAY_EACH (ul_buffer_range, range, &ride->ranges) {
+        ul_buffer **slot = &UL_ARRAY_AT(ul_buffer *, &fetch->buffers, fetch->buffers.count++);
+        const ul_object *object = &range->buffer->resource.base;
+        *slot = range->buffer->copy.state == UL_NO_COPY && object->handles ? range->buffer : NULL;
+        if (*slot) {
+            expect(*range);
+            range->buffer->copy.slot = slot;
+        }
+    }
+    ride->ranges.count = 0;
+    ul_list_append(&rides->fetches, &fetch->link);
 }
 
-void ul_fetch_end_ride(ul_fetch *fetch, WGPUCommandBuffer behind, bool submitted)
+void ul_rides_begin(ul_rides *rides, ul_device *device, size_t count, ul_finished *const *commands)
 {
-    ul_gpu.CommandBufferRelease(behind);
+    ul_list_init(&rides->fetches);
+    rides->behind = NULL;
+    ul_fetch *last = NULL;
+    for (size_t i = 0; i < count; i++) {
+        ul_ride *ride = ul_quirk.errors_come_late ? NULL : commands[i]->ride;
+        note_writes(commands[i]->recording, !ride && ul_may_ride(device) ? &last : NULL);
+        if (ride && ride->ranges.count)
+            take_ride(rides, ride);
+    }
+    if (!last)
+        return;
     ul_trap trap;
     ul_trap_open(&trap);
-    if (submitted && ul_readback_note_submitted(&fetch->readback))
-        note_sent(fetch);
-    else
-        free_fetch(fetch);
+    rides->behind = encode(device, last) ? ul_readback_finish(&last->readback) : NULL;
     ul_trap_close(&trap);
+    if (rides->behind)
+        ul_list_append(&rides->fetches, &last->link);
+    else
+        free_fetch(last);
+}
+
+void ul_rides_end(ul_rides *rides, bool submitted)
+{
+    ul_backend_release(UL_CommandBuffer, rides->behind);
+    while (!ul_list_is_empty(&rides->fetches)) {
+        ul_fetch *fetch = FETCH(ul_list_take_first(&rides->fetches));
+        ul_trap trap;
+        ul_trap_open(&trap);
+        if (submitted && ul_readback_note_submitted(&fetch->readback))
+            note_sent(fetch);
+        else
+            free_fetch(fetch);
+        ul_trap_close(&trap);
+    }
 }
 
 bool ul_map_is_fetched(const ul_buffer *buffer)
@@ -182,7 +201,9 @@ void ul_fetch_for_maps(ul_device *device)
         if (!ul_request_needs_bytes(request) || ul_map_is_fetched(buffer))
             continue;
         ul_forget_host_copy(buffer);
-        if (!add_range(&fetch, buffer, buffer->map_offset, buffer->map_offset + buffer->map_size))
+        ul_buffer_range range = {.buffer = buffer};
+        ul_range_widen(&range, buffer->map_offset, buffer->map_offset + buffer->map_size);
+        if (!add_range(&fetch, range))
             ul_device_fail_for_memory(device);
     }
     if (!fetch)
@@ -220,8 +241,13 @@ static bool make_room(ul_buffer *buffer)
 static bool receive(void *context, ul_address to, const void *bytes, size_t size)
 {
     const ul_fetch *fetch = context;
-    const ul_buffer *buffer = UL_ARRAY_AT(ul_buffer *, &fetch->buffers, to.item);
-    return !buffer || ul_blob_write(buffer->host, to.offset, bytes, size);
+    ul_buffer *buffer = UL_ARRAY_AT(ul_buffer *, &fetch->buffers, to.item);
+    if (buffer && buffer->resource.base.device->settings.accept_divergence)
+        memcpy(buffer->host->bytes + to.offset, bytes, size);
+    else if (buffer)
+        buffer->copy.hash +=
+            ul_copy_and_hash_part(buffer->host->bytes + to.offset, bytes, size, to.offset);
+    return true;
 }
 
 static void collect(ul_device *device, ul_fetch *fetch)

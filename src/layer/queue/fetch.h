@@ -1,6 +1,7 @@
 /* Brings the bytes of mappable buffers to the host. A *fetch* is one readback for several of them.
  *
- * It rides in the submission that fills them, since a map nearly always follows. So the map neither
+ * It rides in the submission that fills them: a small one in the same command buffer (see
+ * commands/ride.h), and a large one in another behind it. So the map neither
  * costs a submission nor waits for later work. Where that guess fails, all the maps that are
  * pending share a fetch of their own. */
 #pragma once
@@ -10,11 +11,14 @@
 
 typedef struct ul_fetch ul_fetch;
 
-/* For commands that are about to be submitted. NULL if there is nothing to fetch, or no way to;
- * otherwise `*behind` is to be submitted behind them, and ul_fetch_end_ride called. */
-ul_fetch *ul_fetch_begin_ride(ul_device *device, size_t count, ul_finished *const *commands,
-                              WGPUCommandBuffer *behind);
-void ul_fetch_end_ride(ul_fetch *fetch, WGPUCommandBuffer behind, bool submitted);
+/* The fetches of a submission that is under way. */
+typedef struct ul_rides {
+    ul_link fetches;
+    WGPUCommandBuffer behind; /* Unless NULL, to be submitted behind the program's commands. */
+} ul_rides;
+
+void ul_rides_begin(ul_rides *rides, ul_device *device, size_t count, ul_finished *const *commands);
+void ul_rides_end(ul_rides *rides, bool submitted);
 
 /* Whether the range of the buffer's pending map is in its `host`, or on its way there. */
 bool ul_map_is_fetched(const ul_buffer *buffer);

@@ -109,17 +109,19 @@ bool ul_queue_submit(ul_device *device, size_t count, ul_finished *const *comman
     WGPUCommandBuffer *twins =
         count < UL_COUNT(few) ? few
                               : (WGPUCommandBuffer *)calloc(count + 1, sizeof(WGPUCommandBuffer));
-    ul_fetch *ride = NULL;
-    if (!twins) {
+    bool gathered =
+        twins && !ul_device_is_troubled(device) && gather_twins(device, count, commands, twins);
+    ul_rides rides;
+    ul_rides_begin(&rides, device, gathered ? count : 0, commands);
+    if (gathered) {
+        twins[count] = rides.behind;
+        ul_timeline_submit(device, count + (rides.behind != NULL), twins, again);
+    } else if (!twins) {
         ul_device_fail_for_memory(device);
-    } else if (!ul_device_is_troubled(device) && gather_twins(device, count, commands, twins)) {
-        ride = ul_fetch_begin_ride(device, count, commands, &twins[count]);
-        ul_timeline_submit(device, count + (ride != NULL), twins, again);
     }
     bool submitted = took_effect(device);
     uint64_t serial = submitted ? ul_timeline_advance(device) : 0;
-    if (ride)
-        ul_fetch_end_ride(ride, twins[count], submitted);
+    ul_rides_end(&rides, submitted);
     if (twins != few)
         free((void *)twins);
     if (submitted)
@@ -178,7 +180,7 @@ bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t
     ul_early_copy copy = {0};
     if (valid)
         ul_early_copy_begin(&copy, resource, &box, &bytes, ul_resource_may_be_mentioned(resource));
-    ul_gpu.QueueWriteBuffer(object->device->gpu.queue, object->twin, offset, data, size);
+    ul_write_twin(object->device, object->twin, &buffer->write_batch, valid, offset, data, size);
     ul_early_copy_end(&copy, &bytes);
     bool written = write_took_effect(object, valid);
     if (written && size && !buffer->pending_map)

@@ -10,7 +10,7 @@
 enum {
     ROW_ALIGNMENT = 256,
     WORD_ROOM = ROW_ALIGNMENT, /* At the start of staging memory, for the canary's word. */
-    LARGEST_PIECE = UL_STAGING_CHUNK / 4 - ROW_ALIGNMENT,
+    LARGEST_PIECE = UL_STAGING_CHUNK / 4 - UL_HASHED_PIECE, /* So that each can be hashed alone. */
     CANARY_WORDS = 512
 };
 
@@ -145,7 +145,7 @@ WGPUBuffer ul_canary(ul_device *device)
 }
 
 /* Packs pieces from `first` on into one staging buffer. Returns the first that is left over. */
-static size_t encode_chunk(ul_readback *readback, size_t first, WGPUBuffer canary)
+static size_t lay_out_chunk(ul_readback *readback, size_t first)
 {
     chunk *filled = ul_array_push(&readback->chunks, sizeof *filled);
     if (!filled) {
@@ -166,24 +166,39 @@ static size_t encode_chunk(ul_readback *readback, size_t first, WGPUBuffer canar
 
     uint64_t least = readback->bytes > UL_STAGING_CHUNK ? UL_STAGING_CHUNK : 0;
     filled->staging = ul_staging_take(readback->device, ul_max(filled->used, least));
-    for (size_t i = first; i < filled->end_piece; i++)
-        encode_piece(readback->encoder, &pieces[i], filled->staging.buffer);
-    ul_gpu.CommandEncoderCopyBufferToBuffer(
-        readback->encoder, canary, ++filled->staging.uses % CANARY_WORDS * sizeof(uint64_t),
-        filled->staging.buffer, 0, sizeof(uint64_t));
+    filled->staging.uses++;
     return filled->end_piece;
+}
+
+bool ul_readback_lay_out(ul_readback *readback)
+{
+    readback->canary = ul_trap_sprung() ? NULL : ul_canary(readback->device);
+    if (!readback->canary)
+        return false;
+    size_t next = 0;
+    do
+        next = lay_out_chunk(readback, next);
+    while (next < readback->pieces.count);
+    return !ul_trap_sprung();
+}
+
+void ul_readback_encode(const ul_readback *readback, WGPUCommandEncoder encoder)
+{
+    UL_ARRAY_EACH (chunk, filled, &readback->chunks) {
+        for (size_t i = filled->first_piece; i < filled->end_piece; i++)
+            encode_piece(encoder, &UL_ARRAY_AT(piece, &readback->pieces, i),
+                         filled->staging.buffer);
+        ul_gpu.CommandEncoderCopyBufferToBuffer(
+            encoder, readback->canary, filled->staging.uses % CANARY_WORDS * sizeof(uint64_t),
+            filled->staging.buffer, 0, sizeof(uint64_t));
+    }
 }
 
 WGPUCommandBuffer ul_readback_finish(ul_readback *readback)
 {
-    WGPUBuffer canary = ul_trap_sprung() ? NULL : ul_canary(readback->device);
-    if (!canary)
+    if (!ul_readback_lay_out(readback))
         return NULL;
-    size_t next = 0;
-    do
-        next = encode_chunk(readback, next, canary);
-    while (next < readback->pieces.count);
-
+    ul_readback_encode(readback, readback->encoder);
     WGPUCommandBuffer commands = ul_gpu.CommandEncoderFinish(readback->encoder, NULL);
     ul_gpu.CommandEncoderRelease(readback->encoder);
     readback->encoder = NULL;

@@ -14,6 +14,7 @@
 typedef struct ul_readback {
     ul_device *device;
     WGPUCommandEncoder encoder;
+    WGPUBuffer canary; /* Borrowed. */
     ul_array pieces, chunks;
     uint64_t index;        /* Of its submission; 0 before. */
     uint64_t serial, time; /* What it proves; see ul_resources. */
@@ -53,6 +54,10 @@ bool ul_readback_submit(ul_readback *readback);
  * buffer, which is NULL on failure, and releases it. */
 WGPUCommandBuffer ul_readback_finish(ul_readback *readback);
 bool ul_readback_note_submitted(ul_readback *readback);
+/* In place of `finish`, for one that has no encoder, and goes into another's. Such a one starts as
+ * zeros but for its `device`. The second needs no lock. */
+bool ul_readback_lay_out(ul_readback *readback);
+void ul_readback_encode(const ul_readback *readback, WGPUCommandEncoder encoder);
 
 /* Whether it has arrived, and may be believed. It may submit, to make sure of that. */
 bool ul_readback_is_ready(ul_readback *readback);

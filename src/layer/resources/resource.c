@@ -170,6 +170,8 @@ void ul_resource_destroy_twin(ul_object *object)
         ul_wait(object->device, (ul_until){.on_gpu = true,
                                            .index = object->device->timeline.last_index,
                                            .keep_lock = true});
+    if (ul_quirk.small_writes_are_slow && object->class->type == UL_Buffer)
+        ul_small_writes_pass_on(object->device);
     if (object->twin)
         ul_backend_destroy(object->class->type, object->twin);
     resource->twin_destroyed = object->twin != NULL;

@@ -14,6 +14,7 @@ void ul_resources_disconnect(ul_device *device)
 {
     ul_resources *all = ul_resources_of(device);
     ul_staging_clear(device);
+    ul_small_writes_free(&device->small_writes);
     all->unsent_bytes = all->last_upload = 0;
 }
 

@@ -3,13 +3,14 @@
 #include "layer/support/hash.h"
 #include "layer/support/numbers.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <string.h>
 
 enum {
     WORTH_THREADS = 2 << 20,
     HUGE_PAGE = 2 << 20,
-    HASHED_PIECE = 1 << 20
+    HASHED_BY_ONE_THREAD = 1 << 20
 };
 
 void ul_for_each_in_bulk(size_t count, uint64_t bytes, void (*run)(void *context, size_t index),
@@ -57,6 +58,27 @@ void ul_copy_in_bulk(void *to, const void *from, size_t size)
     ul_bulk_copy_finish(&copy);
 }
 
+uint64_t ul_hash_part(const void *data, size_t size, uint64_t offset)
+{
+    assert(offset % UL_HASHED_PIECE == 0);
+    uint64_t sum = 0;
+    for (size_t done = 0; done < size; done += UL_HASHED_PIECE)
+        sum += ul_hash((const char *)data + done, ul_min(size - done, UL_HASHED_PIECE),
+                       (offset + done) / UL_HASHED_PIECE);
+    return sum;
+}
+
+uint64_t ul_copy_and_hash_part(void *to, const void *from, size_t size, uint64_t offset)
+{
+    uint64_t sum = 0;
+    for (size_t done = 0; done < size; done += UL_HASHED_PIECE) {
+        size_t piece = ul_min(size - done, UL_HASHED_PIECE);
+        memcpy((char *)to + done, (const char *)from + done, piece);
+        sum += ul_hash_part((char *)to + done, piece, offset + done);
+    }
+    return sum;
+}
+
 typedef struct hashing {
     const char *bytes;
     size_t size;
@@ -66,13 +88,14 @@ typedef struct hashing {
 static void hash_piece(void *context, size_t index)
 {
     hashing *self = context;
-    size_t offset = index * HASHED_PIECE;
-    self->sum += ul_hash(self->bytes + offset, ul_min(self->size - offset, HASHED_PIECE), index);
+    size_t offset = index * HASHED_BY_ONE_THREAD;
+    self->sum += ul_hash_part(self->bytes + offset,
+                              ul_min(self->size - offset, HASHED_BY_ONE_THREAD), offset);
 }
 
 uint64_t ul_hash_in_bulk(const void *data, size_t size)
 {
     hashing self = {data, size, 0};
-    ul_for_each_in_bulk(ul_divide_up(size, HASHED_PIECE), size, hash_piece, &self);
+    ul_for_each_in_bulk(ul_divide_up(size, HASHED_BY_ONE_THREAD), size, hash_piece, &self);
     return self.sum;
 }

@@ -27,6 +27,7 @@ static const ul_quirks ul_quirk = {
     .destroys_textures_being_zeroed = true,
     .aborts_on_layered_copies = true,
     .writes_pass_pending_maps = true,
+    .small_writes_are_slow = true,
 };
 
 #define UL_MAPPABLE_PRIMARY_BUFFERS WGPUNativeFeature_MappablePrimaryBuffers
