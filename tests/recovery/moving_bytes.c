@@ -199,14 +199,15 @@ TEST(only_what_was_asked_for_of_a_mapping_is_kept_again)
     end_recovered(1);
 }
 
-static void copy_tile(WGPUTexture atlas, uint32_t *expected, uint32_t number)
+static void copy_tile(WGPUTexture atlas, uint32_t *expected, uint32_t number, bool from_host)
 {
     static uint32_t tile[TILE * TILE];
     const WGPUOrigin3D at = {number * 100, number * 37, 0};
     test_fill(tile, sizeof tile, number);
     for (uint32_t y = 0; y < TILE; y++)
         memcpy(&expected[(at.y + y) * SIDE + at.x], &tile[y * TILE], TILE * sizeof *tile);
-    WGPUBuffer source = computed_buffer(sizeof tile, number);
+    WGPUBuffer source = from_host ? uploaded_buffer(WGPUBufferUsage_CopySrc, sizeof tile, number)
+                                  : computed_buffer(sizeof tile, number);
     WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
     wgpuCommandEncoderCopyBufferToTexture(
         encoder, &(WGPUTexelCopyBufferInfo){.layout = {0, TILE * 4, TILE}, .buffer = source},
@@ -217,15 +218,15 @@ static void copy_tile(WGPUTexture atlas, uint32_t *expected, uint32_t number)
     wgpuBufferRelease(source);
 }
 
-TEST(a_checkpoint_reads_only_the_tiles_that_were_copied)
+TEST(a_checkpoint_reads_only_the_tiles_that_the_gpu_made)
 {
     open_device();
     uint32_t *expected = test_calloc(2, LARGE), *got = expected + SIDE * SIDE;
     WGPUTexture atlas =
         test_texture(&gpu, WGPUTextureFormat_RGBA8Unorm,
                      WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst, SIDE, SIDE, 1);
-    for (uint32_t number = 1; number <= 6; number++) {
-        copy_tile(atlas, expected, number);
+    for (uint32_t number = 1; number <= 9; number++) {
+        copy_tile(atlas, expected, number, number > 3 && number <= 6);
         if (number % 3 == 0)
             assert_int_equal(unlost_checkpoint(gpu.device, NULL), UNLOST_OK);
     }
@@ -236,6 +237,23 @@ TEST(a_checkpoint_reads_only_the_tiles_that_were_copied)
     test_free(expected);
     wgpuTextureRelease(atlas);
     assert_int_equal(end_recovered(1).replayed_submissions, 0);
+}
+
+TEST(a_buffer_that_state_is_reset_from_is_not_kept_again_each_time)
+{
+    open_device();
+    WGPUBuffer start = uploaded_buffer(STORAGE, LARGE, 1);
+    WGPUBuffer target = computed_buffer(LARGE + SMALL, 2);
+    submit_copy(start, target, LARGE);
+    const uint64_t after_one = counters().journal_bytes;
+    for (int i = 0; i < 4; i++)
+        submit_copy(start, target, LARGE);
+    assert_true(counters().journal_bytes < after_one + LARGE / 8);
+    lose_and_poll();
+    assert_holds(target, LARGE, 1);
+    wgpuBufferRelease(start);
+    wgpuBufferRelease(target);
+    end_recovered(1);
 }
 
 TEST(weights_that_are_declared_writable_and_never_written_are_never_read_back)
@@ -298,17 +316,17 @@ TEST(a_steady_stream_of_tiles_is_saved_as_it_comes)
     WGPUTexture atlas =
         test_texture(&gpu, WGPUTextureFormat_RGBA8Unorm,
                      WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst, ATLAS, ATLAS, 1);
-    WGPUBuffer upload = test_buffer(&gpu, STORAGE, STRIP, NULL);
     char *expected = test_calloc(2 * ATLAS / ROWS, STRIP), *got = expected + ATLAS / ROWS * STRIP;
     for (uint32_t i = 0; i < STRIPS; i++) {
         test_fill(expected + (size_t)i * STRIP, STRIP, i + 1);
-        wgpuQueueWriteBuffer(gpu.queue, upload, 0, expected + (size_t)i * STRIP, STRIP);
+        WGPUBuffer upload = computed_buffer(STRIP, i + 1);
         WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
         wgpuCommandEncoderCopyBufferToTexture(
             encoder, &(WGPUTexelCopyBufferInfo){.layout = {0, ATLAS * 4, ROWS}, .buffer = upload},
             &(WGPUTexelCopyTextureInfo){.texture = atlas, .origin.y = i * ROWS},
             &(WGPUExtent3D){ATLAS, ROWS, 1});
         test_submit(&gpu, encoder);
+        wgpuBufferRelease(upload);
         wgpuDevicePoll(gpu.device, true, NULL);
     }
     assert_eventually(counters().checkpoints > 0);
@@ -317,7 +335,6 @@ TEST(a_steady_stream_of_tiles_is_saved_as_it_comes)
     assert_true(test_read_texture(&gpu, atlas, 4, got));
     assert_memory_equal(got, expected, (size_t)ATLAS / ROWS * STRIP);
     test_free(expected);
-    wgpuBufferRelease(upload);
     wgpuTextureRelease(atlas);
     end_recovered(1);
 }
@@ -331,7 +348,8 @@ int main(void)
         CASE(a_map_shows_the_last_write_whatever_order_the_commands_were_finished_in),
         CASE(a_mapped_pointer_is_aligned_as_its_offset_is),
         CASE(only_what_was_asked_for_of_a_mapping_is_kept_again),
-        CASE(a_checkpoint_reads_only_the_tiles_that_were_copied),
+        CASE(a_checkpoint_reads_only_the_tiles_that_the_gpu_made),
+        CASE(a_buffer_that_state_is_reset_from_is_not_kept_again_each_time),
         CASE(large_writes_keep_their_order_among_submissions),
         CASE(a_steady_stream_of_tiles_is_saved_as_it_comes),
         CASE(weights_that_are_declared_writable_and_never_written_are_never_read_back),

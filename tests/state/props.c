@@ -29,7 +29,11 @@ void fill_on_gpu(scene *s, WGPUBuffer buffer, size_t size, uint32_t seed)
 {
     WGPUBuffer source = create_noise(s, WGPUBufferUsage_CopySrc, size, seed);
     WGPUCommandEncoder encoder = new_encoder(s);
-    wgpuCommandEncoderCopyBufferToBuffer(encoder, source, 0, buffer, 0, size);
+    /* Straight from the host's bytes, the layer would keep it as a write. */
+    WGPUBuffer between =
+        OWN(s, test_buffer(&s->gpu, WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst, size, NULL));
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, source, 0, between, 0, size);
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, between, 0, buffer, 0, size);
     test_submit(&s->gpu, encoder);
     wgpuBufferDestroy(source);
     wgpuBufferRelease(source);

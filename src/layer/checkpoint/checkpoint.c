@@ -25,6 +25,7 @@ typedef struct item {
     ul_cell *cell;
     ul_box box;
     ul_blob *blob;
+    uint64_t blob_offset; /* Small patches share a blob, which the first of them owns. */
     ul_diff *diff;
     size_t changed_blocks; /* Of a whole buffer, to learn whether a diff would pay next time. */
 } item;
@@ -93,15 +94,9 @@ static void add_all_patches(ul_checkpoint *checkpoint, const ul_journal *journal
         const ul_entry *entry = UL_ENTRY(link);
         if (entry->kind == UL_HOST_WRITE)
             add_patches(checkpoint, &entry->use);
-        for (size_t i = 0; i < entry->count; i++) {
-            const ul_recording *recording = entry->recordings[i];
-            if (!recording)
-                continue;
-            UL_ARRAY_EACH (ul_step, step, &recording->steps)
-                if (!step->dropped)
-                    UL_EACH_UNBOUND_USE (use, recording, step)
-                        add_patches(checkpoint, use);
-        }
+        UL_EACH_KEPT_STEP (kept, entry)
+            UL_EACH_UNBOUND_USE (use, kept.recording, kept.step)
+                add_patches(checkpoint, use);
     }
 }
 
@@ -155,17 +150,41 @@ bool ul_checkpoint_begin(ul_device *device, bool only_to_settle)
     return sent;
 }
 
+/* Of the patches from `first` on that fit in one blob. Blobs of few sizes are found warm. */
+static uint64_t shared_room(const ul_checkpoint *checkpoint, const item *first)
+{
+    const uint64_t MOST = 2 * UL_MIB, GRAIN = 256 << 10;
+    const item *end = (const item *)checkpoint->items.items + checkpoint->items.count;
+    uint64_t room = 0;
+    for (const item *patch = first; patch < end && patch->kind == PATCH && room < MOST; patch++)
+        room += ul_shape_bytes(patch->box.shape);
+    room = room < GRAIN ? room : ul_min(ul_round_up(room, GRAIN), MOST);
+    return ul_max(room, ul_shape_bytes(first->box.shape));
+}
+
 static bool make_room(ul_device *device, const ul_checkpoint *checkpoint)
 {
+    ul_blob *shared = NULL;
+    uint64_t used = 0;
     UL_ARRAY_EACH (item, target, &checkpoint->items) {
         if (target->kind == DIFF && !ul_diff_make_room(target->diff))
             return false;
         if (target->kind != WHOLE && target->kind != PATCH)
             continue;
+        uint64_t size = ul_shape_bytes(target->box.shape);
+        if (target->kind == PATCH && shared && size <= shared->size - used) {
+            target->blob = shared;
+            target->blob_offset = used;
+            used += size;
+            continue;
+        }
         target->blob = ul_blob_new(&ul_resources_of(device)->store,
-                                   ul_shape_bytes(target->box.shape), UL_BLOB_UNFILLED);
+                                   target->kind == PATCH ? shared_room(checkpoint, target) : size,
+                                   UL_BLOB_UNFILLED);
         if (!target->blob)
             return false;
+        shared = target->kind == PATCH ? target->blob : NULL;
+        used = size;
     }
     return true;
 }
@@ -176,7 +195,7 @@ static bool receive(void *context, ul_address to, const void *bytes, size_t size
     item *target = &UL_ARRAY_AT(item, &checkpoint->items, to.item);
     if (target->diff)
         return ul_diff_receive(target->diff, to.offset, bytes, size);
-    return ul_blob_write(target->blob, to.offset, bytes, size);
+    return ul_blob_write(target->blob, target->blob_offset + to.offset, bytes, size);
 }
 
 static bool is_compared(const item *saved)
@@ -215,8 +234,8 @@ static bool begin_patches(const ul_checkpoint *checkpoint)
 static bool apply_patches(ul_checkpoint *checkpoint)
 {
     UL_ARRAY_EACH (item, saved, &checkpoint->items)
-        if ((saved->kind == PATCH &&
-             !ul_saved_patch(saved->resource, saved->cell, &saved->box, saved->blob)) ||
+        if ((saved->kind == PATCH && !ul_saved_patch(saved->resource, saved->cell, &saved->box,
+                                                     saved->blob, saved->blob_offset)) ||
             (saved->kind == DIFF && !ul_diff_patch(saved->diff)))
             return false;
     return true;
@@ -322,7 +341,8 @@ void ul_checkpoint_abandon(ul_device *device)
         return;
     assert(!checkpoint->finishing);
     UL_ARRAY_EACH (item, unsaved, &checkpoint->items) {
-        ul_blob_free(unsaved->blob);
+        if (!unsaved->blob_offset)
+            ul_blob_free(unsaved->blob);
         ul_diff_free(unsaved->diff);
     }
     UL_LIST_EACH (link, &ul_journal_of(device)->pinned)

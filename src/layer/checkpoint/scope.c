@@ -34,16 +34,9 @@ static bool add_results(const ul_recording *recording, const ul_step *step)
 static bool grow(const ul_journal *journal)
 {
     bool grown = false;
-    UL_LIST_EACH (link, &journal->entries) {
-        const ul_entry *entry = UL_ENTRY(link);
-        for (size_t i = 0; i < entry->count; i++) {
-            const ul_recording *recording = entry->recordings[i];
-            if (!recording)
-                continue;
-            UL_ARRAY_EACH (ul_step, step, &recording->steps)
-                grown |= !step->dropped && add_results(recording, step);
-        }
-    }
+    UL_LIST_EACH (link, &journal->entries)
+        UL_EACH_KEPT_STEP (kept, UL_ENTRY(link))
+            grown |= add_results(kept.recording, kept.step);
     return grown;
 }
 

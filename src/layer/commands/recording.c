@@ -4,7 +4,7 @@
 
 ul_recording *ul_recording_new(ul_device *device)
 {
-    ul_recording *recording = calloc(1, sizeof *recording);
+    ul_recording *recording = ul_allocate(sizeof *recording, 0);
     if (!recording)
         return NULL;
     recording->kept = ul_keeper_for(device);

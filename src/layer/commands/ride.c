@@ -93,7 +93,7 @@ ul_ride *ul_ride_plan(const ul_recording *recording)
     ul_device *device = recording->kept.device;
     assert(ul_device_is_locked(device));
     bool wanted = recording->fills_readable && ul_may_ride(device);
-    ul_ride *ride = wanted ? calloc(1, sizeof *ride) : NULL;
+    ul_ride *ride = wanted ? ul_allocate(sizeof *ride, 0) : NULL;
     if (!ride)
         return NULL;
     ride->readback.device = device;

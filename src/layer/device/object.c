@@ -65,10 +65,21 @@ void ul_parts_free(ul_keeper *kept)
     ul_arena_free(&kept->copier.arena);
 }
 
+/* So that most objects take one allocation, and no larger than they need. */
+static size_t room_for_recipe(const ul_class *class, const void *descriptor)
+{
+    const size_t SHORT_LABEL = 24;
+    if (!descriptor)
+        return 0;
+    return class->layout->size + SHORT_LABEL +
+           (class->extra_room ? class->extra_room(descriptor) : 0);
+}
+
 void *ul_object_new(const ul_class *class, ul_device *device, const void *descriptor)
 {
-    assert(!device || class->size <= sizeof nothing);
-    ul_object *object = calloc(1, class->size);
+    assert((!device || class->size <= sizeof nothing) && class->size % sizeof(void *) == 0);
+    size_t room = room_for_recipe(class, descriptor);
+    ul_object *object = ul_allocate(class->size, room);
     if (!object)
         return NULL;
     object->class = class;
@@ -78,6 +89,7 @@ void *ul_object_new(const ul_class *class, ul_device *device, const void *descri
     atomic_init(&object->users, 1);
     atomic_init(&object->holders, 1);
     object->kept = ul_keeper_for(device);
+    object->kept.copier.arena = (ul_arena){.next = (char *)object + class->size, .room = room};
     object->kept.parts = UL_ARRAY_IN(object->first_parts);
     object->made_from = &object->kept;
     if (descriptor)

@@ -42,6 +42,8 @@ typedef struct ul_class {
     bool slow;               /* Built with the device's lock released. */
     bool outlives_parts;     /* Once made, it holds its parts without using them. */
 
+    /* What it will take from its arena, besides the descriptor itself. */
+    size_t (*extra_room)(const void *descriptor);
     /* Under the lock, before the first twin of a `slow` one is built. */
     void (*prepare)(ul_object *object);
     void *(*build)(ul_object *object, ul_lookup *lookup);

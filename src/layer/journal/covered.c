@@ -12,16 +12,10 @@ void ul_journal_cover(ul_device *device, uint64_t sequence, bool in_part)
 /* What is left of the entries goes at the next pruning. */
 static void drop_covered_steps(const ul_entry *entry)
 {
-    for (size_t i = 0; i < entry->count; i++) {
-        const ul_recording *recording = entry->recordings[i];
-        if (!recording)
-            continue;
-        UL_ARRAY_EACH (ul_step, step, &recording->steps)
-            if (!step->dropped)
-                UL_EACH_UNBOUND_USE (use, recording, step)
-                    step->dropped |= use->access & UL_WRITES &&
-                                     use->resource->history->saved_through >= entry->sequence;
-    }
+    UL_EACH_KEPT_STEP (kept, entry)
+        UL_EACH_UNBOUND_USE (use, kept.recording, kept.step)
+            kept.step->dropped |=
+                use->access & UL_WRITES && use->resource->history->saved_through >= entry->sequence;
 }
 
 static bool is_done_with_in_part(ul_entry *entry)

@@ -14,12 +14,25 @@ void ul_journal_init(ul_device *device)
     ul_list_init(&journal->pinned);
 }
 
+bool ul_next_kept_step(const ul_entry *entry, ul_kept_step *at)
+{
+    for (; at->next_recording < entry->count; at->next_recording++, at->next_step = 0) {
+        at->recording = entry->recordings[at->next_recording];
+        while (at->recording && at->next_step < at->recording->steps.count) {
+            at->step = &UL_ARRAY_AT(ul_step, &at->recording->steps, at->next_step++);
+            if (!at->step->dropped)
+                return true;
+        }
+    }
+    return false;
+}
+
 static ul_entry *append(ul_device *device, ul_entry_kind kind, size_t recordings)
 {
     ul_journal *journal = ul_journal_of(device);
     assert(ul_device_is_locked(device));
     size_t size = sizeof(ul_entry) + recordings * sizeof(ul_recording *);
-    ul_entry *entry = !ul_device_is_protected(device) ? NULL : calloc(1, size);
+    ul_entry *entry = !ul_device_is_protected(device) ? NULL : ul_allocate(size, 0);
     if (!entry) {
         ul_device_unprotect(device, "the host is out of memory to keep its history");
         return NULL;
@@ -58,9 +71,10 @@ static void note_uses(ul_device *device, const ul_recording *recording, uint64_t
                 step->order_dependent || use->resource->base.class->type == UL_QuerySet;
             if (use->access & UL_WRITES)
                 use->resource->bytes_lost = false;
-            if (entry)
-                ul_resource_pin(use->resource);
-            if (entry && use->access & UL_WRITES)
+            if (!entry || step->dropped)
+                continue;
+            ul_resource_pin(use->resource);
+            if (use->access & UL_WRITES)
                 ul_mark_written(use, entry, ul_quirk.errors_come_late);
         }
         ul_journal_of(device)->weight += ul_step_weight(step);
@@ -185,6 +199,8 @@ void ul_journal_drop(ul_device *device, ul_entry *entry)
     journal->entry_bytes -= entry->bytes;
     journal->submissions -= entry->kind == UL_SUBMISSION;
     journal->witnesses -= entry->kind == UL_WITNESS;
+    if (entry->kind == UL_HOST_WRITE && entry->use.resource->history->last_write == entry)
+        entry->use.resource->history->last_write = NULL;
     ul_link_remove(&entry->link);
     for (size_t i = 0; i < entry->count; i++)
         ul_recording_free(entry->recordings[i]);

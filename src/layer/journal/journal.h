@@ -75,6 +75,17 @@ static inline ul_journal *ul_journal_of(const ul_device *device)
 
 #define UL_ENTRY(link_) UL_CONTAINER(link_, ul_entry, link)
 
+/* The steps of an entry that are not dropped, each with the recording that it is of. */
+typedef struct ul_kept_step {
+    const ul_recording *recording;
+    ul_step *step;
+    size_t next_recording, next_step;
+} ul_kept_step;
+
+bool ul_next_kept_step(const ul_entry *entry, ul_kept_step *at);
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): an argument is declared. */
+#define UL_EACH_KEPT_STEP(at, entry) for (ul_kept_step at = {0}; ul_next_kept_step(entry, &(at));)
+
 void ul_journal_init(ul_device *device);
 /* Forgets every entry. No checkpoint may be in flight. */
 void ul_journal_clear(ul_device *device);

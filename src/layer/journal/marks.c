@@ -74,6 +74,7 @@ void ul_mark_written(const ul_use *use, const ul_entry *entry, bool doubtful)
                    ((entry->data && ul_saved_can_take(use->resource, &entry->box)) ||
                     !ul_resource_is_kept(use->resource));
     count_written(use);
+    use->resource->history->last_write = entry->kind == UL_HOST_WRITE ? entry : NULL;
     uint8_t writer = by_host ? UL_HOST_WRITTEN : UL_GPU_WRITTEN;
     bool zeroes = use->access & UL_ZEROES && !doubtful;
     ul_change_marks(use, zeroes ? writer | UL_ENDS_ZERO : writer, UL_ENDS_ZERO);

@@ -29,22 +29,14 @@ void ul_resource_unpin(ul_resource *resource)
     ul_object_let_go(&resource->base);
 }
 
-static void pin_uses(const ul_recording *recording)
-{
-    UL_ARRAY_EACH (ul_step, step, &recording->steps)
-        if (!step->dropped)
-            UL_EACH_USE (use, recording, step)
-                ul_resource_pin(use->resource);
-}
-
 void ul_journal_pin_all(ul_device *device)
 {
     if (!ul_journal_of(device)->reads_unpinned)
         return;
     UL_LIST_EACH (link, &ul_journal_of(device)->entries)
-        for (size_t i = 0; i < UL_ENTRY(link)->count; i++)
-            if (UL_ENTRY(link)->recordings[i])
-                pin_uses(UL_ENTRY(link)->recordings[i]);
+        UL_EACH_KEPT_STEP (kept, UL_ENTRY(link))
+            UL_EACH_USE (use, kept.recording, kept.step)
+                ul_resource_pin(use->resource);
     ul_journal_of(device)->reads_unpinned = false;
 }
 

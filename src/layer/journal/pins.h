@@ -20,8 +20,9 @@ typedef struct ul_history {
 
     /* See marks.h. */
     uint64_t written_bytes; /* Roughly, by the entries; UINT64_MAX if it is not known where. */
-    uint8_t some_marks;     /* No cell has others. */
-    uint8_t common_marks;   /* Every cell of `common_range` has these. */
+    const struct ul_entry *last_write; /* If the last entry to write it is the host's. */
+    uint8_t some_marks;                /* No cell has others. */
+    uint8_t common_marks;              /* Every cell of `common_range` has these. */
     ul_use common_range;
     uint8_t marks[]; /* For each cell. */
 } ul_history;

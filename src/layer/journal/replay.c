@@ -9,6 +9,7 @@
 
 enum {
     SLICE_SUBMISSIONS = 128,
+    SLICE_STEPS = 512, /* A driver may need 100 KiB or more for each pass that is in flight. */
     SLICE_GARBAGE = 32 << 20 /* Bytes of GPU memory that are freed only once the slice has run. */
 };
 
@@ -122,10 +123,10 @@ static bool was_slow(const ul_device *device, const ul_entry *entry)
 
 static void play_slice(ul_replay *replay, ul_device *device)
 {
-    size_t submissions = 0;
+    size_t submissions = 0, steps = 0;
     position at = {0};
     while (replay->next != &ul_journal_of(device)->entries && at.garbage < SLICE_GARBAGE &&
-           submissions < (replay->careful ? 1 : SLICE_SUBMISSIONS)) {
+           steps < SLICE_STEPS && submissions < (replay->careful ? 1 : SLICE_SUBMISSIONS)) {
         ul_entry *entry = UL_ENTRY(replay->next);
         replay->next = replay->next->next;
         if (entry->kind == UL_SUBMISSION) {
@@ -134,6 +135,8 @@ static void play_slice(ul_replay *replay, ul_device *device)
                 retry_submission(device, entry);
             else
                 replay_submission(device, entry);
+            UL_EACH_KEPT_STEP (kept, entry)
+                steps++;
             submissions = was_slow(device, entry) ? SLICE_SUBMISSIONS : submissions + 1;
         } else if (entry->use.resource->base.rejected) {
             continue;

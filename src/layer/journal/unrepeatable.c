@@ -154,14 +154,8 @@ static void follow_entry(const ul_entry *entry)
         bool noted = move_timestamps(NULL, &entry->use, entry->sequence);
         note_write(&entry->use, noted ? 0 : entry->sequence);
     }
-    for (size_t i = 0; i < entry->count; i++) {
-        const ul_recording *recording = entry->recordings[i];
-        if (!recording)
-            continue;
-        UL_ARRAY_EACH (ul_step, step, &recording->steps)
-            if (!step->dropped)
-                follow_step(recording, step, entry->sequence);
-    }
+    UL_EACH_KEPT_STEP (kept, entry)
+        follow_step(kept.recording, kept.step, entry->sequence);
 }
 
 void ul_follow_unrepeatable(ul_device *device)

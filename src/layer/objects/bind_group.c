@@ -109,6 +109,14 @@ static bool accept(ul_object *group)
     return true;
 }
 
+static size_t extra_room(const void *descriptor)
+{
+    const size_t MOST_ENTRIES = 64;
+    size_t entries =
+        ul_min(((const WGPUBindGroupDescriptor *)descriptor)->entryCount, MOST_ENTRIES);
+    return entries * (sizeof(WGPUBindGroupEntry) + sizeof(ul_use)) + sizeof(ul_use);
+}
+
 static void *build(ul_object *group, ul_lookup *lookup)
 {
     const WGPUBindGroupDescriptor *descriptor = ul_lookup_recipe(lookup, group);
@@ -122,6 +130,7 @@ const ul_class ul_bind_group_class = {
     .type = UL_BindGroup,
     .size = sizeof(ul_bind_group),
     .layout = &ul_layout_BindGroupDescriptor,
+    .extra_room = extra_room,
     .build = build,
     .accept = accept,
 };

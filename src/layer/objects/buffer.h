@@ -28,6 +28,7 @@ typedef struct ul_buffer {
     uint64_t size;
     WGPUBufferUsage usage;
     bool mapped_at_creation;
+    uint64_t fresh_bytes; /* Written by the host, and not yet copied on; see journal/uploads.h. */
     uint32_t write_batch; /* See device/small_writes.h. */
     ul_use read_whole;
 

@@ -44,7 +44,7 @@ static void free_fetch(ul_fetch *fetch)
 
 static ul_fetch *new_fetch(void)
 {
-    ul_fetch *fetch = calloc(1, sizeof *fetch);
+    ul_fetch *fetch = ul_allocate(sizeof *fetch, 0);
     if (fetch)
         fetch->buffers = UL_ARRAY_IN(fetch->first_buffers);
     return fetch;

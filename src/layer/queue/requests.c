@@ -42,9 +42,9 @@ static void ask_for_bytes(ul_device *device, ul_request *request)
         request->racing_step = buffer->resource.history->racing_step;
         journal->must_settle = ul_max(journal->must_settle, request->racing_step);
     }
-    /* Otherwise the maps that follow this one can share its fetch. */
-    if (!device->gpu.watch)
-        ul_fetch_for_maps(device);
+    /* Not at once, so that the maps that follow this one can share its fetch. */
+    if (!ul_map_is_fetched(buffer))
+        ul_backend_wake_soon();
 }
 
 static void issue(ul_device *device, ul_request *request)
@@ -66,7 +66,7 @@ static void issue(ul_device *device, ul_request *request)
 
 bool ul_request_add(ul_device *device, ul_event *event, ul_buffer *buffer)
 {
-    ul_request *request = calloc(1, sizeof *request);
+    ul_request *request = ul_allocate(sizeof *request, 0);
     if (!request) {
         ul_device_fail_for_memory(device);
         return false;

@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "layer/checkpoint/scheduler.h"
 #include "layer/device/twin.h"
+#include "layer/journal/uploads.h"
 #include "layer/queue/fetch.h"
 #include "layer/queue/proofs.h"
 #include "layer/queue/requests.h"
@@ -124,8 +125,10 @@ bool ul_queue_submit(ul_device *device, size_t count, ul_finished *const *comman
     ul_rides_end(&rides, submitted);
     if (twins != few)
         free((void *)twins);
-    if (submitted)
+    if (submitted) {
+        ul_journal_add_uploads(device, serial, count, commands);
         ul_journal_add_submission(device, serial, count, commands);
+    }
     return submitted;
 }
 
@@ -185,8 +188,10 @@ bool ul_queue_store(ul_buffer *buffer, uint64_t offset, const void *data, size_t
     bool written = write_took_effect(object, valid);
     if (written && size && !buffer->pending_map)
         ul_forget_host_copy(buffer);
-    if (written && size)
+    if (written && size) {
+        buffer->fresh_bytes = ul_min(buffer->fresh_bytes + size, buffer->size);
         ul_journal_add_write(resource, &box, &bytes);
+    }
     ul_blob_free(copy.blob);
     return written;
 }
@@ -212,15 +217,6 @@ bool ul_queue_write_buffer(ul_device *device, ul_buffer *buffer, uint64_t offset
             ul_pending_map(buffer)->overtaken = true;
     }
     return ul_queue_store(buffer, offset, data, size, NULL);
-}
-
-static ul_box_bytes pitches_of(const WGPUTexelCopyBufferLayout *layout, ul_shape shape)
-{
-    uint64_t row_pitch =
-        layout->bytesPerRow == WGPU_COPY_STRIDE_UNDEFINED ? shape.row_bytes : layout->bytesPerRow;
-    uint32_t rows =
-        layout->rowsPerImage == WGPU_COPY_STRIDE_UNDEFINED ? shape.rows : layout->rowsPerImage;
-    return (ul_box_bytes){.row_pitch = row_pitch, .image_pitch = row_pitch * rows};
 }
 
 static bool lies_within(const ul_box_bytes *bytes, ul_shape shape, uint64_t offset, size_t size)
@@ -289,7 +285,7 @@ bool ul_queue_write_texture(ul_device *device, const WGPUTexelCopyTextureInfo *p
     }
 
     ul_resource *resource = &texture->resource;
-    ul_box_bytes bytes = pitches_of(layout, box.shape);
+    ul_box_bytes bytes = ul_laid_out_bytes(NULL, layout, box.shape);
     bool valid = !resource->destroyed && resource->samples == 1 &&
                  ul_box_is_inside(resource, &box) &&
                  lies_within(&bytes, box.shape, layout->offset, size) &&

@@ -179,7 +179,12 @@ static void note_loss(ul_device *device)
 
 static void leave_lost_device(ul_device *device)
 {
+    const uint64_t MANY_TWINS = 16384;
+    bool held_much = device->counters.backend_objects >= MANY_TWINS;
     release_backend(device);
+    /* The next twins are made on another thread, whose heap cannot reuse what these have left. */
+    if (held_much)
+        ul_trim_heap();
     if (ul_quirk.lists_adapters)
         ul_adapter_move(device->adapter, (ul_backend_adapter){0});
     /* A program that does not wait has moved on by the time its frame could be drawn again. */

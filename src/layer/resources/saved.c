@@ -9,7 +9,21 @@
 
 ul_box_bytes ul_packed_bytes(const ul_blob *blob, const void *memory, ul_shape shape)
 {
-    return (ul_box_bytes){blob, memory, shape.row_bytes, shape.row_bytes * shape.rows, NULL};
+    return (ul_box_bytes){.blob = blob,
+                          .memory = memory,
+                          .row_pitch = shape.row_bytes,
+                          .image_pitch = shape.row_bytes * shape.rows};
+}
+
+ul_box_bytes ul_laid_out_bytes(const void *memory, const WGPUTexelCopyBufferLayout *layout,
+                               ul_shape shape)
+{
+    uint64_t row_pitch =
+        layout->bytesPerRow == WGPU_COPY_STRIDE_UNDEFINED ? shape.row_bytes : layout->bytesPerRow;
+    uint32_t rows =
+        layout->rowsPerImage == WGPU_COPY_STRIDE_UNDEFINED ? shape.rows : layout->rowsPerImage;
+    return (ul_box_bytes){
+        .memory = memory, .row_pitch = row_pitch, .image_pitch = row_pitch * rows};
 }
 
 static bool hash_images(const ul_box_bytes *bytes, uint32_t first, ul_shape shape, uint64_t *hash)
@@ -43,7 +57,7 @@ static bool copy_image(ul_blob *to, uint64_t offset, uint64_t pitch, const ul_bo
     for (uint32_t row = 0; row < (contiguous ? 1 : shape.rows); row++) {
         uint64_t from = image * bytes->image_pitch + row * bytes->row_pitch;
         uint64_t at = offset + row * pitch;
-        if (!(bytes->blob ? ul_blob_copy(to, at, bytes->blob, from, run)
+        if (!(bytes->blob ? ul_blob_copy(to, at, bytes->blob, bytes->blob_offset + from, run)
                           : ul_blob_write(to, at, bytes->memory + from, run)))
             return false;
     }
@@ -141,9 +155,10 @@ static bool write_cell(const ul_resource *resource, const ul_cell *cell, const u
 }
 
 bool ul_saved_patch(const ul_resource *resource, const ul_cell *cell, const ul_box *box,
-                    const ul_blob *packed)
+                    const ul_blob *packed, uint64_t offset)
 {
     ul_box_bytes bytes = ul_packed_bytes(packed, NULL, box->shape);
+    bytes.blob_offset = offset;
     return write_cell(resource, cell, box, &bytes, 0);
 }
 

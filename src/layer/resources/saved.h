@@ -9,8 +9,9 @@ typedef struct ul_box_bytes {
     const ul_blob *blob;
     const unsigned char *memory;
     uint64_t row_pitch, image_pitch;
-    ul_blob *
-        *spare; /* If they are all of a blob that may be taken over, by setting this to NULL. */
+    uint64_t blob_offset; /* Only a checkpoint's patches have one. */
+    /* If they are all of a blob that may be taken over, by setting this to NULL. */
+    ul_blob **spare;
 } ul_box_bytes;
 
 /* A hash of each block of a large buffer's saved contents. Changing a block forgets it. */
@@ -27,6 +28,9 @@ typedef struct ul_block_record {
 } ul_block_record;
 
 ul_box_bytes ul_packed_bytes(const ul_blob *blob, const void *memory, ul_shape shape);
+/* `memory` is at the layout's offset already. */
+ul_box_bytes ul_laid_out_bytes(const void *memory, const WGPUTexelCopyBufferLayout *layout,
+                               ul_shape shape);
 /* False if they cannot be read. */
 bool ul_box_bytes_hash(const ul_box_bytes *bytes, ul_shape shape, uint64_t *hash);
 
@@ -40,7 +44,7 @@ ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_box_bytes *bytes);
  * nobody else touches the saved contents. The first and second are false on failure. */
 bool ul_saved_begin_patch(ul_resource *resource, ul_cell *cell);
 bool ul_saved_patch(const ul_resource *resource, const ul_cell *cell, const ul_box *box,
-                    const ul_blob *packed);
+                    const ul_blob *packed, uint64_t offset);
 void ul_saved_end_patch(ul_resource *resource, ul_cell *cell, const ul_box *box);
 
 /* Takes over `blob`, which may be NULL. */

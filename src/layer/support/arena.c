@@ -3,6 +3,7 @@
 #include "layer/support/numbers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct ul_arena_chunk {
     struct ul_arena_chunk *older;
@@ -10,9 +11,17 @@ typedef struct ul_arena_chunk {
 } ul_arena_chunk;
 
 enum {
-    SMALLEST_CHUNK = 256,
+    SMALLEST_CHUNK = 128,
     LARGEST_CHUNK = 32 * 1024
 };
+
+void *ul_allocate(size_t size, size_t room)
+{
+    void *memory = malloc(size + room);
+    /* Or the compiler would make it calloc again. */
+    __asm__("" : "+r"(memory));
+    return memory ? memset(memory, 0, size) : NULL;
+}
 
 void *ul_arena_grow(ul_arena *arena, size_t size)
 {

@@ -3,6 +3,10 @@
 
 #include <stddef.h>
 
+/* `size` bytes of zeros, and `room` more that are not. Faster than calloc, which in glibc passes
+ * by the thread's cache. NULL when memory is short. */
+void *ul_allocate(size_t size, size_t room);
+
 typedef struct ul_arena {
     struct ul_arena_chunk *newest;
     char *next;

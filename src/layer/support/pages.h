@@ -18,3 +18,6 @@ void ul_pages_give_back(ul_pages *pages, void *block, uint64_t size);
 /* Says whether a range will be written densely. If not, a small write takes only a small page. */
 void ul_pages_expect(void *start, uint64_t size, bool dense);
 void ul_pages_close(ul_pages *pages);
+
+/* Returns to the system what the whole process has freed. */
+void ul_trim_heap(void);

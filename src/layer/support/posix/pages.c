@@ -5,6 +5,7 @@
 #include "layer/support/numbers.h"
 
 #include <assert.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -104,4 +105,9 @@ void ul_pages_close(ul_pages *pages)
         unmap(left);
     ul_array_free(&pages->regions);
     *pages = (ul_pages){0};
+}
+
+void ul_trim_heap(void)
+{
+    malloc_trim(0);
 }

@@ -21,3 +21,7 @@ void ul_pages_close(ul_pages *pages)
 {
     (void)pages;
 }
+
+void ul_trim_heap(void)
+{
+}
