@@ -36,6 +36,9 @@ if(EMSCRIPTEN)
   return()
 endif()
 list(FILTER layer_sources EXCLUDE REGEX "/web/[^/]*$")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(support/posix/wide_hash.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
 
 # Makes the layer for the headers in INCLUDE_DIR: the library NAME, from the objects NAME_objects.
 function(unlost_add_layer name include_dir)
