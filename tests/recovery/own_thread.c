@@ -95,7 +95,7 @@ TEST(getters_do_not_wait_for_the_lock_or_start_a_recovery)
     never_checkpoint();
     test_gpu_open(&gpu, NULL);
     WGPUBuffer large = test_buffer(&gpu, WGPUBufferUsage_CopyDst, 256 << 20, NULL);
-    WGPUBuffer source = uploaded_buffer(WGPUBufferUsage_CopySrc, 256, 1);
+    WGPUBuffer source = computed_buffer(256, 1);
     submit_copy(source, large, 256);
     wgpuBufferRelease(source);
     test_faults("oom_after=%d", 255 << 20);

@@ -30,6 +30,8 @@ static WGPUCommandBuffer upload_and_encode(job *self)
     WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(self->gpu->device, NULL);
     wgpuCommandEncoderCopyBufferToBuffer(encoder, s->upload, 0, s->history,
                                          (self->steps * SLICE) % size, SLICE);
+    /* The copy is kept as a host write. This makes the GPU a writer too. */
+    wgpuCommandEncoderClearBuffer(encoder, s->history, (self->steps * SLICE) % size + 32, 4);
     wgpuCommandEncoderCopyBufferToBuffer(encoder, s->history, 0, s->download, 0, size);
     WGPUCommandBuffer commands = wgpuCommandEncoderFinish(encoder, NULL);
     wgpuCommandEncoderRelease(encoder);
