@@ -192,20 +192,8 @@ static void refuse_maps(ul_fetch *fetch, const char *reason)
             ul_request_settle(ul_pending_map(*slot), WGPUMapAsyncStatus_Error, reason);
 }
 
-void ul_fetch_for_maps(ul_device *device)
+static void send(ul_device *device, ul_fetch *fetch)
 {
-    ul_fetch *fetch = NULL;
-    UL_LIST_EACH (link, &ul_queue_of(device)->requests) {
-        const ul_request *request = UL_CONTAINER(link, ul_request, link);
-        ul_buffer *buffer = request->buffer;
-        if (!ul_request_needs_bytes(request) || ul_map_is_fetched(buffer))
-            continue;
-        ul_forget_host_copy(buffer);
-        ul_buffer_range range = {.buffer = buffer};
-        ul_range_widen(&range, buffer->map_offset, buffer->map_offset + buffer->map_size);
-        if (!add_range(&fetch, range))
-            ul_device_fail_for_memory(device);
-    }
     if (!fetch)
         return;
     ul_trap trap;
@@ -224,6 +212,28 @@ void ul_fetch_for_maps(ul_device *device)
         note_sent(fetch);
     else
         free_fetch(fetch);
+}
+
+void ul_fetch_for_maps(ul_device *device)
+{
+    ul_fetch *shared = NULL;
+    UL_LIST_EACH (link, &ul_queue_of(device)->requests) {
+        const ul_request *request = UL_CONTAINER(link, ul_request, link);
+        ul_buffer *buffer = request->buffer;
+        if (!ul_request_needs_bytes(request) || ul_map_is_fetched(buffer))
+            continue;
+        ul_forget_host_copy(buffer);
+        ul_buffer_range range = {.buffer = buffer};
+        ul_range_widen(&range, buffer->map_offset, buffer->map_offset + buffer->map_size);
+        /* A buffer that turns out to be invalid must not take the others' maps with it. */
+        const ul_object *object = &buffer->resource.base;
+        bool doubtful = ul_quirk.errors_come_late && (object->check || object->rejected);
+        ul_fetch *alone = NULL;
+        if (!add_range(doubtful ? &alone : &shared, range))
+            ul_device_fail_for_memory(device);
+        send(device, alone);
+    }
+    send(device, shared);
 }
 
 /* The memory stays with the buffer, so that it is warm next time. */
