@@ -1,5 +1,21 @@
-# Finds wgpu-native: in WGPU_ROOT (a release folder or a prefix), or wherever CMake looks by itself.
-set(WGPU_ROOT "" CACHE PATH "A folder with wgpu-native's library and headers")
+# Finds the backend: wgpu-native in WGPU_ROOT (a release folder or a prefix) or wherever CMake looks
+# by itself, or a Dawn that is installed in WGPU_ROOT.
+#
+# UNLOST_ABI is 27, 29 or dawn. The target wgpu_native is the backend's shared library in each case.
+set(WGPU_ROOT "" CACHE PATH "A folder with the library and headers of wgpu-native or Dawn")
+add_library(wgpu_headers INTERFACE)
+
+# Sets OUT_VAR to the name that an ABI has in files and targets: wgpu27, wgpu29 or dawn.
+function(unlost_name_of ABI OUT_VAR)
+  string(REGEX REPLACE "^([0-9]+)$" "wgpu\\1" name ${ABI})
+  set(${OUT_VAR} ${name} PARENT_SCOPE)
+endfunction()
+
+if(WGPU_ROOT AND EXISTS ${WGPU_ROOT}/include/dawn/webgpu.h)
+  include(${CMAKE_CURRENT_LIST_DIR}/Dawn.cmake)
+  return()
+endif()
+
 set(where "")
 if(WGPU_ROOT)
   set(where PATHS ${WGPU_ROOT} NO_DEFAULT_PATH)
@@ -8,14 +24,14 @@ find_path(WGPU_INCLUDE_DIR wgpu.h ${where} PATH_SUFFIXES include include/webgpu 
 find_library(WGPU_LIBRARY NAMES libwgpu_native.so libwgpu_native-release.so ${where}
              PATH_SUFFIXES lib)
 if(NOT WGPU_INCLUDE_DIR OR NOT WGPU_LIBRARY)
-  message(FATAL_ERROR "Set WGPU_ROOT to a folder with wgpu-native's shared library and wgpu.h")
+  message(FATAL_ERROR "Set WGPU_ROOT to a folder with wgpu-native's shared library and wgpu.h, "
+                      "or to the prefix of an installed Dawn")
 endif()
 
 # In the build tree, the loader finds this backend before any other that the environment has.
 cmake_path(GET WGPU_LIBRARY PARENT_PATH backend_folder)
 list(APPEND CMAKE_BUILD_RPATH ${backend_folder})
 
-add_library(wgpu_headers INTERFACE)
 target_include_directories(wgpu_headers SYSTEM INTERFACE ${WGPU_INCLUDE_DIR})
 
 add_library(wgpu_native SHARED IMPORTED)

@@ -67,12 +67,21 @@ endif()
 install(FILES docs/unlost.1 DESTINATION share/man/man1)
 install(FILES LICENSE DESTINATION share/doc/unlost)
 
-# The layer's last resort is the backend that it was built with, in lib/unlost/wgpuABI.
+# The layer's last resort is the backend that it was built with, in a folder of lib/unlost.
 function(unlost_add_backend abi library)
-  file(REAL_PATH ${library} library)
-  file(MAKE_DIRECTORY ${UNLOST_PRIVATE_DIR}/wgpu${abi})
-  file(CREATE_LINK ${library} ${UNLOST_PRIVATE_DIR}/wgpu${abi}/libwgpu_native.so SYMBOLIC)
-  install(FILES ${library} DESTINATION lib/unlost/wgpu${abi} RENAME libwgpu_native.so)
+  unlost_name_of(${abi} folder)
+  set(file libwgpu_native.so)
+  if(abi STREQUAL "dawn")
+    set(file libwebgpu_dawn.so)
+  endif()
+  if(library STREQUAL ${UNLOST_PRIVATE_DIR}/${folder}/${file})
+    add_dependencies(unlost wgpu_native) # It is made there, from an archive.
+  else()
+    file(REAL_PATH ${library} library)
+    file(MAKE_DIRECTORY ${UNLOST_PRIVATE_DIR}/${folder})
+    file(CREATE_LINK ${library} ${UNLOST_PRIVATE_DIR}/${folder}/${file} SYMBOLIC)
+  endif()
+  install(FILES ${library} DESTINATION lib/unlost/${folder} RENAME ${file})
 endfunction()
 
 unlost_add_backend(${UNLOST_ABI} ${WGPU_LIBRARY})

@@ -21,6 +21,16 @@ endfunction()
 
 # Lays out the backend's headers in BUILT, as both <webgpu.h> and <webgpu/webgpu.h>.
 function(unlost_gather_headers abi source built)
+  if(abi STREQUAL "dawn")
+    # Not dawn/native, whose functions would go round the layer.
+    file(COPY ${source} ${source}/../webgpu DESTINATION ${built} PATTERN native EXCLUDE PATTERN wire EXCLUDE)
+    file(CONFIGURE OUTPUT ${built}/webgpu.h CONTENT "#include \"dawn/webgpu.h\"\n")
+    set(wrong_abi 27)
+    set(wrong_name wgpuGetInstanceCapabilities)
+    configure_file(cmake/abi.h.in ${built}/unlost-abi.h @ONLY)
+    return()
+  endif()
+
   foreach(header webgpu.h wgpu.h)
     file(CONFIGURE OUTPUT ${built}/webgpu/${header} CONTENT "#include \"../${header}\"\n")
     configure_file(${source}/${header} ${built}/${header} COPYONLY)
@@ -51,6 +61,7 @@ endfunction()
 
 # LAYER is the target of libLIBRARY.so. The headers in SOURCE go to include/unlost/FOLDER.
 function(unlost_add_link_targets layer library abi source folder)
+  unlost_name_of(${abi} backend)
   set(built ${PROJECT_BINARY_DIR}/include/${folder})
   unlost_gather_headers(${abi} ${source} ${built})
   install(DIRECTORY ${built}/ DESTINATION include/unlost/${folder})
@@ -63,29 +74,30 @@ function(unlost_add_link_targets layer library abi source folder)
     string(APPEND cflags " -DUNLOST_NO_DEBUG_LOSS")
     target_compile_definitions(${layer}_wrap INTERFACE UNLOST_NO_DEBUG_LOSS)
   endif()
-  unlost_add_pkg_config(unlost-wgpu${abi} DESCRIPTION "unlost over wgpu-native ${abi}"
+  unlost_add_pkg_config(unlost-${backend} DESCRIPTION "unlost over ${backend}"
                         LIBS "-L\${libdir} -l${library}" CFLAGS "${cflags}")
 
   set(options ${PROJECT_BINARY_DIR}/src/layer/${layer}/generated/linked.wrap)
-  set(installed lib/unlost-wgpu${abi}.wrap)
-  install(FILES ${options} DESTINATION lib RENAME unlost-wgpu${abi}.wrap)
+  set(installed lib/unlost-${backend}.wrap)
+  install(FILES ${options} DESTINATION lib RENAME unlost-${backend}.wrap)
   install(TARGETS ${layer}_linked ARCHIVE DESTINATION lib)
   target_link_options(${layer}_wrap INTERFACE $<BUILD_INTERFACE:@${options}>
                                               $<INSTALL_INTERFACE:@$<INSTALL_PREFIX>/${installed}>)
   target_link_directories(${layer}_wrap INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/lib>
                                                   $<INSTALL_INTERFACE:lib>)
-  unlost_export(${layer}_wrap wgpu${abi}-wrap)
-  unlost_add_pkg_config(unlost-wgpu${abi}-wrap DESCRIPTION "unlost over a static wgpu-native ${abi}"
+  unlost_export(${layer}_wrap ${backend}-wrap)
+  unlost_add_pkg_config(unlost-${backend}-wrap DESCRIPTION "unlost over a static ${backend}"
                         LIBS "-L\${libdir} @\${prefix}/${installed}" CFLAGS "${cflags}")
 endfunction()
 
+unlost_name_of(${UNLOST_ABI} backend)
 unlost_export(unlost unlost)
 unlost_add_link_targets(unlost unlost ${UNLOST_ABI} ${WGPU_INCLUDE_DIR} webgpu)
-unlost_export_again(unlost wgpu${UNLOST_ABI})
+unlost_export_again(unlost ${backend})
 unlost_export_again(unlost_wrap wrap)
-unlost_add_pkg_config(unlost DESCRIPTION "${PROJECT_DESCRIPTION}" REQUIRES unlost-wgpu${UNLOST_ABI})
-unlost_add_pkg_config(unlost-wrap DESCRIPTION "unlost over a static wgpu-native"
-                      REQUIRES unlost-wgpu${UNLOST_ABI}-wrap)
+unlost_add_pkg_config(unlost DESCRIPTION "${PROJECT_DESCRIPTION}" REQUIRES unlost-${backend})
+unlost_add_pkg_config(unlost-wrap DESCRIPTION "unlost over a static backend"
+                      REQUIRES unlost-${backend}-wrap)
 
 if(TARGET unlost_other)
   set(name wgpu${UNLOST_OTHER_ABI})

@@ -1,4 +1,7 @@
-"""What the layer does with each function of either header. One that is missing fails the build."""
+"""What the layer does with each function and struct of the backends' headers.
+
+One that is missing here fails the build, except in Dawn's header, which gains some every month.
+"""
 
 from enum import Enum, auto
 
@@ -13,6 +16,11 @@ class Kind(Enum):
     WRITING_COMMAND = auto()  # Recorded, and analysed by hand in commands/uses.c.
     PASS_BOUNDARY = auto()  # The same, with a hand-written entry point.
     BY_HAND = auto()  # Written in api/.
+    # Only for Dawn; see api/dawn/passage.h.
+    PASSAGE = auto()  # Changes nothing that must be restored.
+    MAKES_INVALID = auto()  # The same, and gives an object that is invalid by design.
+    UNKNOWN = auto()  # Passed through, which leaves the device unprotected.
+    UNKNOWN_COMMAND = auto()  # Recorded, likewise. It may write to any buffer that it names.
 
 
 SUFFIXES = {"AddRef": Kind.ADD_REF, "Release": Kind.RELEASE, "SetLabel": Kind.SET_LABEL}
@@ -31,12 +39,22 @@ TABLE = {
             AdapterPropertiesSubgroupMatrixConfigsFreeMembers""",
     },
     Kind.ON_TWIN: {
-        "Device": "GetNativeMetalDevice StartGraphicsDebuggerCapture StopGraphicsDebuggerCapture",
+        "Device": """GetNativeMetalDevice InjectError StartGraphicsDebuggerCapture
+            StopGraphicsDebuggerCapture ValidateTextureDescriptor""",
         "Queue": "GetNativeMetalCommandQueue GetTimestampPeriod",
-        "Texture": "GetNativeMetalTexture GetTextureBindingViewDimension",
+        "Texture": "GetNativeMetalTexture GetTextureBindingViewDimension SetOwnershipForMemoryDump",
+    },
+    Kind.PASSAGE: {
+        "Adapter": "GetFormatCapabilities",
+        "Device": "GetAHardwareBufferProperties",
+    },
+    Kind.MAKES_INVALID: {
+        "Device": """CreateErrorBuffer CreateErrorComputePipeline CreateErrorExternalTexture
+            CreateErrorRenderPipeline CreateErrorShaderModule CreateErrorTexture""",
+        "Texture": "CreateErrorView",
     },
     Kind.COMMAND: {
-        "CommandEncoder": DEBUG,
+        "CommandEncoder": f"{DEBUG} InjectValidationError",
         "ComputePassEncoder": f"""{DEBUG} {BINDING} DispatchWorkgroups DispatchWorkgroupsIndirect
             EndPipelineStatisticsQuery""",
         "RenderBundleEncoder": f"{DEBUG} {BINDING} {DRAWING}",
@@ -47,7 +65,7 @@ TABLE = {
     },
     Kind.WRITING_COMMAND: {
         "CommandEncoder": """ClearBuffer ClearTexture CopyBufferToBuffer CopyBufferToTexture
-            CopyTextureToBuffer CopyTextureToTexture ResolveQuerySet WriteTimestamp""",
+            CopyTextureToBuffer CopyTextureToTexture ResolveQuerySet WriteBuffer WriteTimestamp""",
         "ComputePassEncoder": QUERIES,
         "RenderPassEncoder": f"{QUERIES} BeginOcclusionQuery",
     },
@@ -59,7 +77,7 @@ TABLE = {
     Kind.BY_HAND: {
         "": """CreateInstance GenerateReport GetProcAddress SetLogCallback
             SupportedFeaturesFreeMembers""",
-        "Adapter": "GetFeatures GetInfo GetLimits HasFeature RequestDevice",
+        "Adapter": "CreateDevice GetFeatures GetInfo GetInstance GetLimits HasFeature RequestDevice",
         "Buffer": """Destroy GetConstMappedRange GetMappedRange GetMapState GetSize GetUsage
             MapAsync ReadMappedRange Unmap WriteMappedRange""",
         "CommandEncoder": "Finish",
@@ -68,8 +86,8 @@ TABLE = {
             CreateComputePipeline CreateComputePipelineAsync CreatePipelineLayout CreateQuerySet
             CreateRenderBundleEncoder CreateRenderPipeline CreateRenderPipelineAsync CreateSampler
             CreateShaderModule CreateShaderModuleSpirV CreateShaderModuleTrusted CreateTexture
-            Destroy GetAdapterInfo GetFeatures GetLimits GetLostFuture GetQueue HasFeature Poll
-            PopErrorScope PushErrorScope""",
+            Destroy ForceLoss GetAdapter GetAdapterInfo GetFeatures GetLimits GetLostFuture
+            GetQueue HasFeature Poll PopErrorScope PushErrorScope SetLoggingCallback Tick""",
         "Instance": """CreateSurface EnumerateAdapters GetWGSLLanguageFeatures
             HasWGSLLanguageFeature ProcessEvents RequestAdapter WaitAny""",
         "QuerySet": "Destroy GetCount GetType",
@@ -95,6 +113,25 @@ DEFERRED = {
     "QueueWriteTexture": None,
     "TextureDestroy": None,
 }
+
+# The types of handle that the layer knows. Any other is opaque: a twin and nothing more.
+KNOWN_HANDLES = """Adapter BindGroup BindGroupLayout Buffer CommandBuffer CommandEncoder
+    ComputePassEncoder ComputePipeline Device Instance PipelineLayout QuerySet Queue RenderBundle
+    RenderBundleEncoder RenderPassEncoder RenderPipeline Sampler ShaderModule Surface Texture
+    TextureView"""
+
+# Dawn's chained structs for which a copy is all that a recovery needs. Any other is copied too,
+# and leaves the device unprotected.
+RESTORABLE_STRUCTS = """ColorTargetStateExpandResolveTextureDawn CompatibilityModeLimits
+    DawnCacheDeviceDescriptor DawnConsumeAdapterDescriptor DawnDeviceAllocatorControl
+    DawnEncoderInternalUsageDescriptor DawnHostMappedPointerLimits
+    DawnShaderModuleSPIRVOptionsDescriptor DawnShaderSourceSPIRV
+    DawnTexelCopyBufferRowAlignmentLimits DawnTextureInternalUsageDescriptor DawnTogglesDescriptor
+    DawnWGSLBlocklist ExternalTextureBindingLayout RenderPassMaxDrawCount
+    ShaderModuleCompilationOptions ShaderSourceSPIRV ShaderSourceWGSL StaticSamplerBindingLayout
+    SurfaceColorManagement SurfaceSourceWaylandSurface SurfaceSourceXCBWindow
+    SurfaceSourceXlibWindow TexelBufferBindingLayout TextureBindingViewDimension
+    TextureComponentSwizzleDescriptor"""
 
 KINDS = {
     owner + method: kind

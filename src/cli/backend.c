@@ -15,12 +15,14 @@
 /* Each ABI is told by functions that the releases before and after it lack. */
 static int abi_by_exports(void *library)
 {
+    if (dlsym(library, "wgpuDeviceTick"))
+        return UL_ABI_DAWN;
     if (dlsym(library, "wgpuHasInstanceFeature") && dlsym(library, "wgpuBufferReadMappedRange"))
-        return 29;
+        return UL_ABI_29;
     if (dlsym(library, "wgpuGetInstanceCapabilities") &&
         dlsym(library, "wgpuQueueGetTimestampPeriod") &&
         dlsym(library, "wgpuRenderPassEncoderSetPushConstants"))
-        return 27;
+        return UL_ABI_27;
     return 0;
 }
 
@@ -44,13 +46,13 @@ bool ul_library_open(const char *path, ul_library *found, ul_phrase *fault)
     }
     found->abi = abi_by_exports(library);
     found->is_layer = dlsym(library, "unlost_device_is_guarded") != NULL;
-    if (found->is_layer)
+    if (found->is_layer || found->abi == UL_ABI_DAWN)
         return true;
 
     uint32_t (*get_version)(void) = (uint32_t (*)(void))dlsym(library, "wgpuGetVersion");
     if (!get_version) {
         *fault = ul_phrase_format(dlsym(library, "wgpuCreateInstance")
-                                      ? "%s is not wgpu-native, the only backend that unlost knows"
+                                      ? "%s is neither wgpu-native nor Dawn"
                                       : "%s is not a WebGPU library: it has no wgpuCreateInstance",
                                   path);
         return false;

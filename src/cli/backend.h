@@ -7,7 +7,7 @@
 #include "cli/phrase.h"
 
 typedef struct ul_library {
-    int abi;       /* 27 or 29; 0 for no library, and for the layer over a static one. */
+    int abi;       /* A UL_ABI; 0 for no library, and for the layer over a static one. */
     bool is_layer; /* It is a build of unlost. */
     ul_path path;
 } ul_library;

@@ -68,8 +68,8 @@ void ul_prepare_environment(const ul_options *options)
         UL_FAIL(UL_EXIT_SETUP, "%s is unlost itself; --backend names the library under it",
                 backend);
     if (named.abi && linked.abi && named.abi != linked.abi)
-        UL_FAIL(UL_EXIT_SETUP, "%s is built for wgpu-native %d, but %s has the ABI of %d", program,
-                linked.abi, backend, named.abi);
+        UL_FAIL(UL_EXIT_SETUP, "%s is built for %s, but %s is %s", program,
+                ul_abi_title(linked.abi), backend, ul_abi_title(named.abi));
 
     /* The layer would do this itself, but by then a program may have threads that read the
      * environment. This way a missing guard also stops the run before it starts. */

@@ -36,7 +36,7 @@ static ul_phrase explain_built_in(const char *file)
                                 "'pkg-config --libs unlost-wrap', or CMake's unlost::wrap.",
                                 file);
     return ul_phrase_format("%s has Rust's wgpu built in, which has no webgpu.h to go under. Only "
-                            "programs that use wgpu-native can be protected.",
+                            "programs that use wgpu-native or Dawn can be protected.",
                             file);
 }
 
@@ -56,10 +56,11 @@ static ul_phrase explain_python(const ul_bypass *bypass)
 ul_phrase ul_explain_bypass(const ul_bypass *bypass)
 {
     if (bypass->is_dawn)
-        return ul_phrase_format("%s uses Dawn, which unlost cannot go under. A C or C++ program "
-                                "can be built with wgpu-native instead, and JavaScript can be "
-                                "protected in a browser.",
-                                bypass->program);
+        return ul_phrase_format(
+            "%s uses Dawn other than through the webgpu.h of a shared library "
+            "that it links. A C or C++ program can be linked again with an unlost "
+            "that is built for its Dawn, and JavaScript can be protected in a browser.",
+            bypass->program);
     if (!strstr(basename(bypass->library), "wgpu_native") &&
         (strcmp(bypass->library, bypass->program) == 0 ||
          !file_contains(bypass->library, "wgpuGetVersion")))

@@ -17,7 +17,8 @@ int ul_info(const ul_options *options)
     fflush(stdout);
 
     /* The rest takes WebGPU calls, and so a program for each ABI. */
-    const ul_path probe = ul_path_format("%s/unlost/probe-wgpu%d", ul_lib_folder().text, abi);
+    const ul_path probe =
+        ul_path_format("%s/unlost/probe-%s", ul_lib_folder().text, ul_abi_name(abi));
     execl(probe.text, probe.text, (char *)NULL);
     UL_FAIL(UL_EXIT_SETUP, "cannot run %s: %s", probe.text, strerror(errno));
 }

@@ -9,6 +9,20 @@
 
 #include "cli/fail.h"
 
+const char *ul_abi_title(int abi)
+{
+    if (abi == UL_ABI_DAWN)
+        return "Dawn";
+    return abi == UL_ABI_27 ? "wgpu-native 27" : "wgpu-native 29";
+}
+
+const char *ul_abi_name(int abi)
+{
+    if (abi == UL_ABI_DAWN)
+        return "dawn";
+    return abi == UL_ABI_27 ? "wgpu27" : "wgpu29";
+}
+
 ul_path ul_path_format(const char *format, ...)
 {
     ul_path path;
@@ -38,11 +52,14 @@ bool ul_find_layer(int abi, ul_path *path, ul_phrase *fault)
 {
     *path = abi == UL_MAIN_ABI
                 ? ul_in_lib("libunlost.so")
-                : ul_path_format("%s/libunlost-wgpu%d.so", ul_lib_folder().text, abi);
-    *fault = ul_phrase_format("there is no layer for wgpu-native %d (%s); %s", abi, path->text,
-                              abi == UL_MAIN_ABI
-                                  ? "install unlost again"
-                                  : "build unlost with its headers in UNLOST_OTHER_INCLUDE_DIR");
+                : ul_path_format("%s/libunlost-%s.so", ul_lib_folder().text, ul_abi_name(abi));
+    const char *remedy = "build unlost with its headers in UNLOST_OTHER_INCLUDE_DIR";
+    if (abi == UL_MAIN_ABI)
+        remedy = "install unlost again";
+    else if (abi == UL_ABI_DAWN || UL_MAIN_ABI == UL_ABI_DAWN)
+        remedy = "build unlost with the folder where that is installed as WGPU_ROOT";
+    *fault = ul_phrase_format("there is no layer for %s (%s); %s", ul_abi_title(abi), path->text,
+                              remedy);
     return access(path->text, R_OK) == 0;
 }
 

@@ -6,6 +6,16 @@
 
 #include "cli/phrase.h"
 
+enum {
+    UL_ABI_DAWN = 1, /* The layer tells one Dawn from another. */
+    UL_ABI_27 = 27,
+    UL_ABI_29 = 29
+};
+
+/* As in a sentence, and as in a file's name. */
+const char *ul_abi_title(int abi);
+const char *ul_abi_name(int abi);
+
 typedef struct ul_path {
     char text[PATH_MAX];
 } ul_path;

@@ -4,9 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unlost/unlost.h>
-#include <wgpu.h>
 
+#include "cli/probe.h"
 #include "common/notice.h"
 
 static int print_if_backend(struct dl_phdr_info *object, size_t size, void *context)
@@ -20,11 +19,8 @@ static int print_if_backend(struct dl_phdr_info *object, size_t size, void *cont
         dlsym(library, "wgpuCreateInstance") && !dlsym(library, "unlost_device_is_guarded");
     dlclose(library);
     if (is_backend) {
-        const unsigned version = wgpuGetVersion();
         printf("backend  %s", object->dlpi_name);
-        if (version)
-            printf(" (wgpu-native %u.%u.%u.%u)", version >> 24, version >> 16 & 255,
-                   version >> 8 & 255, version & 255);
+        ul_print_version();
         putchar('\n');
     }
     return is_backend;
@@ -107,15 +103,13 @@ int main(void)
         return EXIT_FAILURE; /* The layer has said why. */
     dl_iterate_phdr(print_if_backend, NULL);
 
-    const size_t count = wgpuInstanceEnumerateAdapters(instance, NULL, NULL);
-    WGPUAdapter *adapters = calloc(count + 1, sizeof(WGPUAdapter));
+    WGPUAdapter *adapters = ul_probe_adapters(instance);
     if (!adapters)
         return EXIT_FAILURE;
-    wgpuInstanceEnumerateAdapters(instance, NULL, adapters);
 
     bool healthy = true;
     bool any_guarded = false;
-    for (size_t i = 0; i < count && adapters[i]; i++) {
+    for (size_t i = 0; adapters[i]; i++) {
         healthy &= describe(instance, adapters[i], &any_guarded);
         wgpuAdapterRelease(adapters[i]);
     }

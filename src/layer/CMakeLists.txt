@@ -4,7 +4,7 @@ file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS *.c)
 file(GLOB generator CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/codegen/*.py ${PROJECT_SOURCE_DIR}/codegen/templates/*)
 
 # Sets `root` and `generated` to the folder and the files of NAME's plumbing.
-macro(unlost_generate name header)
+macro(unlost_generate name backend header)
   set(root ${CMAKE_CURRENT_BINARY_DIR}/${name})
   set(generated commands.c commands.h deferred.c deferred.h exports.c functions.h layouts.c layouts.h ${web_plumbing})
   list(TRANSFORM generated PREPEND ${root}/generated/)
@@ -12,7 +12,7 @@ macro(unlost_generate name header)
     OUTPUT ${generated}
     BYPRODUCTS ${root}/generated/aliases.ld ${root}/generated/linked.c ${root}/generated/linked.wrap
     COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/codegen/generate.py
-            --compiler ${CMAKE_C_COMPILER} ${header} ${root}/generated
+            --compiler ${CMAKE_C_COMPILER} --backend ${backend} ${header} ${root}/generated
     DEPENDS ${generator} ${header} ${ARGN}
     COMMENT "Generating the plumbing of ${name}"
     VERBATIM)
@@ -30,7 +30,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Shaders.cmake)
 set(layer_shaders checkpoint/block_diff.wgsl objects/shader_copy.wgsl)
 
 if(EMSCRIPTEN)
-  list(FILTER layer_sources EXCLUDE REGEX "/(native|posix|wgpu)/[^/]*$")
+  list(FILTER layer_sources EXCLUDE REGEX "/(dawn|native|posix|wgpu)/[^/]*$")
   set(web_plumbing real.h wrapped.c wrapped.h unlost.wrap)
   include(web.cmake)
   return()
@@ -41,9 +41,18 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 # Makes the layer for the headers in INCLUDE_DIR: the library NAME, from the objects NAME_objects.
-function(unlost_add_layer name include_dir)
-  unlost_generate(${name} ${include_dir}/wgpu.h ${include_dir}/webgpu.h)
+function(unlost_add_layer name abi include_dir)
+  unlost_name_of(${abi} backend)
+  if(abi STREQUAL "dawn")
+    unlost_generate(${name} ${backend} ${include_dir}/webgpu.h)
+    list(FILTER layer_sources EXCLUDE REGEX "/wgpu/[^/]*$")
+    set(definitions UL_DAWN UL_DAWN_COMMIT="${UNLOST_DAWN_COMMIT}")
+  else()
+    unlost_generate(${name} ${backend} ${include_dir}/wgpu.h ${include_dir}/webgpu.h)
+    list(FILTER layer_sources EXCLUDE REGEX "/dawn/[^/]*$")
+  endif()
   add_library(${name}_objects OBJECT ${layer_sources} ${generated})
+  target_compile_definitions(${name}_objects PRIVATE ${definitions})
   unlost_embed_shaders(${name}_objects ${layer_shaders})
   target_include_directories(${name}_objects PRIVATE ${root} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${name}_objects SYSTEM PUBLIC ${include_dir})
@@ -63,30 +72,32 @@ function(unlost_add_layer name include_dir)
   set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 endfunction()
 
-# For a program with a static wgpu-native: NAME_wrap is the layer again, under the names that the
+# For a program with a static backend: NAME_wrap is the layer again, under the names that the
 # linker's --wrap gives to the program's calls, and NAME_linked goes into the program.
 function(unlost_add_wrap name abi include_dir)
+  unlost_name_of(${abi} backend)
   set(root ${CMAKE_CURRENT_BINARY_DIR}/${name})
   add_library(${name}_wrap SHARED $<TARGET_OBJECTS:${name}_objects>)
   target_link_libraries(${name}_wrap PRIVATE unlost_common Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(${name}_wrap PRIVATE ${root}/generated/aliases.ld LINKER:-z,nodelete)
-  set_target_properties(${name}_wrap PROPERTIES OUTPUT_NAME unlost-wgpu${abi}-wrap
+  set_target_properties(${name}_wrap PROPERTIES OUTPUT_NAME unlost-${backend}-wrap
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
   add_library(${name}_linked STATIC ${root}/generated/linked.c)
   target_include_directories(${name}_linked PRIVATE ${root} ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${name}_linked SYSTEM PRIVATE ${include_dir})
+  target_compile_definitions(${name}_linked PRIVATE $<TARGET_PROPERTY:${name}_objects,COMPILE_DEFINITIONS>)
   target_compile_options(${name}_linked PRIVATE -g0) # Packaging does not strip an archive.
-  set_target_properties(${name}_linked PROPERTIES OUTPUT_NAME unlost-wgpu${abi}-linked
+  set_target_properties(${name}_linked PROPERTIES OUTPUT_NAME unlost-${backend}-linked
                         ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
   add_dependencies(${name}_linked ${name}_objects)
   add_dependencies(${name}_wrap ${name}_linked)
 endfunction()
 
-unlost_add_layer(unlost ${WGPU_INCLUDE_DIR})
+unlost_add_layer(unlost ${UNLOST_ABI} ${WGPU_INCLUDE_DIR})
 
 if(UNLOST_OTHER_INCLUDE_DIR)
-  unlost_add_layer(unlost_other ${UNLOST_OTHER_INCLUDE_DIR})
+  unlost_add_layer(unlost_other ${UNLOST_OTHER_ABI} ${UNLOST_OTHER_INCLUDE_DIR})
   set_target_properties(unlost_other PROPERTIES OUTPUT_NAME unlost-wgpu${UNLOST_OTHER_ABI})
 endif()
 
@@ -101,6 +112,6 @@ endif()
 if(UNLOST_BUILD_TESTS AND UNLOST_SANITIZE)
   add_library(unlost_checked ALIAS unlost)
 elseif(UNLOST_BUILD_TESTS)
-  unlost_add_layer(unlost_checked ${WGPU_INCLUDE_DIR})
+  unlost_add_layer(unlost_checked ${UNLOST_ABI} ${WGPU_INCLUDE_DIR})
   target_compile_options(unlost_checked_objects PRIVATE -UNDEBUG)
 endif()

@@ -1,5 +1,5 @@
 # The layer for a browser: an archive, and the list of functions that the linker must send to it.
-unlost_generate(unlost ${UNLOST_WEBGPU_DIR}/webgpu/webgpu.h)
+unlost_generate(unlost web ${UNLOST_WEBGPU_DIR}/webgpu/webgpu.h)
 
 add_library(unlost STATIC ${layer_sources} ${generated} ../common/settings.c ../common/units.c)
 unlost_embed_shaders(unlost ${layer_shaders})

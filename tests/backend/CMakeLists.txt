@@ -2,6 +2,13 @@ if(NOT TARGET recovery_harness)
   return()
 endif()
 
+unlost_add_test(backend_programs SOURCES programs.c LIBRARIES recovery_harness unlost LABELS recovery)
+add_dependencies(backend_programs unlost_guard unlost_injector)
+
+if(UNLOST_ABI STREQUAL "dawn")
+  return()
+endif()
+
 add_library(conforming_backend SHARED conforming.c)
 target_include_directories(conforming_backend PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(conforming_backend
@@ -15,6 +22,3 @@ set_target_properties(conforming_backend PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${C
 unlost_add_test(backend_unguarded SOURCES unguarded.c
                 LIBRARIES recovery_harness unlost conforming_backend LABELS recovery sweep)
 add_dependencies(backend_unguarded unlost_guard unlost_injector)
-
-unlost_add_test(backend_programs SOURCES programs.c LIBRARIES recovery_harness unlost LABELS recovery)
-add_dependencies(backend_programs unlost_guard unlost_injector)

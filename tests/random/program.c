@@ -133,7 +133,7 @@ static void open_device(program *p, const program_hooks *hooks)
         WGPUFeatureName_Depth32FloatStencil8,
         WGPUFeatureName_TextureCompressionBC,
         WGPUFeatureName_IndirectFirstInstance,
-        (WGPUFeatureName)WGPUNativeFeature_TextureAdapterSpecificFormatFeatures,
+        TEST_FEATURE_MORE_FORMATS,
     };
     const WGPUDeviceDescriptor wanted = {
         .requiredFeatureCount = TEST_COUNT(features),

@@ -24,10 +24,13 @@ function(add_heap_test name source)
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 endfunction()
 
-foreach(name adapters bounded callbacks divergence errors giving_up long_chains open_work opengl
-             spilling windows)
+foreach(name adapters bounded callbacks divergence errors giving_up long_chains open_work spilling
+             windows)
   add_recovery_test(${name} ${name}.c)
 endforeach()
+if(NOT UNLOST_ABI STREQUAL "dawn")
+  add_recovery_test(opengl opengl.c)
+endif()
 set_property(TEST recovery_giving_up APPEND PROPERTY ENVIRONMENT
   LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/vulkan/layer/lsan.supp:print_suppressions=0)
 foreach(name missing_frames moving_bytes racing wrong_bytes)

@@ -42,7 +42,7 @@ TEST(a_recovery_does_not_need_the_callers_stack)
 }
 
 static pthread_t program_thread;
-static atomic_uint lines, stray_calls;
+static atomic_uint stray_calls;
 
 static void note_call(void)
 {
@@ -52,12 +52,16 @@ static void note_call(void)
         unlost_disable(gpu.device, (unlost_registration){0});
 }
 
+#ifndef TEST_ON_DAWN
+static atomic_uint lines;
+
 static void on_log(TEST_UNUSED WGPULogLevel level, TEST_UNUSED WGPUStringView text,
                    TEST_UNUSED void *unused)
 {
     lines++;
     note_call();
 }
+#endif
 
 static void on_recovered(TEST_UNUSED WGPUDevice device, TEST_UNUSED void *unused)
 {
@@ -69,14 +73,18 @@ TEST(callbacks_run_on_the_programs_thread_with_no_lock)
     program_thread = pthread_self();
     begin(&painting, 3);
     unlost_add_listener(gpu.device, &(unlost_listener_desc){.on_recovered = on_recovered}, NULL);
+#ifndef TEST_ON_DAWN
     wgpuSetLogCallback(on_log, NULL);
     wgpuSetLogLevel(WGPULogLevel_Debug);
+#endif
     lose_and_poll();
     advance(1);
+#ifndef TEST_ON_DAWN
     wgpuSetLogLevel(WGPULogLevel_Off);
     wgpuDevicePoll(gpu.device, true, NULL);
     wgpuSetLogCallback(NULL, NULL);
     assert_true(lines > 0);
+#endif
     assert_int_equal(stray_calls, 0);
     end_recovered(1);
 }

@@ -107,7 +107,7 @@ SCENARIO(mappable_buffers_come_back)
     wgpuBufferUnmap(upload);
 }
 
-SCENARIO_WITH(WGPUNativeFeature_MappablePrimaryBuffers, mappable_storage_buffers_come_back)
+SCENARIO_WITH(TEST_FEATURE_MAPPABLE_STORAGE, mappable_storage_buffers_come_back)
 {
     WGPUComputePipeline stir =
         OWN(s, test_compute_pipeline(

@@ -35,9 +35,9 @@ static void draw_indirectly(scene *s, WGPUTexture picture, WGPUBuffer arguments,
     else if (way_to_draw == 1)
         wgpuRenderPassEncoderDrawIndexedIndirect(pass, arguments, 16);
     else if (way_to_draw == 2)
-        wgpuRenderPassEncoderMultiDrawIndirect(pass, arguments, 0, 2);
+        TEST_MULTI_DRAW(pass, arguments, 2);
     else
-        wgpuRenderPassEncoderMultiDrawIndirectCount(pass, arguments, 0, arguments, 48, 2);
+        TEST_MULTI_DRAW_COUNTED(pass, arguments, 2, 48);
     end_painting(s, encoder, pass);
 }
 

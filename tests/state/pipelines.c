@@ -190,6 +190,7 @@ SCENARIO(spirv_shaders_come_back)
     run_across_a_loss(s, pipeline, 1);
 }
 
+#ifndef TEST_ON_DAWN
 SCENARIO(glsl_shaders_come_back_with_their_defines)
 {
     char code[] = "#version 450\n"
@@ -308,6 +309,7 @@ TEST(binding_arrays_of_buffers_textures_and_samplers_come_back)
         skip();
     assert_comes_back(0, use_binding_arrays);
 }
+#endif
 
 int main(void)
 {
@@ -316,8 +318,10 @@ int main(void)
         cmocka_unit_test(override_constants_of_kernels_come_back),
         cmocka_unit_test(override_constants_of_both_render_stages_come_back),
         cmocka_unit_test(spirv_shaders_come_back),
+#ifndef TEST_ON_DAWN
         cmocka_unit_test(glsl_shaders_come_back_with_their_defines),
         cmocka_unit_test(binding_arrays_of_buffers_textures_and_samplers_come_back),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

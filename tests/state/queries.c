@@ -25,13 +25,17 @@ static void count_draws(scene *s, WGPUQuerySet queries, uint32_t first, uint32_t
         wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, query + 1, rows);
         if (occlusion)
             wgpuRenderPassEncoderBeginOcclusionQuery(pass, query);
+#ifndef TEST_ON_DAWN
         else
             wgpuRenderPassEncoderBeginPipelineStatisticsQuery(pass, queries, query);
+#endif
         wgpuRenderPassEncoderDraw(pass, 3, query + rows, 0, 0);
         if (occlusion)
             wgpuRenderPassEncoderEndOcclusionQuery(pass);
+#ifndef TEST_ON_DAWN
         else
             wgpuRenderPassEncoderEndPipelineStatisticsQuery(pass);
+#endif
     }
     end_painting(s, encoder, pass);
 }
@@ -57,6 +61,7 @@ SCENARIO(occlusion_queries_come_back)
     count_across_losses(s, query_set(s, WGPUQueryType_Occlusion, QUERIES, NULL), 1);
 }
 
+#ifndef TEST_ON_DAWN
 static WGPUQuerySet statistics(scene *s)
 {
     const WGPUPipelineStatisticName names[] = {WGPUPipelineStatisticName_VertexShaderInvocations,
@@ -92,6 +97,7 @@ SCENARIO(pipeline_statistics_of_dispatches_come_back)
     lose_device(s);
     observe_buffer(s, resolve(s, queries, 4, 1, 3), "the statistics");
 }
+#endif
 
 /* No two runs have the same times. A replay takes them anew, and a checkpoint keeps them. */
 SCENARIO(timestamps_come_back_in_order)
@@ -139,8 +145,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(occlusion_queries_come_back),
+#ifndef TEST_ON_DAWN
         cmocka_unit_test(pipeline_statistics_of_draws_come_back),
         cmocka_unit_test(pipeline_statistics_of_dispatches_come_back),
+#endif
         cmocka_unit_test(timestamps_come_back_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

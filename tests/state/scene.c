@@ -72,7 +72,7 @@ void lose_device(scene *s)
         test_lose_now();
 }
 
-static void open_device(scene *s, WGPUNativeFeature extra)
+static void open_device(scene *s, WGPUFeatureName extra)
 {
     const WGPUFeatureName features[] = {
         WGPUFeatureName_Depth32FloatStencil8,
@@ -80,7 +80,10 @@ static void open_device(scene *s, WGPUNativeFeature extra)
         WGPUFeatureName_TimestampQuery,
         WGPUFeatureName_RG11B10UfloatRenderable,
         TEST_FEATURE_PUSH_CONSTANTS,
-        (WGPUFeatureName)WGPUNativeFeature_TextureAdapterSpecificFormatFeatures,
+        TEST_FEATURE_MORE_FORMATS,
+#ifdef TEST_ON_DAWN
+        WGPUFeatureName_MultiDrawIndirect,
+#else
         (WGPUFeatureName)WGPUNativeFeature_TextureFormat16bitNorm,
         (WGPUFeatureName)WGPUNativeFeature_PipelineStatisticsQuery,
         (WGPUFeatureName)WGPUNativeFeature_TimestampQueryInsideEncoders,
@@ -88,10 +91,11 @@ static void open_device(scene *s, WGPUNativeFeature extra)
         (WGPUFeatureName)WGPUNativeFeature_TextureBindingArray,
         (WGPUFeatureName)WGPUNativeFeature_BufferBindingArray,
         (WGPUFeatureName)WGPUNativeFeature_StorageResourceBindingArray,
-        (WGPUFeatureName)extra,
+#endif
+        extra,
     };
     TEST_LIMITS(limits, PUSH_BYTES);
-#if TEST_ABI == 29
+#if TEST_ABI == 29 && !defined(TEST_ON_DAWN)
     WGPUNativeLimits native = {{.sType = (WGPUSType)WGPUSType_NativeLimits},
                                WGPU_LIMIT_U32_UNDEFINED,
                                ARRAY_ELEMENTS,
@@ -122,7 +126,7 @@ static void assert_recovered_as_meant(const scene *s)
     }
 }
 
-static scene *play(way how, WGPUNativeFeature feature, void (*scenario)(scene *s))
+static scene *play(way how, WGPUFeatureName feature, void (*scenario)(scene *s))
 {
     scene *s = calloc(1, sizeof *s);
     assert_non_null(s);
@@ -176,7 +180,7 @@ static void free_scene(scene *s)
     free(s);
 }
 
-void assert_comes_back(WGPUNativeFeature feature, void (*scenario)(scene *s))
+void assert_comes_back(WGPUFeatureName feature, void (*scenario)(scene *s))
 {
     scene *unbroken = play(UNBROKEN, feature, scenario);
     assert_true(unbroken->observation_count > 0);

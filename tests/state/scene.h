@@ -41,7 +41,7 @@ typedef struct scene {
 
 /* Asserts that the three runs observe the same, that nothing observed is blank, and that each
  * recovery went the way it was meant to. The device has `feature` too, unless that is 0. */
-void assert_comes_back(WGPUNativeFeature feature, void (*scenario)(scene *s));
+void assert_comes_back(WGPUFeatureName feature, void (*scenario)(scene *s));
 
 /* Waits for the work so far, and for its checkpoint if the run takes any. */
 void settle(scene *s);

@@ -5,9 +5,13 @@ find_file(UNLOST_LAVAPIPE NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.j
 
 # One macro for each function of the backend's headers; route.h says why.
 set(routes "")
-foreach(header webgpu.h wgpu.h)
-  file(STRINGS ${WGPU_INCLUDE_DIR}/${header} lines REGEX "^ *[A-Za-z].*[ *]wgpu[A-Za-z]+\\(")
+file(GLOB headers ${WGPU_INCLUDE_DIR}/webgpu.h ${WGPU_INCLUDE_DIR}/wgpu.h)
+foreach(header ${headers})
+  file(STRINGS ${header} lines REGEX "^ *[A-Za-z].*[ *]wgpu[A-Za-z]+\\(")
   string(REGEX MATCHALL "wgpu[A-Z][A-Za-z]+" functions "${lines}")
+  if(UNLOST_ABI STREQUAL "dawn")
+    list(REMOVE_ITEM functions wgpuCreateInstance) # dawn/wgpu.h has its own.
+  endif()
   list(TRANSFORM functions REPLACE ".+" "#define \\0(...) TEST_ROUTE(\\0)(__VA_ARGS__)\n")
   string(APPEND routes ${functions})
 endforeach()

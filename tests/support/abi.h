@@ -1,4 +1,4 @@
-/* Every difference between the headers of wgpu-native 27 and 29 that the tests meet. */
+/* Every difference between the headers of wgpu-native 27, 29 and Dawn that the tests meet. */
 #pragma once
 
 #include <string.h>
@@ -7,8 +7,16 @@
 
 #ifdef WGPU_PASS_TIMESTAMP_WRITES_INIT /* The stable header. */
 
-#define TEST_ABI 29
+#define TEST_ABI 29 /* Dawn has this header too. */
+#ifdef TEST_ON_DAWN
+#define TEST_FAIL_NEXT_ALLOCATION "oom=1"
+#define TEST_FEATURE_PUSH_CONSTANTS WGPUFeatureName_CoreFeaturesAndLimits
+#define TEST_FEATURE_MORE_FORMATS WGPUFeatureName_TextureFormatsTier2
+#define TEST_FEATURE_MAPPABLE_STORAGE WGPUFeatureName_BufferMapExtendedUsages
+#else
 #define TEST_FAIL_NEXT_ALLOCATION "oom=1,2" /* This backend tries twice. */
+#define TEST_FEATURE_PUSH_CONSTANTS ((WGPUFeatureName)WGPUNativeFeature_Immediates)
+#endif
 /* The parameters of a work-done callback. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared. */
 #define TEST_WORK_DONE_PARAMETERS(status, first, second)                                           \
@@ -16,7 +24,6 @@
         __attribute__((unused)) WGPUStringView message, void *first,                               \
         __attribute__((unused)) void *second
 /* NOLINTEND(bugprone-macro-parentheses) */
-#define TEST_FEATURE_PUSH_CONSTANTS ((WGPUFeatureName)WGPUNativeFeature_Immediates)
 #define TEST_COMPUTE_PUSH(pass, offset, data, size)                                                \
     wgpuComputePassEncoderSetImmediates(pass, offset, data, size)
 #define TEST_RENDER_PUSH(pass, stages, offset, data, size)                                         \
@@ -83,6 +90,21 @@ static inline void test_enable_timed_waits(WGPUInstanceDescriptor *descriptor)
     descriptor->features.timedWaitAnyEnable = 1;
 }
 
+#endif
+
+#ifdef TEST_ON_DAWN
+#define TEST_MULTI_DRAW(pass, arguments, count)                                                    \
+    wgpuRenderPassEncoderMultiDrawIndirect(pass, arguments, 0, count, NULL, 0)
+#define TEST_MULTI_DRAW_COUNTED(pass, arguments, most, count_offset)                               \
+    wgpuRenderPassEncoderMultiDrawIndirect(pass, arguments, 0, most, arguments, count_offset)
+#else
+#define TEST_MULTI_DRAW(pass, arguments, count)                                                    \
+    wgpuRenderPassEncoderMultiDrawIndirect(pass, arguments, 0, count)
+#define TEST_MULTI_DRAW_COUNTED(pass, arguments, most, count_offset)                               \
+    wgpuRenderPassEncoderMultiDrawIndirectCount(pass, arguments, 0, arguments, count_offset, most)
+#define TEST_FEATURE_MORE_FORMATS                                                                  \
+    ((WGPUFeatureName)WGPUNativeFeature_TextureAdapterSpecificFormatFeatures)
+#define TEST_FEATURE_MAPPABLE_STORAGE ((WGPUFeatureName)WGPUNativeFeature_MappablePrimaryBuffers)
 #endif
 
 /* Limits that ask for nothing beyond the defaults. */

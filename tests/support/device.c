@@ -49,8 +49,15 @@ static void on_lost(TEST_UNUSED const WGPUDevice *device, WGPUDeviceLostReason r
 
 WGPUInstance test_instance(const WGPUInstanceDescriptor *descriptor)
 {
+#ifdef TEST_ON_DAWN
+    static const char *const unsafe = "allow_unsafe_apis";
+    WGPUDawnTogglesDescriptor extras = {.chain.sType = WGPUSType_DawnTogglesDescriptor,
+                                        .enabledToggleCount = 1,
+                                        .enabledToggles = &unsafe};
+#else
     WGPUInstanceExtras extras = {.chain.sType = (WGPUSType)WGPUSType_InstanceExtras,
                                  .backends = WGPUInstanceBackend_Vulkan};
+#endif
     WGPUInstanceDescriptor whole = descriptor ? *descriptor : (WGPUInstanceDescriptor){0};
     whole.nextInChain = &extras.chain;
     return wgpuCreateInstance(&whole);

@@ -4,8 +4,6 @@
 
 #include <stdbool.h>
 
-#include "support/abi.h"
-
 typedef void (*test_function)(void);
 
 /* While true, calls go to the bare backend. Switch only while no handle is held. */
@@ -19,5 +17,7 @@ test_function test_route(const char *name, test_function linked);
 
 #define TEST_ROUTE(function)                                                                       \
     ((__typeof__(&(function)))test_route(#function, (test_function)(function)))
+
+#include "support/abi.h"
 
 #include "routed_functions.h" /* Generated from the backend's headers. */

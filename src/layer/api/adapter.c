@@ -37,10 +37,8 @@ static ul_outcome conclude(const ul_backend_request *request)
                           .message = instance ? "out of memory" : "there is no instance"};
     ul_adapter *adapter = NULL;
     if (ticket && ticket->answer == UL_GRANTED)
-        outcome.handle = adapter =
-            ul_adapter_new(instance, request->twin_instance, ul_ticket_take_result(ticket));
-    if (adapter)
-        adapter->options = request->options;
+        outcome.handle = adapter = ul_adapter_new(instance, request->twin_instance,
+                                                  ul_ticket_take_result(ticket), &request->options);
     if (ticket && (adapter || ticket->answer == UL_REFUSED)) {
         outcome.status = ticket->status;
         outcome.message = ul_ticket_message(ticket);
@@ -56,10 +54,11 @@ WGPUFuture wgpuInstanceRequestAdapter(WGPUInstance instance,
                                       WGPURequestAdapterCallbackInfo callbackInfo)
 {
     ul_backend_request request = {.conclude = conclude,
-                                  .callback = UL_CALLBACK(UL_EVENT_ADAPTER, callbackInfo),
+                                  .callback = UL_CALLBACK(UL_EVENT_ADAPTER, callbackInfo, instance),
                                   .subject = instance,
                                   .options = options ? *options : (WGPURequestAdapterOptions){0}};
-    request.options.nextInChain = NULL;
+    if (ul_quirk.requests_are_answered_late) /* By then the program's may be gone. */
+        request.options.nextInChain = NULL;
     request.options.compatibleSurface = NULL;
     if (instance) {
         ul_object_use((ul_object *)instance);

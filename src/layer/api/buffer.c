@@ -46,7 +46,7 @@ void ul_map(WGPUBuffer buffer, WGPUMapMode mode, size_t offset, size_t size, ul_
 WGPUFuture wgpuBufferMapAsync(WGPUBuffer buffer, WGPUMapMode mode, size_t offset, size_t size,
                               WGPUBufferMapCallbackInfo callbackInfo)
 {
-    ul_callback callback = UL_CALLBACK(UL_EVENT_MAP, callbackInfo);
+    ul_callback callback = UL_CALLBACK(UL_EVENT_MAP, callbackInfo, ul_instance_of(buffer));
     ul_event *event = ul_event_promise(callback);
     if (!event) {
         ul_out_of_memory(ul_as_resource(buffer)->base.device);

@@ -124,13 +124,32 @@ static WGPUFuture answer_after_check(ul_object *object, ul_callback callback)
     return future;
 }
 
+static ul_compilation *ask_for_compilation(ul_object *shader)
+{
+    ul_compilation *compilation = NULL;
+    ul_call call = ul_call_begin(shader->device);
+    while (ul_call_attempt(&call)) {
+        if (ul_object_make_current(shader) && !ul_device_is_troubled(call.device)) {
+            compilation = ul_compilation_of(shader->twin);
+            call.done = true;
+        }
+    }
+    ul_call_end(&call);
+    return compilation;
+}
+
 WGPUFuture wgpuShaderModuleGetCompilationInfo(WGPUShaderModule shaderModule,
                                               WGPUCompilationInfoCallbackInfo callbackInfo)
 {
     ul_object *shader = ul_cast(shaderModule, UL_ShaderModule);
-    ul_callback callback = UL_CALLBACK(UL_EVENT_COMPILATION, callbackInfo);
+    ul_callback callback = UL_CALLBACK(UL_EVENT_COMPILATION, callbackInfo, ul_instance_of(shader));
     WGPUFuture future = answer_after_check(shader, callback);
-    return future.id ? future : ul_callback_fire(callback, compilation_of(shader));
+    if (future.id)
+        return future;
+    ul_outcome outcome = compilation_of(shader);
+    if (ul_quirk.describes_compilations && callback.function)
+        outcome.handle = ask_for_compilation(shader);
+    return ul_callback_fire(callback, outcome);
 }
 
 static WGPUFuture create_async(WGPUDevice handle, const ul_class *class, const void *descriptor,
@@ -152,8 +171,9 @@ wgpuDeviceCreateComputePipelineAsync(WGPUDevice device,
                                      const WGPUComputePipelineDescriptor *descriptor,
                                      WGPUCreateComputePipelineAsyncCallbackInfo callbackInfo)
 {
-    return create_async(device, &ul_compute_pipeline_class, descriptor,
-                        UL_CALLBACK(UL_EVENT_COMPUTE_PIPELINE, callbackInfo));
+    return create_async(
+        device, &ul_compute_pipeline_class, descriptor,
+        UL_CALLBACK(UL_EVENT_COMPUTE_PIPELINE, callbackInfo, ul_instance_of(device)));
 }
 
 WGPUFuture
@@ -161,8 +181,9 @@ wgpuDeviceCreateRenderPipelineAsync(WGPUDevice device,
                                     const WGPURenderPipelineDescriptor *descriptor,
                                     WGPUCreateRenderPipelineAsyncCallbackInfo callbackInfo)
 {
-    return create_async(device, &ul_render_pipeline_class, descriptor,
-                        UL_CALLBACK(UL_EVENT_RENDER_PIPELINE, callbackInfo));
+    return create_async(
+        device, &ul_render_pipeline_class, descriptor,
+        UL_CALLBACK(UL_EVENT_RENDER_PIPELINE, callbackInfo, ul_instance_of(device)));
 }
 
 static WGPUBindGroupLayout derive_layout(ul_object *pipeline, uint32_t group)

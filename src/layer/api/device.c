@@ -38,6 +38,7 @@ static bool start(ul_device *device, ul_ticket *granted)
     ul_recovery_note_origin(device);
     ul_thread_start(device);
     ul_device_check_chain(device, &device->instance->base.kept, "instance");
+    ul_device_check_chain(device, &device->adapter->base.kept, "request for an adapter");
     ul_device_check_chain(device, &device->base.kept, "device");
     ul_object_count_handle(&device->base, device->instance->handle_counts);
     ul_instance_lock(device->instance);
@@ -47,9 +48,15 @@ static bool start(ul_device *device, ul_ticket *granted)
 }
 
 /* For a device whose request has failed. */
-static void discard(ul_device *device)
+static void discard(ul_device *device, const char *why)
 {
     ul_call call = ul_call_begin(device);
+    if (ul_quirk.always_reports_loss && device->lost_event) {
+        ul_event_settle(
+            device->lost_event,
+            (ul_outcome){.status = WGPUDeviceLostReason_FailedCreation, .message = why});
+        device->lost_event = NULL;
+    }
     ul_object_unuse(&device->base);
     ul_call_end(&call);
 }
@@ -61,12 +68,12 @@ static ul_outcome conclude(const ul_backend_request *request)
     ul_outcome outcome = {.status = WGPURequestDeviceStatus_Error, .message = request->failure};
     if (ticket && ticket->answer == UL_GRANTED && start(device, ticket))
         outcome.handle = device;
-    else if (device)
-        discard(device);
     if (ticket && (outcome.handle || ticket->answer == UL_REFUSED)) {
         outcome.status = ticket->status;
         outcome.message = ul_ticket_message(ticket);
     }
+    if (device && !outcome.handle)
+        discard(device, outcome.message);
     return outcome;
 }
 
@@ -87,10 +94,12 @@ WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescrip
     descriptor = descriptor ? descriptor : &defaults;
     ul_backend_adapter real;
     ul_device *device = adapter ? ul_object_new(&device_class, NULL, descriptor) : NULL;
-    ul_backend_request request = {.conclude = conclude,
-                                  .callback = UL_CALLBACK(UL_EVENT_DEVICE, callbackInfo),
-                                  .subject = device,
-                                  .failure = adapter ? "out of memory" : "there is no adapter"};
+    ul_backend_request request = {
+        .conclude = conclude,
+        .callback = UL_CALLBACK(UL_EVENT_DEVICE, callbackInfo,
+                                adapter ? ul_as_adapter(adapter)->instance : NULL),
+        .subject = device,
+        .failure = adapter ? "out of memory" : "there is no adapter"};
     bool ready = device && ul_device_init(device, ul_as_adapter(adapter));
     if (device)
         ul_recovery_init(device);
@@ -118,9 +127,13 @@ void wgpuDeviceDestroy(WGPUDevice device)
     ul_call_end(&call);
 }
 
-/* As in the backend, pending callbacks run now: the program can no longer poll for them. */
 void ul_device_abandon(WGPUDevice handle)
 {
+    if (ul_quirk.always_reports_loss) {
+        wgpuDeviceDestroy(handle);
+        return;
+    }
+    /* As in the backend, pending callbacks run now: the program can no longer poll for them. */
     ul_call call = ul_call_begin(ul_as_device(handle));
     bool pending = !ul_list_is_empty(&ul_queue_of(call.device)->requests) ||
                    !ul_list_is_empty(&ul_recovery_of(call.device)->backlog);

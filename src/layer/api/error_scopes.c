@@ -35,7 +35,7 @@ static void pop(const ul_ordered_call *ordered)
 
 WGPUFuture wgpuDevicePopErrorScope(WGPUDevice device, WGPUPopErrorScopeCallbackInfo callbackInfo)
 {
-    ul_callback callback = UL_CALLBACK(UL_EVENT_SCOPE, callbackInfo);
+    ul_callback callback = UL_CALLBACK(UL_EVENT_SCOPE, callbackInfo, ul_instance_of(device));
     ul_event *event = ul_event_promise(callback);
     if (!event) {
         ul_out_of_memory(ul_as_device(device));

@@ -3,6 +3,7 @@
 #include "layer/api/call.h"
 #include "layer/api/host.h"
 #include "layer/api/queue.h"
+#include "layer/queue/requests.h"
 #include "layer/support/numbers.h"
 
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor *descriptor)
@@ -43,7 +44,7 @@ static void poll_devices(WGPUInstance instance)
 void wgpuInstanceProcessEvents(WGPUInstance instance)
 {
     poll_devices(instance);
-    ul_events_collect(0);
+    ul_events_process(instance);
 }
 
 static bool mark_completed(size_t count, WGPUFutureWaitInfo *futures)
@@ -58,7 +59,48 @@ static bool mark_completed(size_t count, WGPUFutureWaitInfo *futures)
     return any || !count;
 }
 
-/* The backend can wait for one queue, but neither for several nor with a timeout. */
+/* The backend's index that the first of the futures waits for, if the device has all of them. */
+static uint64_t awaited_index(const ul_device *device, size_t count,
+                              const WGPUFutureWaitInfo *futures)
+{
+    const ul_timeline *timeline = &device->timeline;
+    uint64_t first = UINT64_MAX;
+    size_t found = 0;
+    UL_LIST_EACH (link, &ul_queue_of(device)->requests) {
+        const ul_request *request = UL_CONTAINER(link, ul_request, link);
+        for (size_t i = 0; i < count; i++) {
+            if (futures[i].future.id != request->event->future)
+                continue;
+            found++;
+            first = ul_min(first, request->serial);
+        }
+    }
+    if (found < count)
+        return 0;
+    /* What is left then is our own work, such as a readback. */
+    return first <= timeline->completed ? timeline->last_index
+                                        : ul_timeline_index_of(timeline, first);
+}
+
+/* False unless the futures wait for one queue, which is all that a backend can do. */
+static bool wait_in_backend(WGPUInstance instance, size_t count, const WGPUFutureWaitInfo *futures,
+                            uint64_t deadline)
+{
+    bool waited = false;
+    for (ul_device *device = NULL;
+         instance && (device = use_next_device(ul_as_instance(instance), device));) {
+        ul_call call = ul_call_begin(device);
+        bool running = call.device && device->state == UL_RUNNING;
+        uint64_t index = running ? awaited_index(device, count, futures) : 0;
+        if (index && index > device->timeline.reached) {
+            ul_wait(device, (ul_until){.on_gpu = true, .index = index, .deadline = deadline});
+            waited = true;
+        }
+        ul_call_end(&call);
+    }
+    return waited;
+}
+
 WGPUWaitStatus wgpuInstanceWaitAny(WGPUInstance instance, size_t futureCount,
                                    WGPUFutureWaitInfo *futures, uint64_t timeoutNS)
 {
@@ -70,6 +112,10 @@ WGPUWaitStatus wgpuInstanceWaitAny(WGPUInstance instance, size_t futureCount,
         uint64_t waited = ul_now() - start;
         if (waited >= timeoutNS)
             return WGPUWaitStatus_TimedOut;
+        uint64_t deadline = timeoutNS < UL_NEVER - start ? start + timeoutNS : 0;
+        if (!ul_quirk.cannot_time_waits &&
+            wait_in_backend(instance, futureCount, futures, deadline))
+            continue;
         if (!ul_backend_pause(ul_min(timeoutNS - waited, ul_min(waited / 8, 2 * UL_MILLISECOND))))
             return UL_CANNOT_WAIT;
     }

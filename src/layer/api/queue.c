@@ -123,7 +123,7 @@ void ul_request_work_done(WGPUQueue queue, ul_event *event)
 
 WGPUFuture wgpuQueueOnSubmittedWorkDone(WGPUQueue queue, WGPUQueueWorkDoneCallbackInfo callbackInfo)
 {
-    ul_callback callback = UL_CALLBACK(UL_EVENT_WORK_DONE, callbackInfo);
+    ul_callback callback = UL_CALLBACK(UL_EVENT_WORK_DONE, callbackInfo, ul_instance_of(queue));
     ul_event *event = ul_event_promise(callback);
     if (!event) {
         ul_out_of_memory(device_of(queue));

@@ -31,11 +31,12 @@ void ul_adapter_list_free(ul_adapter_list *list)
     *list = (ul_adapter_list){0};
 }
 
-WGPUAdapter ul_find_adapter(WGPUInstance instance, const ul_identity *identity)
+WGPUAdapter ul_find_adapter(WGPUInstance instance, const WGPURequestAdapterOptions *options,
+                            const ul_identity *identity)
 {
     WGPUAdapter found = NULL;
-    ul_adapter_list list =
-        ul_list_adapters(instance, ul_is_opengl(identity) ? UL_ONLY_OPENGL : UL_ALL_BUT_OPENGL);
+    ul_adapter_list list = ul_list_adapters(
+        instance, options, ul_is_opengl(identity) ? UL_ONLY_OPENGL : UL_ALL_BUT_OPENGL);
     for (size_t i = 0; i < list.count && !found; i++) {
         ul_identity candidate = ul_identify(list.adapters[i]);
         if (ul_identity_equals(&candidate, identity)) {

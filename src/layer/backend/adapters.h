@@ -31,8 +31,10 @@ static inline bool ul_is_opengl(const ul_identity *identity)
            identity->backend == WGPUBackendType_OpenGLES;
 }
 
-/* Empty when memory is short. Without ul_quirk.lists_adapters, it only has room for one. */
-ul_adapter_list ul_list_adapters(WGPUInstance instance, ul_adapter_kinds kinds);
+/* Empty when memory is short. Without ul_quirk.lists_adapters, it only has room for one.
+ * `options` are the program's, for what they say of how an adapter is to behave. */
+ul_adapter_list ul_list_adapters(WGPUInstance instance, const WGPURequestAdapterOptions *options,
+                                 ul_adapter_kinds kinds);
 #ifdef UL_HAS_InstanceEnumerateAdapters
 ul_adapter_list ul_list_chosen_adapters(WGPUInstance instance,
                                         const WGPUInstanceEnumerateAdapterOptions *options);
@@ -40,4 +42,5 @@ ul_adapter_list ul_list_chosen_adapters(WGPUInstance instance,
 void ul_adapter_list_free(ul_adapter_list *list);
 
 /* A new reference, or NULL. */
-WGPUAdapter ul_find_adapter(WGPUInstance instance, const ul_identity *identity);
+WGPUAdapter ul_find_adapter(WGPUInstance instance, const WGPURequestAdapterOptions *options,
+                            const ul_identity *identity);

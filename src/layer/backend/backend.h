@@ -5,6 +5,8 @@
 
 #ifdef __EMSCRIPTEN__
 #include "layer/backend/web/platform.h"
+#elif defined(UL_DAWN)
+#include "layer/backend/dawn/platform.h"
 #else
 #include "layer/backend/wgpu/platform.h"
 #endif
@@ -15,7 +17,7 @@
 /* Loads the backend on the first call. If it cannot, says why on stderr, once. */
 bool ul_backend_load(void);
 
-/* Leaves out timed waits, which we provide and the backend aborts on. */
+/* Whether it has timed waits is for the backend to decide: the program's are ours. */
 WGPUInstance ul_backend_create_instance(const WGPUInstanceDescriptor *descriptor);
 /* wgpu-native never frees a command buffer that was not submitted. It keeps its device alive until
  * the instance goes. */
@@ -31,8 +33,9 @@ uint64_t ul_backend_submit(WGPUQueue queue, size_t count, const WGPUCommandBuffe
 /* Answered when the work submitted so far is done, or lost. NULL when memory is short. */
 struct ul_ticket *ul_backend_fence(WGPUDevice device, WGPUQueue queue);
 
-/* What a backend that cannot be polled has been asked about its queue. */
+/* What a backend that cannot be polled needs to follow its queue. */
 typedef struct ul_progress {
+    WGPUInstance instance; /* The device's, borrowed. */
     struct ul_ticket *ticket;
     uint64_t asked, reached;
 } ul_progress;
@@ -40,8 +43,10 @@ typedef struct ul_progress {
 /* Returns whether the queue is idle. If not, lowers `*index`, the last one submitted, to one that
  * the queue is known to have reached. */
 bool ul_backend_poll(WGPUDevice device, WGPUQueue queue, ul_progress *progress, uint64_t *index);
-/* Only if UL_MAY_BLOCK. */
-void ul_backend_wait(WGPUDevice device, uint64_t index);
+/* Only if UL_MAY_BLOCK. Returns whether the queue has reached `index`. With
+ * ul_quirk.cannot_time_waits, `nanoseconds` is UINT64_MAX. */
+bool ul_backend_wait(WGPUDevice device, const ul_progress *progress, uint64_t index,
+                     uint64_t nanoseconds);
 /* False if the program cannot be paused. */
 bool ul_backend_pause(uint64_t nanoseconds);
 
@@ -56,6 +61,8 @@ ul_binding_arrays ul_backend_binding_arrays(const WGPUChainedStruct *link);
 /* If the struct is a GLSL source: its code, then the value of each definition. Otherwise, and past
  * the last, a null view. */
 WGPUStringView ul_backend_glsl_text(const WGPUChainedStruct *link, size_t index);
+/* Whether a struct that is chained to a shader module's descriptor is no source. */
+bool ul_backend_is_shader_option(const WGPUChainedStruct *link);
 uint64_t ul_backend_bytes_per_query(const WGPUQuerySetDescriptor *descriptor);
 
 /* Does nothing unless it is a buffer or a texture. */
@@ -102,6 +109,6 @@ static inline size_t ul_text_length(WGPUStringView text)
 
 #endif
 
-/* wgpu-native calls most errors validation errors, so these two go by the text. */
+/* These also go by the text, since an error's type may not tell. */
 bool ul_error_is_about_memory(WGPUErrorType type, WGPUStringView message);
 bool ul_error_is_about_usage(const char *message);

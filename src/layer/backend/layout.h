@@ -6,6 +6,7 @@
 typedef enum ul_field_kind {
     UL_FIELD_END,
     UL_FIELD_STRING,
+    UL_FIELD_C_STRINGS,
     UL_FIELD_HANDLE,
     UL_FIELD_HANDLES,
     UL_FIELD_INLINE,
@@ -25,6 +26,20 @@ typedef struct ul_layout {
     bool labelled;
     uint16_t label_offset;
     const ul_field *fields;
+#ifdef UL_HAS_UNKNOWN_STRUCTS
+    const char *unknown; /* Its name, if it is chained and we do not know what it does. */
+#endif
 } ul_layout;
 
 #include "generated/layouts.h"
+
+/* NULL unless the headers declare a chained struct whose effect we cannot restore. */
+static inline const char *ul_unknown_name(const ul_layout *layout)
+{
+#ifdef UL_HAS_UNKNOWN_STRUCTS
+    return layout ? layout->unknown : NULL;
+#else
+    (void)layout;
+    return NULL;
+#endif
+}

@@ -10,6 +10,10 @@ typedef struct ul_quirks {
     bool requests_are_answered_late; /* For adapters and devices. */
     bool has_callback_modes;         /* If not, every callback is spontaneous. */
     bool aborts_on_unhandled_error;  /* Programs rely on it, so the layer does the same. */
+    bool cannot_time_waits;          /* A wait for its queue ends only with the work. */
+    bool describes_compilations;     /* At once, and with more than the module's error. */
+    bool always_reports_loss;        /* Also for a refused request, and at the last release, which
+                                        destroys. */
 
     /* Adapters: */
     bool lists_adapters;          /* If not, they can only be requested, and not found again. */
@@ -24,6 +28,7 @@ typedef struct ul_quirks {
 
     /* Surfaces: */
     bool frames_expire;      /* Nothing is presented; a frame ends when the program yields. */
+    bool repeats_open_frame; /* Until it is presented, each request gives the same one. */
     bool cannot_unconfigure; /* Only releasing the surface frees its swapchain, and the device. */
 
     /* Faults that a loss or a replay would bring out: */

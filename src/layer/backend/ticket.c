@@ -1,5 +1,7 @@
 #include "layer/backend/ticket.h"
 
+#include "common/clock.h"
+
 #include <stdlib.h>
 
 static ul_ticket *new_ticket(ul_type type)
@@ -73,13 +75,20 @@ static void on_scope(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStr
     ((type){                                                                                       \
         .mode = WGPUCallbackMode_AllowSpontaneous, .callback = (function), .userdata1 = (ticket)})
 
+static ul_ticket *answered(ul_ticket *ticket)
+{
+    while (UL_MAY_BLOCK && ticket && ticket->answer == UL_UNANSWERED)
+        ul_backend_pause(UL_MILLISECOND / 4);
+    return ticket;
+}
+
 ul_ticket *ul_ticket_for_adapter(WGPUInstance instance, const WGPURequestAdapterOptions *options)
 {
     ul_ticket *ticket = new_ticket(UL_Adapter);
     if (ticket)
         ul_gpu.InstanceRequestAdapter(
             instance, options, ANSWER_TO(WGPURequestAdapterCallbackInfo, on_adapter, ticket));
-    return ticket;
+    return answered(ticket);
 }
 
 ul_ticket *ul_ticket_for_device(WGPUAdapter adapter, const WGPUDeviceDescriptor *descriptor)
@@ -88,7 +97,7 @@ ul_ticket *ul_ticket_for_device(WGPUAdapter adapter, const WGPUDeviceDescriptor 
     if (ticket)
         ul_gpu.AdapterRequestDevice(adapter, descriptor,
                                     ANSWER_TO(WGPURequestDeviceCallbackInfo, on_device, ticket));
-    return ticket;
+    return answered(ticket);
 }
 
 ul_ticket *ul_ticket_for_map(WGPUBuffer buffer, WGPUMapMode mode, size_t offset, size_t size)

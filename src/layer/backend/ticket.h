@@ -26,7 +26,8 @@ typedef struct ul_ticket {
     void *context;
 } ul_ticket;
 
-/* Each returns NULL, without calling the backend, when memory is short. */
+/* Each returns NULL, without calling the backend, when memory is short. If UL_MAY_BLOCK, the first
+ * two wait for the answer. */
 ul_ticket *ul_ticket_for_adapter(WGPUInstance instance, const WGPURequestAdapterOptions *options);
 ul_ticket *ul_ticket_for_device(WGPUAdapter adapter, const WGPUDeviceDescriptor *descriptor);
 ul_ticket *ul_ticket_for_map(WGPUBuffer buffer, WGPUMapMode mode, size_t offset, size_t size);

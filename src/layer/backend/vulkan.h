@@ -18,7 +18,6 @@ void ul_guard_probe_all(void);
 ul_guard_progress ul_guard_ask_progress(ul_watch *watch);
 void ul_guard_give_up(ul_watch *watch, const char *why);
 void ul_guard_when_done(ul_watch *watch, void (*then)(void *data), void *data);
-bool ul_guard_await_old_devices(uint64_t milliseconds);
 void ul_guard_catch_refusal(const char **why);
 
 void ul_injector_set_own_work(bool own);

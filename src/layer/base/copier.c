@@ -51,6 +51,17 @@ WGPUStringView ul_copy_string(ul_copier *copier, WGPUStringView string)
     return (WGPUStringView){copy, copy ? length : 0};
 }
 
+#ifdef UL_HAS_C_STRINGS
+static void *copy_c_strings(ul_copier *copier, const void *strings, size_t count)
+{
+    const char **copy = (const char **)ul_copy_array(copier, strings, count, sizeof *copy, NULL);
+    for (size_t i = 0; copy && !copier->borrows && i < count; i++)
+        if (copy[i])
+            copy[i] = duplicate(copier, copy[i], strlen(copy[i]) + 1, 1);
+    return (void *)copy;
+}
+#endif
+
 /* A struct of unknown size cannot be kept. A borrowing copy links to it where it lies, provided
  * that no known struct, with handles of ours in it, lies behind it. */
 static void *copy_chain(ul_copier *copier, const WGPUChainedStruct *link)
@@ -61,7 +72,10 @@ static void *copy_chain(ul_copier *copier, const WGPUChainedStruct *link)
     if (!link)
         return copier->borrows ? (void *)unknown_tail : NULL;
 
-    WGPUChainedStruct *copy = ul_copy_struct(copier, link, ul_layout_of_chained(link->sType));
+    const ul_layout *layout = ul_layout_of_chained(link->sType);
+    if (ul_unknown_name(layout))
+        copier->unknown_chain = (uint32_t)link->sType;
+    WGPUChainedStruct *copy = ul_copy_struct(copier, link, layout);
     if (copy)
         copy->next = copy_chain(copier, link->next);
     return copy;
@@ -84,6 +98,10 @@ static void *copy_pointee(ul_copier *copier, const char *owner, const ul_field *
         return ul_copy_handle(copier, pointer);
     case UL_FIELD_HANDLES:
         return ul_copy_handles(copier, pointer, count_of(owner, field));
+#ifdef UL_HAS_C_STRINGS
+    case UL_FIELD_C_STRINGS:
+        return copy_c_strings(copier, pointer, count_of(owner, field));
+#endif
     case UL_FIELD_CHAIN:
         return copy_chain(copier, pointer);
     default:

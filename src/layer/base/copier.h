@@ -11,7 +11,7 @@ typedef struct ul_copier {
     void *(*map_handle)(struct ul_copier *copier, void *handle);
     bool borrows;           /* The source outlives the copy, so plain bytes are shared. */
     bool failed;            /* Memory ran short; the copy is incomplete. */
-    uint32_t unknown_chain; /* The sType of a chained struct that could not be copied, or 0. */
+    uint32_t unknown_chain; /* The sType of a chained struct that we do not know, or 0. */
 } ul_copier;
 
 static inline void *ul_copy_handle(ul_copier *copier, void *handle)

@@ -20,9 +20,9 @@ static const char NO_MEMORY[] =
     "out of memory"; /* Stands in for a message that could not be kept. */
 
 static _Atomic uint64_t last_future;
-static pthread_mutex_t unfired_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t unfired_lock = PTHREAD_MUTEX_INITIALIZER; /* Over both lists. */
 static ul_link unfired = {&unfired, &unfired};
-static ul_link parked = {&parked, &parked}; /* Used only where there is one thread. */
+static ul_link parked = {&parked, &parked};
 
 static bool waits_to_be_asked(ul_callback callback)
 {
@@ -35,7 +35,11 @@ static void fire_compilation(ul_callback to, ul_outcome outcome, WGPUStringView 
 {
     WGPUCompilationMessage message = {.message = text, .type = WGPUCompilationMessageType_Error};
     WGPUCompilationInfo info = {.messageCount = text.length != 0, .messages = &message};
-    ((WGPUCompilationInfoCallback)to.function)(outcome.status, &info, to.userdata1, to.userdata2);
+    ul_compilation *theirs = ul_quirk.describes_compilations ? outcome.handle : NULL;
+    ((WGPUCompilationInfoCallback)to.function)(outcome.status, theirs ? theirs->info : &info,
+                                               to.userdata1, to.userdata2);
+    if (theirs)
+        ul_compilation_free(theirs);
 }
 
 static void fire(ul_callback to, ul_outcome outcome)
@@ -91,6 +95,11 @@ static void fire(ul_callback to, ul_outcome outcome)
     case UL_EVENT_LOG:
         ((WGPULogCallback)to.function)(status, text, to.userdata1);
         break;
+    case UL_EVENT_DEVICE_LOG:
+#ifdef UL_HAS_DeviceSetLoggingCallback
+        CALL(WGPULoggingCallback, status, text, );
+#endif
+        break;
     }
 #undef CALL
 }
@@ -104,6 +113,11 @@ WGPUFuture ul_callback_fire(ul_callback callback, ul_outcome outcome)
         return future;
     }
     fire(callback, outcome);
+    return ul_future_done();
+}
+
+WGPUFuture ul_future_done(void)
+{
     return (WGPUFuture){++last_future};
 }
 
@@ -195,6 +209,16 @@ void ul_event_settle(ul_event *event, ul_outcome outcome)
     ul_event_post(event);
 }
 
+void ul_event_post_log(ul_callback to, int level, WGPUStringView line)
+{
+    ul_event *event = to.function ? ul_event_new(to) : NULL;
+    if (!event)
+        return;
+    event->outcome = (ul_outcome){
+        .status = level, .message = strndup(line.data ? line.data : "", ul_text_length(line))};
+    ul_event_post(event);
+}
+
 void ul_events_defer(void)
 {
     depth++;
@@ -215,6 +239,23 @@ static ul_event_list exchange_with_others(ul_event_list events)
     return mine;
 }
 
+/* Returns the rest. All are parked before any fires, since its callback may wait for one. */
+static ul_event_list park_some(ul_event_list events)
+{
+    ul_event_list rest = {0};
+    pthread_mutex_lock(&unfired_lock);
+    for (ul_event *event = events.first, *next; event; event = next) {
+        next = event->next;
+        event->next = NULL;
+        if (waits_to_be_asked(event->callback))
+            ul_list_append(&parked, &event->parked);
+        else
+            append(&rest, (ul_event_list){event, event});
+    }
+    pthread_mutex_unlock(&unfired_lock);
+    return rest;
+}
+
 void ul_events_resume(void)
 {
     assert(depth > 0);
@@ -224,30 +265,77 @@ void ul_events_resume(void)
     ul_event_list events = ul_events_take();
     if (any_left || ul_is_own_thread())
         events = exchange_with_others(events);
-    ul_event *event = events.first;
-    while (event) {
-        ul_event *next = event->next;
-        if (waits_to_be_asked(event->callback)) {
-            ul_list_append(&parked, &event->parked);
-        } else {
-            fire(event->callback, event->outcome);
-            ul_event_free(event);
-        }
-        event = next;
+    if (ul_quirk.has_callback_modes)
+        events = park_some(events);
+    for (ul_event *event = events.first, *next; event; event = next) {
+        next = event->next;
+        fire(event->callback, event->outcome);
+        ul_event_free(event);
     }
+}
+
+typedef struct wanted {
+    uint64_t first, last; /* Futures. */
+    const void *instance;
+    bool in_any_mode;
+} wanted;
+
+static ul_event *take_parked(wanted which)
+{
+    ul_event *found = NULL;
+    if (!ul_quirk.has_callback_modes)
+        return NULL;
+    pthread_mutex_lock(&unfired_lock);
+    UL_LIST_EACH (link, &parked) {
+        ul_event *event = UL_CONTAINER(link, ul_event, parked);
+        const ul_callback *to = &event->callback;
+        if (event->future >= which.first && event->future <= which.last &&
+            (!which.instance || !to->instance || to->instance == which.instance) &&
+            (which.in_any_mode || to->mode == WGPUCallbackMode_AllowProcessEvents)) {
+            found = event;
+            ul_link_remove(link);
+            break;
+        }
+    }
+    pthread_mutex_unlock(&unfired_lock);
+    if (found)
+        found->callback.mode = WGPUCallbackMode_AllowSpontaneous;
+    return found;
+}
+
+/* One at a time, since a callback may wait for the next. */
+static void fire_parked(wanted which)
+{
+    ul_events_defer();
+    ul_events_resume();
+    for (ul_event *event; (event = take_parked(which));)
+        ul_event_post(event);
 }
 
 void ul_events_collect(uint64_t future)
 {
-    ul_events_defer();
-    UL_LIST_EACH (link, &parked) {
-        ul_event *event = UL_CONTAINER(link, ul_event, parked);
-        if (future ? event->future != future
-                   : event->callback.mode != WGPUCallbackMode_AllowProcessEvents)
-            continue;
-        ul_link_remove(link);
-        event->callback.mode = WGPUCallbackMode_AllowSpontaneous;
+    fire_parked((wanted){.first = future, .last = future, .in_any_mode = true});
+}
+
+/* Not what its callbacks ask for meanwhile, which might never end. */
+void ul_events_process(const void *instance)
+{
+    fire_parked((wanted){.last = last_future, .instance = instance});
+}
+
+void ul_events_cancel(const void *instance)
+{
+#ifdef UL_HAS_GetInstanceFeatures
+    wanted all = {.last = UINT64_MAX, .instance = instance, .in_any_mode = true};
+    for (ul_event *event; (event = take_parked(all));) {
+        /* The kinds of request have one value for it. */
+        event->outcome.status = WGPUMapAsyncStatus_CallbackCancelled;
+        if (event->callback.kind == UL_EVENT_LOST)
+            event->outcome = (ul_outcome){.status = WGPUDeviceLostReason_CallbackCancelled,
+                                          .message = event->outcome.message};
         ul_event_post(event);
     }
-    ul_events_resume();
+#else
+    (void)instance;
+#endif
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "layer/backend/backend.h"
+#include "layer/base/compilation.h"
 #include "layer/support/list.h"
 
 typedef enum ul_event_kind {
@@ -18,6 +19,7 @@ typedef enum ul_event_kind {
     UL_EVENT_ERROR,
     UL_EVENT_LOST,
     UL_EVENT_LOG,
+    UL_EVENT_DEVICE_LOG,
     UL_EVENT_RELEASE
 } ul_event_kind;
 
@@ -26,17 +28,21 @@ typedef struct ul_callback {
     void (*function)(void);
     void *userdata1, *userdata2;
     WGPUCallbackMode mode;
+    const void *instance; /* Whose wgpuInstanceProcessEvents may fire it. NULL: any one's. */
 } ul_callback;
 
 /* From any of the header's CallbackInfo structs. */
-#define UL_CALLBACK(kind, info) UL_CALLBACK_IN_MODE(kind, info, (info).mode)
-#define UL_CALLBACK_IN_MODE(kind, info, mode)                                                      \
-    ((ul_callback){kind, (void (*)(void))(info).callback, (info).userdata1, (info).userdata2, mode})
+#define UL_CALLBACK(kind, info, instance) UL_CALLBACK_IN_MODE(kind, info, (info).mode, instance)
+#define UL_SPONTANEOUS_CALLBACK(kind, info)                                                        \
+    UL_CALLBACK_IN_MODE(kind, info, WGPUCallbackMode_AllowSpontaneous, NULL)
+#define UL_CALLBACK_IN_MODE(kind, info, mode, instance)                                            \
+    ((ul_callback){kind, (void (*)(void))(info).callback, (info).userdata1, (info).userdata2,      \
+                   mode, ul_quirk.has_callback_modes ? (instance) : NULL})
 
 typedef struct ul_outcome {
     int status;
     WGPUErrorType error; /* Of a scope. */
-    void *handle;
+    void *handle;        /* For a compilation, NULL or a ul_compilation, which the event frees. */
     const char *message;
 } ul_outcome;
 
@@ -57,15 +63,21 @@ ul_event *ul_event_promise(ul_callback callback);
 void ul_event_set(ul_event *event, ul_outcome outcome);
 void ul_event_post(ul_event *event);
 void ul_event_settle(ul_event *event, ul_outcome outcome);
+/* Posts a line of the backend's log, if anyone listens and memory allows. */
+void ul_event_post_log(ul_callback to, int level, WGPUStringView line);
 /* For an event that will not fire. Accepts NULL. */
 void ul_event_free(ul_event *event);
 
 /* For an answer that is known at once, with no lock held. */
 WGPUFuture ul_callback_fire(ul_callback callback, ul_outcome outcome);
+WGPUFuture ul_future_done(void);
 bool ul_future_is_pending(uint64_t future);
-/* Fires the event of this future if it waits to be asked for, or with 0, all that wait for
- * wgpuInstanceProcessEvents. */
+/* Fires the event of this future, if it waits to be asked for. */
 void ul_events_collect(uint64_t future);
+/* Fires those that wait for the instance's wgpuInstanceProcessEvents. */
+void ul_events_process(const void *instance);
+/* For an instance that has gone: fires all that wait to be asked for, as cancelled. */
+void ul_events_cancel(const void *instance);
 
 /* Bracket every lock. The outermost `resume` fires what was posted. */
 void ul_events_defer(void);

@@ -118,6 +118,26 @@ void ul_analyse_CommandEncoderCopyTextureToTexture(ul_recording *recording,
     ul_step_end(recording);
 }
 
+void ul_analyse_unknown_use(ul_recording *recording, WGPUBuffer buffer)
+{
+    ul_use use = ul_as_buffer(buffer)->read_whole;
+    use.access = UL_READS | UL_WRITES;
+    ul_step_begin(recording);
+    ul_step_add_use(recording, use);
+    ul_step_end(recording);
+}
+
+#ifdef UL_HAS_CommandEncoderWriteBuffer
+void ul_analyse_CommandEncoderWriteBuffer(ul_recording *recording,
+                                          ul_CommandEncoderWriteBuffer *command)
+{
+    ul_step_begin(recording);
+    copy_bytes(recording, command->buffer, ul_byte_range(command->bufferOffset, command->size),
+               command->size, UL_WRITES);
+    ul_step_end(recording);
+}
+#endif
+
 #ifdef UL_HAS_CommandEncoderClearTexture
 void ul_analyse_CommandEncoderClearTexture(ul_recording *recording,
                                            ul_CommandEncoderClearTexture *command)
@@ -242,8 +262,11 @@ void ul_analyse_CommandEncoderBeginRenderPass(ul_recording *recording,
         const WGPURenderPassColorAttachment *colour = &pass->colorAttachments[i];
         attach(recording, colour->view, WGPUTextureAspect_All,
                attachment_access(colour->loadOp, colour->storeOp));
+        /* The one further way to load, an extension, starts from the resolved image. */
+        bool expands = colour->loadOp > WGPULoadOp_Clear;
         if (colour->view)
-            attach(recording, colour->resolveTarget, WGPUTextureAspect_All, CLEARS);
+            attach(recording, colour->resolveTarget, WGPUTextureAspect_All,
+                   expands ? UL_READS | UL_WRITES : CLEARS);
     }
     const WGPURenderPassDepthStencilAttachment *both = pass->depthStencilAttachment;
     if (both) {

@@ -2,6 +2,8 @@
 
 #include "layer/device/process.h"
 
+#include <stdlib.h>
+
 typedef struct tool {
     ul_tool_key key;
     ul_type type;
@@ -15,14 +17,20 @@ static bool is_current(const ul_device *device, const void *connection)
 }
 
 static void on_lost(const WGPUDevice *twin, WGPUDeviceLostReason reason, WGPUStringView message,
-                    void *device, void *connection)
+                    void *userdata, void *connection)
 {
-    (void)twin, (void)message;
-    if (!is_current(device, connection))
-        return;
+    (void)twin;
+    ul_device *device = userdata;
     /* We never destroy a live device, so any other reason is about one that we have dropped. */
-    if (!ul_quirk.loss_reason_is_reliable || reason == WGPUDeviceLostReason_Unknown)
-        ul_device_mark_lost(device, "reported by the backend");
+    if (ul_quirk.loss_reason_is_reliable && reason != WGPUDeviceLostReason_Unknown)
+        return;
+    bool memory = UL_HAS_THREADS && ul_error_is_about_memory(WGPUErrorType_Unknown, message);
+    /* So that the connection cannot give way to the next in between. */
+    pthread_mutex_lock(&device->getter_lock);
+    if (is_current(device, connection))
+        ul_device_mark_lost(device,
+                            memory ? "out of memory in the backend" : "reported by the backend");
+    pthread_mutex_unlock(&device->getter_lock);
 }
 
 static void on_error(const WGPUDevice *twin, WGPUErrorType type, WGPUStringView message,
@@ -45,6 +53,18 @@ static void on_error(const WGPUDevice *twin, WGPUErrorType type, WGPUStringView 
     ul_trap_catch(type, message);
 }
 
+#ifdef UL_HAS_DeviceSetLoggingCallback
+static void on_log(WGPULoggingType type, WGPUStringView message, void *userdata, void *unused)
+{
+    (void)unused;
+    ul_device *device = userdata;
+    pthread_mutex_lock(&device->getter_lock);
+    ul_callback to = device->log;
+    pthread_mutex_unlock(&device->getter_lock);
+    ul_event_post_log(to, (int)type, message);
+}
+#endif
+
 void ul_connection_begin(ul_device *device, ul_backend_adapter real,
                          WGPUDeviceDescriptor *descriptor)
 {
@@ -63,11 +83,36 @@ void ul_connection_begin(ul_device *device, ul_backend_adapter real,
     device->gpu.injected_losses = ul_injector_losses();
 }
 
+/* The layer calls the backend on threads of its own. */
+static ul_ticket *request_thread_safe(WGPUAdapter adapter, WGPUDeviceDescriptor descriptor)
+{
+    WGPUFeatureName *features = calloc(descriptor.requiredFeatureCount + 1, sizeof *features);
+    if (!features)
+        return NULL;
+    for (size_t i = 0; i < descriptor.requiredFeatureCount; i++)
+        features[i] = descriptor.requiredFeatures[i];
+    features[descriptor.requiredFeatureCount++] = (WGPUFeatureName)UL_THREAD_SAFETY;
+    descriptor.requiredFeatures = features;
+    ul_ticket *ticket = ul_ticket_for_device(adapter, &descriptor);
+    free(features);
+    return ticket;
+}
+
+static bool was_added(const ul_device *device, WGPUFeatureName feature)
+{
+    const WGPUDeviceDescriptor *descriptor = device->base.recipe;
+    bool added = UL_THREAD_SAFETY != 0 && feature == (WGPUFeatureName)UL_THREAD_SAFETY;
+    for (size_t i = 0; added && i < descriptor->requiredFeatureCount; i++)
+        added = descriptor->requiredFeatures[i] != feature;
+    return added;
+}
+
 ul_ticket *ul_request_guarded_device(WGPUAdapter adapter, const WGPUDeviceDescriptor *descriptor,
                                      ul_watch **watch)
 {
     ul_guard_arm();
-    ul_ticket *ticket = ul_ticket_for_device(adapter, descriptor);
+    ul_ticket *ticket = UL_THREAD_SAFETY != 0 ? request_thread_safe(adapter, *descriptor)
+                                              : ul_ticket_for_device(adapter, descriptor);
     *watch = ul_guard_disarm();
     return ticket;
 }
@@ -84,13 +129,15 @@ static bool note_features(ul_device *device)
     WGPUSupportedFeatures supported = {0};
     ul_gpu.DeviceGetFeatures(device->base.twin, &supported);
     device->features.count = 0;
-    for (size_t i = 0; i < supported.featureCount; i++) {
+    bool whole = true;
+    for (size_t i = 0; whole && i < supported.featureCount; i++) {
+        if (was_added(device, supported.features[i]))
+            continue;
         WGPUFeatureName *feature = ul_array_push(&device->features, sizeof *feature);
-        if (!feature)
-            break;
-        *feature = supported.features[i];
+        whole = feature != NULL;
+        if (whole)
+            *feature = supported.features[i];
     }
-    bool whole = device->features.count == supported.featureCount;
     ul_gpu.SupportedFeaturesFreeMembers(supported);
     return whole;
 }
@@ -114,6 +161,11 @@ bool ul_connection_open(ul_device *device, ul_ticket *granted)
     ul_process_note_guard(device);
     device->base.twin = ul_ticket_take_result(granted);
     device->gpu.queue = ul_gpu.DeviceGetQueue(device->base.twin);
+    device->gpu.progress.instance = device->gpu.origin.instance;
+#ifdef UL_HAS_DeviceSetLoggingCallback
+    ul_gpu.DeviceSetLoggingCallback(
+        device->base.twin, (WGPULoggingCallbackInfo){.callback = on_log, .userdata1 = device});
+#endif
     WGPULimits limits = {0};
     ul_gpu.DeviceGetLimits(device->base.twin, &limits);
     pthread_mutex_lock(&device->getter_lock);

@@ -34,10 +34,10 @@ bool ul_device_init(ul_device *device, ul_adapter *adapter)
 
     const WGPUDeviceDescriptor *descriptor = device->base.recipe;
     device->errors.device = (WGPUDevice)device;
-    device->errors.uncaptured = UL_CALLBACK_IN_MODE(
-        UL_EVENT_ERROR, descriptor->uncapturedErrorCallbackInfo, WGPUCallbackMode_AllowSpontaneous);
-    device->lost_event =
-        ul_event_promise(UL_CALLBACK(UL_EVENT_LOST, descriptor->deviceLostCallbackInfo));
+    device->errors.uncaptured =
+        UL_SPONTANEOUS_CALLBACK(UL_EVENT_ERROR, descriptor->uncapturedErrorCallbackInfo);
+    device->lost_event = ul_event_promise(
+        UL_CALLBACK(UL_EVENT_LOST, descriptor->deviceLostCallbackInfo, device->instance));
     if (device->lost_event)
         device->lost_future.id = device->lost_event->future;
     return device->lost_event != NULL;
@@ -156,9 +156,15 @@ void ul_device_unprotect(ul_device *device, const char *format, ...)
 
 void ul_device_check_chain(ul_device *device, const ul_keeper *kept, const char *owner)
 {
-    if (kept->copier.unknown_chain)
+    uint32_t type = kept->copier.unknown_chain;
+    if (!type)
+        return;
+    const char *name = ul_unknown_name(ul_layout_of_chained((WGPUSType)type));
+    if (name)
+        ul_device_unprotect(device, "a %s has a %s, whose effect cannot be restored", owner, name);
+    else
         ul_device_unprotect(device, "a %s has a chained struct of the unknown sType 0x%08x", owner,
-                            kept->copier.unknown_chain);
+                            type);
 }
 
 bool ul_device_has_feature(const ul_device *device, uint32_t feature)

@@ -102,6 +102,7 @@ struct ul_device {
     ul_event *lost_event;
     WGPUFuture lost_future;
     ul_error_sink errors;
+    ul_callback log; /* Changing it takes the getters' lock. */
     ul_late_errors late_errors;
 
     ul_link objects;
@@ -115,6 +116,13 @@ struct ul_device {
 #define UL_ADD_TO_COUNTER(device, counter, amount)                                                 \
     ul_add_to_counter(device, offsetof(unlost_counters, counter), amount)
 void ul_add_to_counter(ul_device *device, size_t offset, uint64_t amount);
+
+/* For UL_CALLBACK. NULL for the void object. */
+static inline const ul_instance *ul_instance_of(const void *handle)
+{
+    const ul_object *object = handle;
+    return object->device ? object->device->instance : NULL;
+}
 
 /* Sets up a new device object that has no connection yet. False when memory is short. */
 bool ul_device_init(ul_device *device, ul_adapter *adapter);

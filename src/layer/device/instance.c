@@ -6,6 +6,7 @@
 static void dispose_instance(ul_object *object)
 {
     pthread_mutex_destroy(&ul_as_instance(object)->lock);
+    ul_events_cancel(object);
 }
 
 static const ul_class instance_class = {
@@ -99,6 +100,7 @@ static const ul_class adapter_class = {
     .name = "adapter",
     .type = UL_Adapter,
     .size = sizeof(ul_adapter),
+    .layout = &ul_layout_RequestAdapterOptions,
     .drop_twin = release_twin_instance,
     .retire = retire_adapter,
     .dispose = dispose_adapter,
@@ -116,10 +118,13 @@ static void set_twin(ul_adapter *adapter, ul_backend_adapter real)
     adapter->identity = ul_identify(real.adapter);
 }
 
-ul_adapter *ul_adapter_new(ul_instance *instance, WGPUInstance twin_instance, WGPUAdapter twin)
+ul_adapter *ul_adapter_new(ul_instance *instance, WGPUInstance twin_instance, WGPUAdapter twin,
+                           const WGPURequestAdapterOptions *options)
 {
-    ul_adapter *adapter = ul_object_new(&adapter_class, NULL, NULL);
+    ul_adapter *adapter = ul_object_new(&adapter_class, NULL, options);
     if (adapter) {
+        if (adapter->base.recipe)
+            adapter->options = *(const WGPURequestAdapterOptions *)adapter->base.recipe;
         adapter->instance = instance;
         ul_object_use(&instance->base);
         ul_object_count_handle(&adapter->base, instance->handle_counts);
@@ -129,7 +134,10 @@ ul_adapter *ul_adapter_new(ul_instance *instance, WGPUInstance twin_instance, WG
         ul_instance_unlock(instance);
     }
     ul_gpu.AdapterRelease(twin);
-    return adapter;
+    if (!adapter || !adapter->base.kept.copier.failed)
+        return adapter;
+    ul_object_unuse(&adapter->base);
+    return NULL;
 }
 
 bool ul_adapter_borrow(ul_adapter *adapter, WGPUInstance twin_instance, ul_backend_adapter *real)
@@ -144,7 +152,7 @@ bool ul_adapter_borrow(ul_adapter *adapter, WGPUInstance twin_instance, ul_backe
         real->adapter = adapter->base.twin;
         ul_gpu.AdapterAddRef(real->adapter);
     } else {
-        real->adapter = ul_find_adapter(twin_instance, &adapter->identity);
+        real->adapter = ul_find_adapter(twin_instance, &adapter->options, &adapter->identity);
     }
     ul_instance_unlock(adapter->instance);
 

@@ -26,7 +26,7 @@ typedef struct ul_adapter {
     ul_link in_instance;
     WGPUInstance twin_instance;
     ul_identity identity;
-    WGPURequestAdapterOptions options; /* That it was requested with, without their pointers. */
+    WGPURequestAdapterOptions options; /* That it was requested with, without the surface. */
 } ul_adapter;
 
 UL_DECLARE_CAST(adapter, Adapter)
@@ -46,8 +46,9 @@ WGPUInstance ul_instance_borrow(ul_instance *instance);
 /* Replaces the twin. Adapters let go of the old one, and find themselves again when next used. */
 void ul_instance_renew(ul_instance *instance);
 
-/* Takes over `twin`, even on failure. */
-ul_adapter *ul_adapter_new(ul_instance *instance, WGPUInstance twin_instance, WGPUAdapter twin);
+/* Takes over `twin`, even on failure. `options` may be NULL, and name no surface. */
+ul_adapter *ul_adapter_new(ul_instance *instance, WGPUInstance twin_instance, WGPUAdapter twin,
+                           const WGPURequestAdapterOptions *options);
 /* Finds the adapter on `twin_instance`, or on any instance if that is NULL. If it is gone, returns
  * false. */
 bool ul_adapter_borrow(ul_adapter *adapter, WGPUInstance twin_instance, ul_backend_adapter *real);

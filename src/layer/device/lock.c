@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "layer/device/device.h"
+#include "layer/support/numbers.h"
 
 #include <sched.h>
 
@@ -106,11 +107,14 @@ static void wait_on_gpu(ul_device *device, ul_until until)
     ul_timeline_count_work(device, false);
     if (!until.keep_lock)
         ul_device_step_out(device);
-    ul_backend_wait(twin, until.index);
+    uint64_t now = until.deadline ? ul_now() : 0;
+    uint64_t timeout = until.deadline ? until.deadline - ul_min(now, until.deadline) : UINT64_MAX;
+    bool reached = ul_backend_wait(twin, &device->gpu.progress, until.index, timeout);
     if (!until.keep_lock)
         ul_device_step_in(device);
     ul_timeline_count_work(device, true);
-    ul_timeline_note_progress(device, until.index);
+    if (reached)
+        ul_timeline_note_progress(device, until.index);
 }
 
 void ul_wait(ul_device *device, ul_until until)

@@ -22,8 +22,8 @@ bool ul_device_take_lock(ul_device *device, uint64_t deadline);
 void ul_device_release_lock(ul_device *device);
 
 typedef struct ul_until {
-    /* With `on_gpu`, until the queue has reached this backend index. The watchdog is the deadline.
-     */
+    /* With `on_gpu`, until the queue has reached this backend index. The watchdog ends that wait,
+     * and without ul_quirk.cannot_time_waits, so does any `deadline`. */
     bool on_gpu;
     uint64_t index;
     /* Only in the middle of restoring a twin, which no other thread may see half made. */

@@ -108,6 +108,16 @@ void ul_object_count_handle(ul_object *object, atomic_size_t handle_counts[UL_TY
     atomic_fetch_add_explicit(object->handle_count, 1, memory_order_relaxed);
 }
 
+void *ul_object_new_handle(ul_object *object)
+{
+    if (object->handles++)
+        return object;
+    ul_object_use(object);
+    if (object->handle_count)
+        atomic_fetch_add_explicit(object->handle_count, 1, memory_order_relaxed);
+    return object;
+}
+
 bool ul_object_try_use(ul_object *object)
 {
     unsigned users = object->users;

@@ -156,6 +156,8 @@ static inline unsigned ul_object_add_holders(ul_object *object, int change)
     return holders;
 }
 
+/* For an object that is in use, though the program may have released it. Returns the handle. */
+void *ul_object_new_handle(ul_object *object);
 /* Fails if the object has already retired. */
 bool ul_object_try_use(ul_object *object);
 void ul_object_unuse(ul_object *object);

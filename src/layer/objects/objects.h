@@ -16,5 +16,7 @@ static inline ul_objects *ul_objects_of(const ul_device *device)
 
 static inline bool ul_maps_bindable_buffers(const ul_device *device)
 {
-    return ul_device_has_feature(device, UL_MAPPABLE_PRIMARY_BUFFERS);
+    return ul_device_has_feature(device, UL_MAPPABLE_PRIMARY_BUFFERS) ||
+           (UL_WRITABLE_PRIMARY_BUFFERS != 0 &&
+            ul_device_has_feature(device, UL_WRITABLE_PRIMARY_BUFFERS));
 }

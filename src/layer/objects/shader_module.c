@@ -31,9 +31,16 @@ void ul_shader_init(ul_shader *shader)
     }
 #endif
     const WGPUShaderModuleDescriptor *descriptor = shader->base.recipe;
-    /* Of two sources, we cannot tell which the backend takes. */
-    if (descriptor->nextInChain && !descriptor->nextInChain->next)
-        analyse_source(shader, descriptor->nextInChain);
+    const WGPUChainedStruct *source = NULL;
+    for (const WGPUChainedStruct *link = descriptor->nextInChain; link; link = link->next) {
+        if (ul_backend_is_shader_option(link))
+            continue;
+        if (source) /* Of two, we cannot tell which the backend takes. */
+            return;
+        source = link;
+    }
+    if (source)
+        analyse_source(shader, source);
 }
 
 UL_PLAIN_BUILDER(build_checked, DeviceCreateShaderModule)

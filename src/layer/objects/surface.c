@@ -263,6 +263,11 @@ static ul_texture *open_frame(ul_surface *surface, WGPUTexture twin)
 
 void ul_surface_acquire(ul_surface *surface, WGPUSurfaceTexture *result)
 {
+    if (ul_quirk.repeats_open_frame && surface->frame) {
+        result->status = WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal;
+        result->texture = ul_object_new_handle(&surface->frame->resource.base);
+        return;
+    }
     if (!ul_quirk.frames_expire && surface->frame && surface->frame->resource.base.handles) {
         result->status = WGPUSurfaceGetCurrentTextureStatus_Error;
         ul_raise(WGPUErrorType_Validation,

@@ -15,7 +15,7 @@ static void list(ul_task *task)
         ul_instance_renew(instance);
         self->instance = ul_instance_borrow(instance);
     }
-    self->adapters = ul_list_adapters(self->instance, self->kinds);
+    self->adapters = ul_list_adapters(self->instance, &task->device->adapter->options, self->kinds);
 }
 
 static void clean_up_listing(ul_task *task)
@@ -83,7 +83,9 @@ static void probe(ul_task *task)
     ul_probe *self = (ul_probe *)task;
     ul_backend_adapter real = {.instance =
                                    ul_new_backend_instance(task->device->instance->base.recipe)};
-    real.adapter = real.instance ? ul_find_adapter(real.instance, &self->identity) : NULL;
+    real.adapter = real.instance ? ul_find_adapter(real.instance, &task->device->adapter->options,
+                                                   &self->identity)
+                                 : NULL;
     ul_watch *watch = NULL;
     if (real.adapter) {
         WGPUDeviceDescriptor plain = {.uncapturedErrorCallbackInfo.callback = ignore_error};

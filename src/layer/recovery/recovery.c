@@ -98,8 +98,10 @@ static void end_device(ul_device *device)
     WGPUDeviceLostReason reason = ul_device_is_destroyed(device) ? WGPUDeviceLostReason_Destroyed
                                                                  : WGPUDeviceLostReason_Unknown;
     ul_tell_outcome(device, device->failure, message);
-    ul_event_settle(device->lost_event,
-                    (ul_outcome){.status = (int)reason, .handle = device, .message = message});
+    bool released = ul_quirk.always_reports_loss && !device->base.handles;
+    ul_event_settle(device->lost_event, (ul_outcome){.status = (int)reason,
+                                                     .handle = released ? NULL : device,
+                                                     .message = message});
     device->lost_event = NULL;
     ul_recovery_shut_down(device);
     ul_backlog_run(device);

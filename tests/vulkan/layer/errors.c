@@ -93,6 +93,7 @@ TEST(an_error_that_lasts_fails_by_name)
     end_given_up("vkCreateFramebuffer returned VK_ERROR_OUT_OF_DEVICE_MEMORY");
 }
 
+#ifndef TEST_ON_DAWN
 /* Under this flag wgpu names each object and labels each pass, dummies included. */
 TEST(errors_are_survived_under_the_debug_flag)
 {
@@ -123,6 +124,7 @@ TEST(errors_are_survived_under_the_debug_flag)
     lose_and_poll();
     end_recovered(2);
 }
+#endif
 
 TEST(a_brief_shortage_while_restoring_is_outlasted)
 {
@@ -230,7 +232,9 @@ int main(void)
         CASE(so_is_a_render_pipeline_whose_shader_is_refused),
         CASE(a_pipeline_that_only_the_new_device_refuses_fails_by_name),
         CASE(an_error_that_lasts_fails_by_name),
+#ifndef TEST_ON_DAWN
         CASE(errors_are_survived_under_the_debug_flag),
+#endif
         CASE(a_brief_shortage_while_restoring_is_outlasted),
         CASE(new_devices_that_run_out_of_memory_do_not_count_towards_giving_up),
         /* wgpu leaks the memory of a device that it fails to finish. */

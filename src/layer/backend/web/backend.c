@@ -28,9 +28,10 @@ bool ul_backend_get_surface_offer(WGPUSurface surface, WGPUAdapter adapter,
     return offered;
 }
 
-ul_adapter_list ul_list_adapters(WGPUInstance instance, ul_adapter_kinds kinds)
+ul_adapter_list ul_list_adapters(WGPUInstance instance, const WGPURequestAdapterOptions *options,
+                                 ul_adapter_kinds kinds)
 {
-    (void)instance, (void)kinds;
+    (void)instance, (void)options, (void)kinds;
     return (ul_adapter_list){.adapters = (WGPUAdapter *)malloc(sizeof(WGPUAdapter))};
 }
 
@@ -85,28 +86,17 @@ bool ul_backend_poll(WGPUDevice device, WGPUQueue queue, ul_progress *progress, 
     return idle;
 }
 
-void ul_backend_wait(WGPUDevice device, uint64_t index)
+bool ul_backend_wait(WGPUDevice device, const ul_progress *progress, uint64_t index,
+                     uint64_t nanoseconds)
 {
-    (void)device, (void)index;
+    (void)device, (void)progress, (void)index, (void)nanoseconds;
     abort();
 }
 
-ul_binding_arrays ul_backend_binding_arrays(const WGPUChainedStruct *link)
+bool ul_backend_is_shader_option(const WGPUChainedStruct *link)
 {
     (void)link;
-    return (ul_binding_arrays){0};
-}
-
-WGPUStringView ul_backend_glsl_text(const WGPUChainedStruct *link, size_t index)
-{
-    (void)link, (void)index;
-    return (WGPUStringView){0};
-}
-
-uint64_t ul_backend_bytes_per_query(const WGPUQuerySetDescriptor *descriptor)
-{
-    (void)descriptor;
-    return sizeof(uint64_t);
+    return false;
 }
 
 bool ul_error_is_about_memory(WGPUErrorType type, WGPUStringView message)

@@ -16,12 +16,16 @@ static const ul_quirks ul_quirk = {
     .errors_come_late = true,
     .requests_are_answered_late = true,
     .has_callback_modes = true,
+    .cannot_time_waits = true,
     .loss_reason_is_reliable = true,
     .lost_device_takes_calls = true,
     .frames_expire = true,
 };
 
-#define UL_MAPPABLE_PRIMARY_BUFFERS 0 /* No feature. */
+/* Features that it lacks: */
+#define UL_MAPPABLE_PRIMARY_BUFFERS 0
+#define UL_WRITABLE_PRIMARY_BUFFERS 0
+#define UL_THREAD_SAFETY 0
 
 /* Nothing is logged here, but the kinds of event are the same everywhere. */
 typedef void (*WGPULogCallback)(int level, WGPUStringView message, void *userdata);

@@ -47,12 +47,6 @@ void ul_guard_when_done(ul_watch *watch, void (*then)(void *data), void *data)
     then(data);
 }
 
-bool ul_guard_await_old_devices(uint64_t milliseconds)
-{
-    (void)milliseconds;
-    return true;
-}
-
 void ul_guard_catch_refusal(const char **why)
 {
     (void)why;

@@ -37,6 +37,12 @@ bool ul_backend_get_surface_offer(WGPUSurface surface, WGPUAdapter adapter,
     return offered;
 }
 
+bool ul_backend_is_shader_option(const WGPUChainedStruct *link)
+{
+    (void)link;
+    return false;
+}
+
 bool ul_error_is_about_memory(WGPUErrorType type, WGPUStringView message)
 {
     static const char phrase[] = "Not enough memory";

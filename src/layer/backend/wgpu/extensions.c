@@ -1,5 +1,4 @@
 /* What the layer needs from wgpu.h. */
-#include "common/clock.h"
 #include "layer/backend/adapters.h"
 #include "layer/backend/ticket.h"
 
@@ -20,11 +19,13 @@ ul_adapter_list ul_list_chosen_adapters(WGPUInstance instance,
     return list;
 }
 
-ul_adapter_list ul_list_adapters(WGPUInstance instance, ul_adapter_kinds kinds)
+ul_adapter_list ul_list_adapters(WGPUInstance instance, const WGPURequestAdapterOptions *options,
+                                 ul_adapter_kinds kinds)
 {
-    const WGPUInstanceEnumerateAdapterOptions options = {
+    (void)options;
+    const WGPUInstanceEnumerateAdapterOptions chosen = {
         .backends = kinds == UL_ONLY_OPENGL ? WGPUInstanceBackend_GL : WGPUInstanceBackend_Primary};
-    return ul_list_chosen_adapters(instance, kinds == UL_ALL_ADAPTERS ? NULL : &options);
+    return ul_list_chosen_adapters(instance, kinds == UL_ALL_ADAPTERS ? NULL : &chosen);
 }
 
 uint64_t ul_backend_submit(WGPUQueue queue, size_t count, const WGPUCommandBuffer *commands,
@@ -50,15 +51,11 @@ bool ul_backend_poll(WGPUDevice device, WGPUQueue queue, ul_progress *progress, 
     return idle;
 }
 
-void ul_backend_wait(WGPUDevice device, uint64_t index)
+bool ul_backend_wait(WGPUDevice device, const ul_progress *progress, uint64_t index,
+                     uint64_t nanoseconds)
 {
+    (void)progress, (void)nanoseconds;
     ul_gpu.DevicePoll(device, index != 0, index ? &index : NULL);
-}
-
-bool ul_backend_pause(uint64_t nanoseconds)
-{
-    struct timespec pause = ul_timespec(nanoseconds);
-    nanosleep(&pause, NULL);
     return true;
 }
 

@@ -10,12 +10,12 @@
 
 #include "generated/functions.h"
 
+#include "layer/backend/native/platform.h"
 #include "layer/backend/quirks.h"
-
-#include <stdint.h>
 
 static const ul_quirks ul_quirk = {
     .aborts_on_unhandled_error = true,
+    .cannot_time_waits = true,
     .lists_adapters = true,
     .instances_go_stale = true,
     .opengl_needs_one_thread = true,
@@ -30,17 +30,7 @@ static const ul_quirks ul_quirk = {
     .small_writes_are_slow = true,
 };
 
+/* Features, or 0 where there is none: */
 #define UL_MAPPABLE_PRIMARY_BUFFERS WGPUNativeFeature_MappablePrimaryBuffers
-
-/* Valid once ul_backend_load has succeeded. */
-extern ul_functions ul_gpu;
-
-/* The program's own calls do all the driving. */
-static inline void ul_backend_wake_soon(void)
-{
-}
-
-static inline void ul_backend_wake_in(uint32_t milliseconds)
-{
-    (void)milliseconds;
-}
+#define UL_WRITABLE_PRIMARY_BUFFERS 0
+#define UL_THREAD_SAFETY 0

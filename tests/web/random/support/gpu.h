@@ -43,7 +43,7 @@ void test_await(WGPUFuture future);
 void run_seed(uint32_t seed);
 
 typedef uint64_t WGPUSubmissionIndex;
-#define WGPUNativeFeature_TextureAdapterSpecificFormatFeatures WGPUFeatureName_CoreFeaturesAndLimits
+#define TEST_FEATURE_MORE_FORMATS WGPUFeatureName_CoreFeaturesAndLimits
 WGPUSubmissionIndex wgpuQueueSubmitForIndex(WGPUQueue queue, size_t count,
                                             const WGPUCommandBuffer *commands);
 WGPUBool wgpuDevicePoll(WGPUDevice device, WGPUBool wait, const WGPUSubmissionIndex *index);

@@ -3,8 +3,6 @@
 #include "layer/api/queue.h"
 #include "layer/support/numbers.h"
 
-#include <stdlib.h>
-
 WGPUSubmissionIndex wgpuQueueSubmitForIndex(WGPUQueue queue, size_t commandCount,
                                             const WGPUCommandBuffer *commands)
 {
@@ -28,7 +26,7 @@ size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance,
     size_t count = adapters ? 0 : list.count;
     for (size_t i = 0; adapters && i < list.count; i++) {
         ul_adapter *adapter =
-            ul_adapter_new(ul_as_instance(instance), twin_instance, list.adapters[i]);
+            ul_adapter_new(ul_as_instance(instance), twin_instance, list.adapters[i], NULL);
         list.adapters[i] = NULL;
         if (adapter)
             adapters[count++] = (WGPUAdapter)adapter;
@@ -83,14 +81,9 @@ static void on_log(WGPULogLevel level, WGPUStringView message, void *unused)
 {
     (void)unused;
     pthread_mutex_lock(&log_lock);
-    ul_event *event = ul_event_new(log_callback);
+    ul_callback to = log_callback;
     pthread_mutex_unlock(&log_lock);
-    if (!event)
-        return;
-    event->outcome =
-        (ul_outcome){.status = (int)level,
-                     .message = strndup(message.data ? message.data : "", ul_text_length(message))};
-    ul_event_post(event);
+    ul_event_post_log(to, (int)level, message);
 }
 
 void wgpuSetLogCallback(WGPULogCallback callback, void *userdata)

@@ -102,11 +102,6 @@ void ul_guard_when_done(ul_watch *watch, void (*then)(void *data), void *data)
         then(data);
 }
 
-bool ul_guard_await_old_devices(uint64_t milliseconds)
-{
-    return !guard || guard->await_old_devices(milliseconds);
-}
-
 void ul_guard_catch_refusal(const char **why)
 {
     if (guard)
