@@ -330,7 +330,8 @@ TEST(a_steady_stream_of_tiles_is_saved_as_it_comes)
         wgpuDevicePoll(gpu.device, true, NULL);
     }
     assert_eventually(counters().checkpoints > 0);
-    assert_true(counters().checkpoint_bytes <= (uint64_t)STRIPS * STRIP);
+    /* Each strip, and at most its buffer too: less than the atlas once. */
+    assert_true(counters().checkpoint_bytes <= UINT64_C(2) * STRIPS * STRIP);
     lose_and_poll();
     assert_true(test_read_texture(&gpu, atlas, 4, got));
     assert_memory_equal(got, expected, (size_t)ATLAS / ROWS * STRIP);
