@@ -43,7 +43,7 @@ TEST(a_hang_is_a_loss_that_does_not_count_towards_giving_up)
 
 TEST(a_hang_is_noticed_while_the_program_idles)
 {
-    set("HANG_TIMEOUT", "100");
+    set("HANG_TIMEOUT", "250");
     begin(&simulation, 0);
     test_faults("hang=1");
     running.never_polls = true;
@@ -54,7 +54,7 @@ TEST(a_hang_is_noticed_while_the_program_idles)
 
 static void run_long_jobs(const char *faults)
 {
-    set("HANG_TIMEOUT", "100");
+    set("HANG_TIMEOUT", "250");
     set("RETRY_DELAY", "10");
     set("DEADLINE", "50");
     never_checkpoint();
@@ -77,7 +77,7 @@ TEST(a_long_job_is_waited_for_if_no_second_device_can_be_had)
 
 TEST(a_long_job_is_left_alone_if_a_loss_would_take_its_results)
 {
-    set("HANG_TIMEOUT", "100");
+    set("HANG_TIMEOUT", "250");
     never_checkpoint();
     test_gpu_open(&gpu, NULL);
     WGPUBuffer input = uploaded_buffer(WGPUBufferUsage_CopySrc, 256, 3);

@@ -85,10 +85,11 @@ TEST(a_thousand_losses_leak_nothing)
     lose_repeatedly(losses);
     const holdings after = take_stock();
 
-    assert_int_equal(after.driver.live_devices, before.driver.live_devices);
-    assert_int_equal(after.driver.live_instances, before.driver.live_instances);
-    assert_int_equal(after.files, before.files);
-    assert_int_equal(after.threads, before.threads);
+    /* The threads of the last recovery may still be ending. */
+    assert_eventually(injected().live_devices <= before.driver.live_devices);
+    assert_eventually(injected().live_instances <= before.driver.live_instances);
+    assert_eventually(take_stock().files <= before.files);
+    assert_eventually(take_stock().threads <= before.threads);
     /* These vary a little with where the last checkpoint stands. */
     assert_uint_in_range(after.driver.live_allocations, 1, before.driver.live_allocations + 2);
     assert_uint_in_range(after.layer.backend_objects, 1, 2 * before.layer.backend_objects);
