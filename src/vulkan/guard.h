@@ -10,6 +10,7 @@
 #define UL_GUARD_LAYER "VK_LAYER_UNLOST_guard"
 #define UL_GUARD_LIBRARY "libunlost_guard.so"
 #define UL_GUARD_SYMBOL "unlost_guard" /* A const ul_guard_api. */
+#define UL_GUARD_NO_FRAME "no frame within a second"
 
 /* All the strings that the guard gives or is given last for ever. */
 typedef struct ul_watch {
@@ -54,6 +55,7 @@ typedef struct ul_guard_api {
     /* Until it is called with NULL, `*why` is set if the driver keeps refusing this thread a
      * pipeline or a swapchain. That is then no loss: the backend gets a pipeline that must never be
      * used, or a swapchain that gives no frames. Meanwhile, a query about a surface that keeps
-     * failing gets the answer that this thread last had. */
+     * failing gets the answer that this thread last had. And an endless wait for a frame ends after
+     * a second, as if the surface were lost, with UL_GUARD_NO_FRAME. */
     void (*catch_refusal)(const char **why);
 } ul_guard_api;

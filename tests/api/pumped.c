@@ -66,6 +66,7 @@ TEST(recorded_calls_settle_when_the_recovery_fails)
     test_map_async(result, WGPUMapMode_Read, &mapped);
     test_work_done(&gpu, &done);
     assert_int_equal(pump_through(), UNLOST_FAILED);
+    wgpuInstanceProcessEvents(gpu.instance);
     assert_int_equal(mapped.calls, 1);
     assert_int_equal(mapped.status, WGPUMapAsyncStatus_Aborted);
     assert_int_equal(done.calls, 1);

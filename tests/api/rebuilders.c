@@ -220,6 +220,7 @@ static void shrink_pool(TEST_UNUSED WGPUDevice device, const unlost_capabilities
 
 TEST(a_subsystem_shrinks_before_fit_is_judged)
 {
+    test_needs_wgpu();
     open_and_listen();
     pool = make_pool(8192);
     unlost_add_rebuilder(
@@ -264,6 +265,7 @@ static void copy_from_pool_while_away(WGPUTexture into)
 
 TEST(a_waiting_submission_does_not_keep_what_was_shrunk_unless_its_result_is_kept)
 {
+    test_needs_wgpu();
     for (int matters = 0; matters < 2; matters++) {
         test_no_faults();
         open_and_listen();
@@ -283,6 +285,7 @@ TEST(a_waiting_submission_does_not_keep_what_was_shrunk_unless_its_result_is_kep
 
 TEST(what_is_not_shrunk_does_not_fit)
 {
+    test_needs_wgpu();
     open_and_listen();
     pool = make_pool(8192);
     unlost_set_policy(gpu.device, &(unlost_policy){.attempts = 1});

@@ -135,7 +135,7 @@ TEST(keeping_late_saves_what_already_exists)
     unlost_retain_by_default(gpu.device, UNLOST_RETAIN_KEEP, NULL);
     wgpuDevicePoll(gpu.device, true, NULL);
     wgpuDevicePoll(gpu.device, true, NULL);
-    assert_int_equal(counters().checkpoints, 1);
+    assert_eventually(counters().checkpoints == 1);
     lose_and_poll();
     assert_holds(idle, SIZE, 5);
     wgpuBufferRelease(idle);

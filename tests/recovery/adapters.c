@@ -83,7 +83,7 @@ TEST(refused_requests_are_retried_after_the_delay)
     set("RETRY_DELAY", "60");
     begin(&simulation, 3);
     test_faults("refuse=3");
-    assert_true(timed_loss_ms() >= 3 * 60);
+    assert_true(timed_loss_ms() >= (3 - TEST_FREE_ATTEMPTS) * 60);
     assert_int_equal(injected().device_requests, 4);
     end_recovered(1);
 }
@@ -105,7 +105,7 @@ TEST(requests_stop_after_the_attempts)
     set("RETRY_DELAY", "1");
     set("DEADLINE", "600000");
     set("FALLBACK", "0");
-    assert_int_equal(recover_under("refuse=always").devices, 4);
+    assert_int_equal(recover_under("refuse=always").devices, 4 + TEST_FREE_ATTEMPTS);
     end_given_up("");
 }
 
@@ -117,7 +117,7 @@ TEST(requests_stop_at_the_deadline)
     begin(&simulation, 3);
     test_faults("refuse=always");
     assert_true(timed_loss_ms() >= 200 - 50);
-    assert_uint_in_range(injected().device_requests, 1, (200 / 50) + 2);
+    assert_uint_in_range(injected().device_requests, 1, (200 / 50) + 2 + TEST_FREE_ATTEMPTS);
     end_given_up("");
 }
 
@@ -212,6 +212,7 @@ static WGPUTexture wide_texture(uint32_t width)
 
 TEST(limits_are_lowered_when_all_that_lives_fits)
 {
+    test_needs_wgpu();
     allow_attempts("2");
     test_faults("max_texture=1024 max_storage=1024 max_workgroup=64");
     begin(&simulation, 3);
@@ -231,6 +232,7 @@ TEST(limits_are_lowered_when_all_that_lives_fits)
 
 TEST(an_idle_texture_that_no_longer_fits_is_reported_by_its_limit)
 {
+    test_needs_wgpu();
     allow_attempts("2");
     test_faults("max_texture=1024");
     begin(&simulation, 3);
@@ -243,6 +245,7 @@ TEST(an_idle_texture_that_no_longer_fits_is_reported_by_its_limit)
 
 TEST(a_binding_that_no_longer_fits_is_reported_by_its_limit)
 {
+    test_needs_wgpu();
     allow_attempts("2");
     recover_under("max_storage=512");
     end_given_up("maxStorageBufferBindingSize");
@@ -250,6 +253,7 @@ TEST(a_binding_that_no_longer_fits_is_reported_by_its_limit)
 
 TEST(a_workgroup_that_no_longer_fits_is_reported_by_its_limit)
 {
+    test_needs_wgpu();
     allow_attempts("2");
     recover_under("max_workgroup=32");
     end_given_up("maxComputeInvocationsPerWorkgroup");

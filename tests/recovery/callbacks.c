@@ -353,6 +353,7 @@ TEST(map_states_are_unchanged_by_a_loss)
 
 TEST(a_label_set_later_names_the_object_in_a_report)
 {
+    test_needs_wgpu();
     set("ATTEMPTS", "1");
     test_gpu_open(&gpu, NULL);
     WGPUTexture wide =

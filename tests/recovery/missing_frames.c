@@ -50,7 +50,7 @@ TEST(a_device_that_gives_no_frames_is_replaced)
     int tries = 1;
     while (!try_to_acquire())
         assert_true(tries++ < MOST_TRIES);
-    assert_true(tries > 1);
+    assert_true(injected().misdeeds > 0);
     picture expected;
     screen_draw(&shown, true, 2);
     assert_true(screen_read_frame(&shown, &expected));
@@ -63,6 +63,7 @@ TEST(a_device_that_gives_no_frames_is_replaced)
 
 TEST(a_hidden_window_gets_one_try_and_no_second)
 {
+    test_needs_wgpu();
     open_screen();
     make_the_fault_strike("hidden=1");
     for (int tries = 0; !counters().recoveries; tries++)

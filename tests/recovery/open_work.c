@@ -173,6 +173,7 @@ TEST(pending_work_done_requests_succeed_once)
 
 TEST(a_submission_index_from_before_a_loss_can_be_awaited)
 {
+    test_needs_wgpu();
     begin(&simulation, 6);
     const WGPUSubmissionIndex before = wgpuQueueSubmitForIndex(gpu.queue, 0, NULL);
     test_lose_now();

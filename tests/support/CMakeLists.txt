@@ -23,6 +23,9 @@ target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PRO
                                                ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(test_support PUBLIC TEST_BARE_BACKEND="${WGPU_LIBRARY}"
                                                TEST_PRIVATE_DIR="${UNLOST_PRIVATE_DIR}")
+if(UNLOST_ABI STREQUAL "dawn")
+  target_compile_definitions(test_support PUBLIC TEST_ON_DAWN)
+endif()
 target_link_libraries(test_support PUBLIC cmocka::cmocka wgpu_headers X11::X11 Threads::Threads
                                           ${CMAKE_DL_LIBS})
 

@@ -11,7 +11,7 @@
 #ifdef TEST_ON_DAWN
 #define TEST_FAIL_NEXT_ALLOCATION "oom=1"
 #define TEST_FEATURE_PUSH_CONSTANTS WGPUFeatureName_CoreFeaturesAndLimits
-#define TEST_FEATURE_MORE_FORMATS WGPUFeatureName_TextureFormatsTier2
+#define TEST_FEATURE_MORE_FORMATS WGPUFeatureName_Unorm16TextureFormats
 #define TEST_FEATURE_MAPPABLE_STORAGE WGPUFeatureName_BufferMapExtendedUsages
 #else
 #define TEST_FAIL_NEXT_ALLOCATION "oom=1,2" /* This backend tries twice. */
@@ -93,11 +93,18 @@ static inline void test_enable_timed_waits(WGPUInstanceDescriptor *descriptor)
 #endif
 
 #ifdef TEST_ON_DAWN
+/* It makes a new swapchain itself, and gives up if that is outdated too. */
+#define TEST_OUTDATED_FRAME WGPUSurfaceGetCurrentTextureStatus_Lost
+#define TEST_FREE_ATTEMPTS 1 /* The one on the old instance. */
+#define TEST_WAIT_FOR_IDLE "vkQueueWaitIdle"
 #define TEST_MULTI_DRAW(pass, arguments, count)                                                    \
     wgpuRenderPassEncoderMultiDrawIndirect(pass, arguments, 0, count, NULL, 0)
 #define TEST_MULTI_DRAW_COUNTED(pass, arguments, most, count_offset)                               \
     wgpuRenderPassEncoderMultiDrawIndirect(pass, arguments, 0, most, arguments, count_offset)
 #else
+#define TEST_OUTDATED_FRAME WGPUSurfaceGetCurrentTextureStatus_Outdated
+#define TEST_FREE_ATTEMPTS 0
+#define TEST_WAIT_FOR_IDLE "vkDeviceWaitIdle"
 #define TEST_MULTI_DRAW(pass, arguments, count)                                                    \
     wgpuRenderPassEncoderMultiDrawIndirect(pass, arguments, 0, count)
 #define TEST_MULTI_DRAW_COUNTED(pass, arguments, most, count_offset)                               \

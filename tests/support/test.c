@@ -44,6 +44,12 @@ const char *test_capture_end(void)
     close(real_stderr);
     real_stderr = -1;
     fputs(captured, stderr);
+    /* Dawn says this of each adapter that it finds. */
+    for (char *line; (line = strstr(captured, "Warning: maxDynamic"));) {
+        const char *next = strchrnul(line, '\n');
+        next += *next != '\0';
+        memmove(line, next, strlen(next) + 1);
+    }
     return captured;
 }
 

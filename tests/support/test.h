@@ -19,6 +19,13 @@
             fail_msg("\"%s\" is not in \"%s\"", part, text);                                       \
     } while (0)
 
+/* For a test of something that only wgpu-native does. It must hold nothing yet. */
+#ifdef TEST_ON_DAWN
+#define test_needs_wgpu() skip()
+#else
+#define test_needs_wgpu() (void)0
+#endif
+
 /* The step of a sweep: UNLOST_TEST_STRIDE, or 1. */
 unsigned test_stride(void);
 

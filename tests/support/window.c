@@ -58,9 +58,28 @@ void test_display_stop(void)
     waitpid(server, NULL, 0);
 }
 
+#ifdef TEST_ON_DAWN
+/* Dawn may destroy a swapchain as late as its device, and needs the display then. */
+static Display *open_display(void)
+{
+    static Display *shared;
+    if (!shared)
+        shared = XOpenDisplay(NULL);
+    return shared;
+}
+
+static void close_display(Display *display)
+{
+    XSync(display, False);
+}
+#else
+#define open_display() XOpenDisplay(NULL)
+#define close_display XCloseDisplay
+#endif
+
 test_window test_window_open(uint32_t width, uint32_t height)
 {
-    Display *display = XOpenDisplay(NULL);
+    Display *display = open_display();
     assert_non_null(display);
     const Window id =
         XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, width, height, 0, 0, 0);
@@ -80,7 +99,7 @@ void test_window_resize(test_window *window, uint32_t width, uint32_t height)
 void test_window_close(test_window *window)
 {
     XDestroyWindow(window->display, window->id);
-    XCloseDisplay(window->display);
+    close_display(window->display);
 }
 
 WGPUSurface test_window_surface(const test_window *window, WGPUInstance instance)

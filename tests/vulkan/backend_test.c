@@ -37,6 +37,7 @@ static const char *copy_program(void)
 
 TEST(the_backend_survives_a_loss_at_every_driver_call)
 {
+    test_needs_wgpu();
     sweep_losses(
         copy_program, "",
         (const char *[]){"vkQueueSubmit", "vkWaitSemaphores", "vkGetSemaphoreCounterValue", NULL});
@@ -50,6 +51,7 @@ TEST(the_backend_survives_when_it_waits_on_fences)
 
 TEST(the_backend_survives_losses_that_are_admitted_late)
 {
+    test_needs_wgpu();
     losses_are_late = true;
     sweep_losses(copy_program, "late=3", (const char *[]){"vkWaitSemaphores", NULL});
     losses_are_late = false;
@@ -103,6 +105,7 @@ TEST(the_watchdog_counts_the_dispatches_of_one_submission)
 
 TEST(no_memory_for_staging_is_a_loss_and_none_for_a_buffer_is_not)
 {
+    test_needs_wgpu();
     enum {
         SIZE = 200 << 20
     }; /* More than the backend keeps spare. */
@@ -197,6 +200,7 @@ static void *submit_and_poll(void *data)
 
 TEST(one_thread_meets_the_loss_while_others_use_the_device)
 {
+    test_needs_wgpu();
     for (unsigned call = 40; call < 46; call++) {
         test_faults("call=%u late=%u", call, call % 3);
         test_gpu gpu;

@@ -117,7 +117,7 @@ static void draw(test_gpu *gpu, WGPUSurface surface, const ul_watch *watch, uint
     wgpuSurfaceGetCurrentTexture(surface, &frame);
     if (!frame.texture) {
         assert_non_null(watch->lost_in);
-        assert_int_equal(frame.status, WGPUSurfaceGetCurrentTextureStatus_Outdated);
+        assert_int_equal(frame.status, TEST_OUTDATED_FRAME);
         return;
     }
     const WGPURenderPassColorAttachment target = {.view =
@@ -169,7 +169,7 @@ TEST(a_windowed_backend_survives_a_loss_at_every_driver_call)
 {
     sweep_losses(window_program, "",
                  (const char *[]){"vkCreateSwapchainKHR", "vkAcquireNextImageKHR", "vkQueueSubmit",
-                                  "vkQueuePresentKHR", "vkDeviceWaitIdle", NULL});
+                                  "vkQueuePresentKHR", TEST_WAIT_FOR_IDLE, NULL});
 }
 
 TEST(a_windowed_backend_survives_late_losses_on_fences)

@@ -74,14 +74,24 @@ void wgpuSurfaceUnconfigure(WGPUSurface surface)
     ul_call_end(&call);
 }
 
+/* The program of such a backend does not expect a timeout. */
+static bool must_wait_on(ul_device *device, WGPUSurfaceGetCurrentTextureStatus status)
+{
+    return ul_quirk.waits_endlessly_for_frames &&
+           status == WGPUSurfaceGetCurrentTextureStatus_Timeout && !ul_device_is_troubled(device) &&
+           !device->destroying;
+}
+
 void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture *surfaceTexture)
 {
     ul_surface *self = ul_as_surface(surface);
     surfaceTexture->texture = NULL;
     ul_call call = ul_call_begin(self->device);
     while (ul_call_attempt(&call)) {
-        ul_surface_acquire(self, surfaceTexture);
-        ul_note_acquire(call.device, surfaceTexture->status);
+        do {
+            ul_surface_acquire(self, surfaceTexture);
+            ul_note_acquire(call.device, surfaceTexture->status);
+        } while (must_wait_on(call.device, surfaceTexture->status));
         call.done = surfaceTexture->texture != NULL;
     }
     if (ul_quirk.frames_expire && call.device && !call.done)

@@ -18,6 +18,7 @@ typedef struct ul_quirks {
     /* Adapters: */
     bool lists_adapters;          /* If not, they can only be requested, and not found again. */
     bool instances_go_stale;      /* One from before a reset may never list its adapters again. */
+    bool instances_list_once;     /* Its list stays as it was, even with a GPU gone. */
     bool opengl_needs_one_thread; /* It aborts if one thread keeps another waiting for a second. */
 
     /* A lost device: */
@@ -27,7 +28,8 @@ typedef struct ul_quirks {
     bool aborts_on_releasing_lost_frame; /* An unpresented one, of a device that it gave up. */
 
     /* Surfaces: */
-    bool frames_expire;      /* Nothing is presented; a frame ends when the program yields. */
+    bool frames_expire; /* Nothing is presented; a frame ends when the program yields. */
+    bool waits_endlessly_for_frames;
     bool repeats_open_frame; /* Until it is presented, each request gives the same one. */
     bool cannot_unconfigure; /* Only releasing the surface frees its swapchain, and the device. */
 

@@ -101,20 +101,34 @@ void ul_device_yield(ul_device *device)
     ul_device_step_in(device);
 }
 
-static void wait_on_gpu(ul_device *device, ul_until until)
+static bool wait_once(ul_device *device, ul_until until, uint64_t nanoseconds)
 {
     WGPUDevice twin = device->base.twin;
     ul_timeline_count_work(device, false);
     if (!until.keep_lock)
         ul_device_step_out(device);
-    uint64_t now = until.deadline ? ul_now() : 0;
-    uint64_t timeout = until.deadline ? until.deadline - ul_min(now, until.deadline) : UINT64_MAX;
-    bool reached = ul_backend_wait(twin, &device->gpu.progress, until.index, timeout);
+    bool reached = ul_backend_wait(twin, &device->gpu.progress, until.index, nanoseconds);
     if (!until.keep_lock)
         ul_device_step_in(device);
     ul_timeline_count_work(device, true);
     if (reached)
         ul_timeline_note_progress(device, until.index);
+    return reached;
+}
+
+/* In slices where it can be. A wait may keep other threads out of the backend's queue, and among
+ * them the one that watches for a hang. */
+static void wait_on_gpu(ul_device *device, ul_until until)
+{
+    const uint64_t slice = 2 * UL_MILLISECOND;
+    if (ul_quirk.cannot_time_waits) {
+        wait_once(device, until, UINT64_MAX);
+        return;
+    }
+    uint64_t deadline = until.deadline ? until.deadline : UL_NEVER;
+    for (uint64_t now; (now = ul_now()) < deadline && !ul_device_is_troubled(device);)
+        if (wait_once(device, until, ul_min(deadline - now, slice)))
+            return;
 }
 
 void ul_wait(ul_device *device, ul_until until)

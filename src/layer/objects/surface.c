@@ -171,8 +171,16 @@ bool ul_surface_apply_config(ul_surface *surface, bool restoring)
 static WGPUSurfaceTexture acquire_twin(ul_surface *surface)
 {
     WGPUSurfaceTexture result = {.status = WGPUSurfaceGetCurrentTextureStatus_Lost};
-    if (ul_surface_apply_config(surface, true) && !ul_device_is_troubled(surface->device))
-        ul_gpu.SurfaceGetCurrentTexture(surface->base.twin, &result);
+    if (!ul_surface_apply_config(surface, true) || ul_device_is_troubled(surface->device))
+        return result;
+    const char *refusal = NULL;
+    if (ul_quirk.waits_endlessly_for_frames)
+        ul_guard_catch_refusal(&refusal);
+    ul_gpu.SurfaceGetCurrentTexture(surface->base.twin, &result);
+    if (ul_quirk.waits_endlessly_for_frames)
+        ul_guard_catch_refusal(NULL);
+    if (refusal && strcmp(refusal, UL_GUARD_NO_FRAME) == 0)
+        result.status = WGPUSurfaceGetCurrentTextureStatus_Timeout;
     return result;
 }
 

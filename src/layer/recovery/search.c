@@ -229,6 +229,12 @@ static void end_attempt(ul_search *search, ul_device *device)
 {
     const ul_settings *settings = &device->settings;
     uint64_t now = ul_now();
+    /* What an old list has offered does not count. */
+    if (ul_quirk.instances_list_once && !search->attempts && !search->needs_new_instance) {
+        search->needs_new_instance = true;
+        ul_search_end(search);
+        return;
+    }
     search->attempts += !search->last_resort;
     if (search->attempts != settings->attempts && now < deadline_of(search, settings)) {
         search->next_attempt =

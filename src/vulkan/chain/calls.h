@@ -16,7 +16,7 @@ typedef ul_vk_create_surface PFN_vkCreateXlibSurfaceKHR, PFN_vkCreateXcbSurfaceK
 #endif
 
 /* clang-format off */
-/* Every call of wgpu's that can fail, as X(name, types of the parameters). */
+/* Every call of the backends' that can fail, as X(name, types of the parameters). */
 #define UL_VK_SURFACE_CREATIONS(X)                                                                 \
     X(CreateXlibSurfaceKHR, VkInstance, const void *, ul_vk_allocator, VkSurfaceKHR *)             \
     X(CreateXcbSurfaceKHR, VkInstance, const void *, ul_vk_allocator, VkSurfaceKHR *)              \
@@ -46,7 +46,9 @@ typedef ul_vk_create_surface PFN_vkCreateXlibSurfaceKHR, PFN_vkCreateXcbSurfaceK
     UL_VK_CREATION(X, PipelineLayout) UL_VK_CREATION(X, DescriptorSetLayout)                       \
     UL_VK_CREATION(X, DescriptorPool) UL_VK_CREATION(X, CommandPool)                               \
     UL_VK_CREATION(X, Framebuffer) UL_VK_CREATION(X, RenderPass) UL_VK_CREATION(X, Fence)          \
-    UL_VK_CREATION(X, Semaphore)                                                                   \
+    UL_VK_CREATION(X, Semaphore) UL_VK_CREATION(X, BufferView)                                     \
+    X(CreateRenderPass2, VkDevice, const VkRenderPassCreateInfo2 *, ul_vk_allocator,               \
+      VkRenderPass *)                                                                              \
     X(CreateComputePipelines, VkDevice, VkPipelineCache, uint32_t,                                 \
       const VkComputePipelineCreateInfo *, ul_vk_allocator, VkPipeline *)                          \
     X(CreateGraphicsPipelines, VkDevice, VkPipelineCache, uint32_t,                                \
@@ -80,7 +82,7 @@ typedef ul_vk_create_surface PFN_vkCreateXlibSurfaceKHR, PFN_vkCreateXcbSurfaceK
 #define UL_VK_DESTROYED_TYPES(X)                                                                   \
     X(Buffer) X(Image) X(ImageView) X(Sampler) X(QueryPool) X(ShaderModule) X(PipelineLayout)      \
     X(DescriptorSetLayout) X(DescriptorPool) X(CommandPool) X(Framebuffer) X(RenderPass) X(Fence)  \
-    X(Semaphore) X(Pipeline) X(SwapchainKHR)
+    X(Semaphore) X(Pipeline) X(SwapchainKHR) X(BufferView)
 
 /* These two lists have all the above too. Their X takes the name, and perhaps more. */
 #define UL_VK_INSTANCE_CALLS(X)                                                                    \
@@ -95,5 +97,5 @@ typedef ul_vk_create_surface PFN_vkCreateXlibSurfaceKHR, PFN_vkCreateXcbSurfaceK
     X(DestroyDevice, ) X(QueueWaitIdle, ) X(QueueSubmit2, ) X(QueueBindSparse, )                   \
     X(GetEventStatus, ) X(GetQueryPoolResults, ) X(FreeMemory, ) X(GetImageMemoryRequirements, )   \
     X(CmdDispatch, ) X(CmdDispatchBase, ) X(CmdDispatchIndirect, ) X(CmdFillBuffer, )              \
-    X(CmdPipelineBarrier, )
+    X(CmdPipelineBarrier, ) X(FreeCommandBuffers, ) X(GetRenderAreaGranularity, )
 /* clang-format on */

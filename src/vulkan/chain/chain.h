@@ -15,6 +15,7 @@
 typedef struct ul_vk_instance {
     VkInstance handle;
     bool hooked;
+    uint64_t note; /* The layer's own. */
     PFN_vkGetInstanceProcAddr next_lookup;
     struct {
         UL_VK_INSTANCE_CALLS(UL_VK_MEMBER)

@@ -1,4 +1,4 @@
-/* The commands that wgpu-native records. A flagged device drops them, since its command buffers and
+/* The commands that the backends record. A flagged device drops them, since its command buffers and
  * the objects that they name may be dummies. */
 #pragma once
 
@@ -47,6 +47,24 @@
     X(CmdWriteTimestamp, VkCommandBuffer, VkPipelineStageFlagBits, VkQueryPool, uint32_t)          \
     X(CmdCopyQueryPoolResults, VkCommandBuffer, VkQueryPool, uint32_t, uint32_t, VkBuffer,         \
       VkDeviceSize, VkDeviceSize, VkQueryResultFlags)                                              \
+    X(CmdBeginRenderingKHR, VkCommandBuffer, const VkRenderingInfoKHR *)                           \
+    X(CmdEndRenderingKHR, VkCommandBuffer)                                                         \
+    X(CmdNextSubpass, VkCommandBuffer, VkSubpassContents)                                          \
+    X(CmdBlitImage, VkCommandBuffer, VkImage, VkImageLayout, VkImage, VkImageLayout, uint32_t,     \
+      const VkImageBlit *, VkFilter)                                                               \
+    X(CmdClearDepthStencilImage, VkCommandBuffer, VkImage, VkImageLayout,                          \
+      const VkClearDepthStencilValue *, uint32_t, const VkImageSubresourceRange *)                 \
+    X(CmdSetDepthBounds, VkCommandBuffer, float, float)                                            \
+    X(CmdSetLineWidth, VkCommandBuffer, float)                                                     \
+    X(CmdSetCullModeEXT, VkCommandBuffer, VkCullModeFlags)                                         \
+    X(CmdSetFrontFaceEXT, VkCommandBuffer, VkFrontFace)                                            \
+    X(CmdSetPrimitiveTopologyEXT, VkCommandBuffer, VkPrimitiveTopology)                            \
+    X(CmdSetDepthCompareOpEXT, VkCommandBuffer, VkCompareOp)                                       \
+    X(CmdSetDepthTestEnableEXT, VkCommandBuffer, VkBool32)                                         \
+    X(CmdSetDepthWriteEnableEXT, VkCommandBuffer, VkBool32)                                        \
+    X(CmdSetStencilTestEnableEXT, VkCommandBuffer, VkBool32)                                       \
+    X(CmdSetStencilOpEXT, VkCommandBuffer, VkStencilFaceFlags, VkStencilOp, VkStencilOp,           \
+      VkStencilOp, VkCompareOp)                                                                    \
     X(UpdateDescriptorSets, VkDevice, uint32_t, const VkWriteDescriptorSet *, uint32_t,            \
       const VkCopyDescriptorSet *)
 /* clang-format on */

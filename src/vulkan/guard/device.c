@@ -125,7 +125,7 @@ static void catch_refusal(const char **why)
 static bool wants_instance(const VkInstanceCreateInfo *info)
 {
     const char *engine = info->pApplicationInfo ? info->pApplicationInfo->pEngineName : NULL;
-    return engine && strcmp(engine, "wgpu-hal") == 0;
+    return engine && (strcmp(engine, "wgpu-hal") == 0 || strcmp(engine, "Dawn") == 0);
 }
 
 static bool wants_device(const ul_vk_instance *instance)

@@ -1,5 +1,5 @@
-/* Calls on wgpu's instances. Each is tried again, and a surface that cannot be had is a dummy whose
- * window is lost. There is no device here to flag. */
+/* Calls on the backend's instances. Each is tried again, and a surface that cannot be had is a
+ * dummy whose window is lost. There is no device here to flag. */
 #include "vulkan/guard/device.h"
 
 #define DUMMY UL_GUARD_DUMMY(VkSurfaceKHR)

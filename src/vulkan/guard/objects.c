@@ -42,7 +42,8 @@
     UL_VK_CREATION(X, ImageView) UL_VK_CREATION(X, PipelineLayout)                                 \
     UL_VK_CREATION(X, DescriptorSetLayout)                                                         \
     UL_VK_CREATION(X, CommandPool) UL_VK_CREATION(X, Framebuffer) UL_VK_CREATION(X, RenderPass)    \
-    UL_VK_CREATION(X, Fence)
+    UL_VK_CREATION(X, Fence) UL_VK_CREATION(X, BufferView)                                         \
+    X(CreateRenderPass2, VkDevice, const VkRenderPassCreateInfo2 *, ul_vk_allocator, VkRenderPass *)
 
 ACTIONS(ACTION)
 CREATIONS(CREATION)
@@ -67,6 +68,22 @@ static VkResult allocate_commands(VkDevice handle, const VkCommandBufferAllocate
         for (uint32_t i = 0; i < info->commandBufferCount; i++)
             commands[i] = (VkCommandBuffer)&ul_guarded_of(handle)->dummy_commands;
     return VK_SUCCESS;
+}
+
+/* They may be dummies, or still at work. Dawn destroys their pool next, which frees them too. */
+static void free_commands(VkDevice handle, VkCommandPool pool, uint32_t count,
+                          const VkCommandBuffer *commands)
+{
+    const ul_guarded *device = ul_guarded_of(handle);
+    if (!ul_guard_is_lost(device))
+        device->vk.next.FreeCommandBuffers(handle, pool, count, commands);
+}
+
+static void get_granularity(VkDevice handle, VkRenderPass pass, VkExtent2D *granularity)
+{
+    *granularity = (VkExtent2D){1, 1};
+    if (pass != UL_GUARD_DUMMY(VkRenderPass))
+        ul_guarded_of(handle)->vk.next.GetRenderAreaGranularity(handle, pass, granularity);
 }
 
 /* wgpu goes on to another pool when one is fragmented, but panics if a new one is. */
@@ -171,7 +188,7 @@ PIPELINES(CreateGraphicsPipelines, VkGraphicsPipelineCreateInfo)
 #define DESTRUCTIONS(X)                                                                            \
     X(Image, ) X(ImageView, ) X(Sampler, ) X(QueryPool, ) X(ShaderModule, ) X(PipelineLayout, )    \
     X(DescriptorSetLayout, ) X(DescriptorPool, ) X(CommandPool, ) X(Framebuffer, ) X(RenderPass, ) \
-    X(Pipeline, ) X(Fence, ul_work_forget(&device->work, object))                                  \
+    X(BufferView, ) X(Pipeline, ) X(Fence, ul_work_forget(&device->work, object))                  \
     X(Semaphore, ul_work_forget(&device->work, object))
 DESTRUCTIONS(DESTRUCTION)
 
@@ -180,6 +197,8 @@ DESTRUCTIONS(DESTRUCTION)
 const ul_vk_hook ul_guard_object_hooks[] = {
     UL_VK_HOOK(EndCommandBuffer, end_commands),
     UL_VK_HOOK(AllocateCommandBuffers, allocate_commands),
+    UL_VK_HOOK(FreeCommandBuffers, free_commands),
+    UL_VK_HOOK(GetRenderAreaGranularity, get_granularity),
     UL_VK_HOOK(CreateDescriptorPool, create_descriptor_pool),
     UL_VK_HOOK(AllocateDescriptorSets, allocate_sets),
     UL_VK_HOOK(CreateSemaphore, create_semaphore),

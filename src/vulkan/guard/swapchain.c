@@ -91,9 +91,14 @@ static VkResult acquire(VkDevice handle, VkSwapchainKHR swapchain, uint64_t time
     ul_guarded *device = ul_guarded_of(handle);
     if (is_dummy(swapchain))
         return swapchain == WINDOWLESS ? VK_ERROR_SURFACE_LOST_KHR : VK_ERROR_OUT_OF_DATE_KHR;
+    const bool limited = timeout == UINT64_MAX && ul_guard_refusal;
     VkResult result;
-    UL_GUARD_WAIT(result, timeout, device, AcquireNextImageKHR, handle, swapchain, slice, semaphore,
-                  fence, index);
+    UL_GUARD_WAIT(result, limited ? UL_SECOND : timeout, device, AcquireNextImageKHR, handle,
+                  swapchain, slice, semaphore, fence, index);
+    if (limited && result == VK_TIMEOUT) {
+        *ul_guard_refusal = UL_GUARD_NO_FRAME;
+        return VK_ERROR_SURFACE_LOST_KHR; /* For anything else, Dawn would make a new swapchain. */
+    }
     if (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR)
         ul_guard_note_acquire(fence);
     return answer(device, result, "vkAcquireNextImageKHR");

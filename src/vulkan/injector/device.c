@@ -4,12 +4,26 @@
 
 #include "vulkan/injector/state.h"
 
+static _Thread_local bool is_dawn; /* The instance that is being made. */
+
+/* Dawn asks an instance about its adapters only once. So that it sees a fault that changes them,
+ * its instances from before the loss give no device, as if their driver had gone. */
+static bool is_stale(const ul_injector *state, const ul_vk_instance *instance)
+{
+    const ul_faults *faults = &state->faults;
+    const bool changes = faults->absent || faults->max_texture || faults->max_storage ||
+                         faults->max_workgroup || strcmp(faults->pose, faults->pose_after) != 0;
+    return changes && state->counters.losses && instance->note &&
+           instance->note != 1 + state->last_loss_ms;
+}
+
 /* Other Vulkan programs inherit the environment too, and are left alone. */
 static bool wants_instance(const VkInstanceCreateInfo *info)
 {
     const char *engine = info->pApplicationInfo ? info->pApplicationInfo->pEngineName : NULL;
     if (!engine || (strcmp(engine, "wgpu-hal") != 0 && strcmp(engine, "Dawn") != 0))
         return false;
+    is_dawn = strcmp(engine, "Dawn") == 0;
     ul_injector_lock()->counters.instance_requests++;
     ul_injector_unlock();
     return true;
@@ -17,8 +31,9 @@ static bool wants_instance(const VkInstanceCreateInfo *info)
 
 static void open_instance(ul_vk_instance *instance)
 {
-    (void)instance;
-    ul_injector_lock()->counters.live_instances++;
+    ul_injector *state = ul_injector_lock();
+    state->counters.live_instances++;
+    instance->note = is_dawn ? 1 + state->last_loss_ms : 0;
     ul_injector_unlock();
 }
 
@@ -39,6 +54,10 @@ static VkResult create_device(PFN_vkCreateDevice create, VkPhysicalDevice gpu,
                               VkDevice *device)
 {
     ul_injector *state = ul_injector_lock();
+    if (is_stale(state, ul_vk_instance_of(gpu))) {
+        ul_injector_unlock();
+        return VK_ERROR_INITIALIZATION_FAILED;
+    }
     const bool stuck = ul_injector_spend(&state->stuck_left);
     const bool refused = stuck || (state->faults.exclusive && state->lost_objects > 0) ||
                          (state->faults.one_device && state->counters.live_devices > 0) ||

@@ -11,8 +11,6 @@
 #define ON_DAWN(function) function
 #endif
 
-#define TEST_ON_DAWN
-
 typedef uint64_t WGPUSubmissionIndex;
 
 static inline WGPUInstance test_instance_that_waits(const WGPUInstanceDescriptor *descriptor)

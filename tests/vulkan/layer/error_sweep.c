@@ -1,6 +1,7 @@
-/* Makes each Vulkan call of wgpu's fail, once and then for good, under a program that uses every
- * kind of object and goes through a loss. With UNLOST_TEST_EVERY_ERROR set, it tries each allowed
- * error at each occurrence of each call, which takes minutes. UNLOST_TEST_CALL picks one call. */
+/* Makes each Vulkan call of the backend's fail, once and then for good, under a program that uses
+ * every kind of object and goes through a loss. With UNLOST_TEST_EVERY_ERROR set, it tries each
+ * allowed error at each occurrence of each call, which takes minutes. UNLOST_TEST_CALL picks one
+ * call. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -229,7 +230,14 @@ static outcome worst_for_one(const char *call, VkResult error)
  * fence with a wait. */
 static bool is_never_made(const char *call)
 {
-    return strstr(call, "MemoryRanges") || strstr(call, "Xcb") || strstr(call, "Wayland") ||
+#ifdef TEST_ON_DAWN
+    if (strstr("vkCreateFramebuffer vkCreateRenderPass vkFreeDescriptorSets vkDeviceWaitIdle "
+               "vkGetSemaphoreCounterValue vkWaitSemaphores",
+               call))
+        return true;
+#endif
+    return strstr(call, "BufferView") || strstr(call, "RenderPass2") ||
+           strstr(call, "MemoryRanges") || strstr(call, "Xcb") || strstr(call, "Wayland") ||
            strstr(call, "Debug") || strcmp(call, "vkGetFenceStatus") == 0;
 }
 

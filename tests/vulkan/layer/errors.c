@@ -41,8 +41,14 @@ static void assert_error(const char *part)
 TEST(a_refused_pipeline_is_its_calls_error_and_is_not_rebuilt)
 {
     begin(&simulation, 2);
+#ifdef TEST_ON_DAWN /* It gives all entry points one name. */
+    test_faults("bad_pipeline=dawn_entry_point");
+    WGPUComputePipeline refused = optional_kernel();
+    test_no_faults();
+#else
     test_faults("bad_pipeline=optional");
     WGPUComputePipeline refused = optional_kernel();
+#endif
     assert_contains(gpu.error, "In wgpuDeviceCreateComputePipeline, label = 'fast path'");
     assert_error("vkCreateComputePipelines returned VK_ERROR_UNKNOWN");
     assert_int_equal(counters().losses, 0);
@@ -73,6 +79,7 @@ TEST(so_is_a_render_pipeline_whose_shader_is_refused)
 
 TEST(a_pipeline_that_only_the_new_device_refuses_fails_by_name)
 {
+    test_needs_wgpu();
     begin(&simulation, 2);
     WGPUComputePipeline pipeline = optional_kernel();
     test_faults("bad_pipeline=optional");
@@ -85,6 +92,7 @@ TEST(a_pipeline_that_only_the_new_device_refuses_fails_by_name)
 
 TEST(an_error_that_lasts_fails_by_name)
 {
+    test_needs_wgpu();
     set("ATTEMPTS", "2");
     set("RETRY_DELAY", "1");
     begin(&painting, 2);

@@ -19,8 +19,10 @@ static const ul_quirks ul_quirk = {
     .always_reports_loss = true,
     .lists_adapters = true,
     .instances_go_stale = true,
+    .instances_list_once = true,
     .opengl_needs_one_thread = true,
     .loss_reason_is_reliable = true,
+    .waits_endlessly_for_frames = true,
     .repeats_open_frame = true,
 };
 

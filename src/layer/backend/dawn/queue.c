@@ -1,7 +1,30 @@
 /* Dawn gives a submission no index. A future for the work so far stands in, since an instance
  * numbers its futures in rising order. */
+#include "layer/backend/native/library.h"
 #include "layer/backend/ticket.h"
 #include "layer/backend/vulkan.h"
+
+static WGPUProcQueueWriteBuffer write_whole;
+
+/* Dawn aborts on a write of over 4 MiB unless its size is a multiple of 8, and the layer also sends
+ * the bytes of mappings and of recoveries that way. */
+static void write_buffer(WGPUQueue queue, WGPUBuffer buffer, uint64_t offset, const void *data,
+                         size_t size)
+{
+    bool splits = size > 4 << 20 && size % 8 == 4 && offset % 4 == 0 &&
+                  size <= ul_gpu.BufferGetSize(buffer) &&
+                  offset <= ul_gpu.BufferGetSize(buffer) - size;
+    size_t first = splits ? size - 4 : size;
+    write_whole(queue, buffer, offset, data, first);
+    if (splits)
+        write_whole(queue, buffer, offset + first, (const char *)data + first, 4);
+}
+
+void ul_backend_mend(ul_functions *functions)
+{
+    write_whole = functions->QueueWriteBuffer;
+    functions->QueueWriteBuffer = write_buffer;
+}
 
 static void ignore(WGPUQueueWorkDoneStatus status, WGPUStringView message, void *first,
                    void *second)

@@ -94,7 +94,7 @@ static bool fill_table(void *library)
     return true;
 }
 
-static void load(void)
+static void find(void)
 {
     if (linked) {
         loaded = ul_linked_backend_fits(linked_version, why, sizeof why);
@@ -109,6 +109,12 @@ static void load(void)
         ul_notice("cannot load the WebGPU backend (%s); name it with UNLOST_BACKEND", dlerror());
     else if (!loaded)
         ul_notice("%s %s", file_of(library), why);
+}
+
+static void load(void)
+{
+    find();
+    ul_backend_mend(&ul_gpu);
 }
 
 bool ul_backend_load(void)

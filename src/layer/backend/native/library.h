@@ -17,6 +17,9 @@ typedef struct ul_backend_names {
 
 extern const ul_backend_names ul_backend_is;
 
+/* Replaces any function that has a fault which the layer's own calls would bring out. */
+void ul_backend_mend(ul_functions *functions);
+
 /* Releases share names but not layouts, so anything short of a match is refused. `path` is the
  * library's file, and `ours` that of the one that the layer was built with, which may be missing.
  * On false, `why` completes a sentence about the first. */

@@ -1,6 +1,12 @@
 #include "layer/backend/backend.h"
 
 #include "common/array.h"
+#include "layer/backend/native/library.h"
+
+void ul_backend_mend(ul_functions *functions)
+{
+    (void)functions;
+}
 
 WGPUInstance ul_backend_create_instance(const WGPUInstanceDescriptor *descriptor)
 {
