@@ -28,6 +28,7 @@ if(SKBUILD)
   include(cmake/Wheel.cmake)
 endif()
 include(cmake/Backend.cmake)
+include(cmake/DawnStandIn.cmake)
 
 add_subdirectory(src/common)
 add_subdirectory(src/vulkan)

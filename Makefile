@@ -31,7 +31,7 @@ IN_WEB_ENV := PATH="$(WEB_ENV)/bin:$$PATH" EM_BINARYEN_ROOT="$(CURDIR)/.env-bina
 build: .env/.ready .env-pypi/.ready
 	@test -f "$(BUILD)/build.ninja" -a -z '$(CMAKE_FLAGS)' || $(IN_ENV) CC=cc cmake -S . -B "$(BUILD)" \
 	    -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(ENV)" \
-	    -DUNLOST_OTHER_INCLUDE_DIR="$(PYPI)/wgpu-native" \
+	    -DUNLOST_OTHER_INCLUDE_DIR="$(PYPI)/wgpu-native" -DUNLOST_TEST_WGPU29="$(PYPI)/wgpu-native" \
 	    -DUNLOST_TEST_PYTHONS="$(ENV)/bin/python;$(PYPI)/bin/python" $(CMAKE_FLAGS)
 	@$(IN_ENV) cmake --build "$(BUILD)" --target $(TARGETS)
 

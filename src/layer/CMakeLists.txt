@@ -115,3 +115,8 @@ elseif(UNLOST_BUILD_TESTS)
   unlost_add_layer(unlost_checked ${UNLOST_ABI} ${WGPU_INCLUDE_DIR})
   target_compile_options(unlost_checked_objects PRIVATE -UNDEBUG)
 endif()
+
+if(UNLOST_STAND_IN_INCLUDE_DIR)
+  unlost_add_layer(unlost_on_stand_in dawn ${UNLOST_STAND_IN_INCLUDE_DIR})
+  target_compile_options(unlost_on_stand_in_objects PRIVATE -UNDEBUG)
+endif()

@@ -2,6 +2,8 @@
 #include "backend/conforming.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #pragma GCC visibility push(default)
@@ -13,13 +15,14 @@
 #define REAL(function) (*(__typeof__(&(function)) *)&(void *){find(REAL_BACKEND, #function)})
 #define TEXT(text) ((WGPUStringView){(text), WGPU_STRLEN})
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Over the cue and the counters. */
 static conforming_cue cue;
 static conforming_counters counters;
 
 static struct device {
     WGPUDevice handle;
     unsigned references;
-    bool lost, announced;
+    atomic_bool lost, announced;
     unsigned calls_since_loss;
     WGPUDeviceLostCallbackInfo on_lost;
     WGPUUncapturedErrorCallbackInfo on_error;
@@ -27,13 +30,25 @@ static struct device {
 
 void conforming_set_cue(conforming_cue next)
 {
+    pthread_mutex_lock(&lock);
     cue = next;
     counters = (conforming_counters){0};
+    pthread_mutex_unlock(&lock);
+}
+
+void conforming_lose(void)
+{
+    pthread_mutex_lock(&lock);
+    cue = (conforming_cue){.calls = {counters.calls + 1}};
+    pthread_mutex_unlock(&lock);
 }
 
 conforming_counters conforming_get_counters(void)
 {
-    return counters;
+    pthread_mutex_lock(&lock);
+    const conforming_counters now = counters;
+    pthread_mutex_unlock(&lock);
+    return now;
 }
 
 bool conforming_holds_device(void)
@@ -52,9 +67,8 @@ static void *find(const char *path, const char *name)
 
 static void announce(void)
 {
-    if (current.announced)
+    if (atomic_exchange(&current.announced, true))
         return;
-    current.announced = true;
     current.on_lost.callback(&current.handle,
                              current.lost ? WGPUDeviceLostReason_Unknown
                                           : WGPUDeviceLostReason_Destroyed,
@@ -65,12 +79,15 @@ static void announce(void)
 /* Returns whether the device is still alive. */
 static bool count_call(void)
 {
+    pthread_mutex_lock(&lock);
     counters.calls++;
     if (!current.lost && (counters.calls == cue.calls[0] || counters.calls == cue.calls[1])) {
         current.lost = true;
         counters.losses++;
     }
-    if (current.lost && current.calls_since_loss++ == cue.lateness)
+    const bool is_due = current.lost && current.calls_since_loss++ == cue.lateness;
+    pthread_mutex_unlock(&lock);
+    if (is_due)
         announce();
     return !current.lost;
 }

@@ -22,5 +22,7 @@ typedef struct conforming_counters {
 
 /* Restarts the counters. */
 CONFORMING_EXPORT void conforming_set_cue(conforming_cue cue);
+/* Cues a loss at the next call. */
+CONFORMING_EXPORT void conforming_lose(void);
 CONFORMING_EXPORT conforming_counters conforming_get_counters(void);
 CONFORMING_EXPORT bool conforming_holds_device(void);

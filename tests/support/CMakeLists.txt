@@ -46,9 +46,13 @@ set(UNLOST_TEST_ENVIRONMENT
 #
 # A cmocka program under ctest. It may inject faults; CMOCKA_TEST_FILTER picks among its tests.
 function(unlost_add_test name)
+  unlost_add_bare_test(${name} LIBRARIES test_support ${ARGN})
+endfunction()
+
+function(unlost_add_bare_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
   add_executable(${name} ${arg_SOURCES})
-  target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${UNLOST_TEST_ENVIRONMENT};UNLOST_FAULTS="
