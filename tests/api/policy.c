@@ -17,7 +17,8 @@ TEST(after_half_a_second_one_attempt_is_made_and_then_the_fallback_taken)
     assert_true(now.fallback);
     assert_int_equal(now.adapter_type, WGPUAdapterType_CPU);
     assert_true(counters().last_recovery_us >= 500000);
-    assert_int_equal(injected().instance_requests, before.instance_requests);
+    assert_int_equal(injected().instance_requests,
+                     before.instance_requests + TEST_INSTANCES_AT_FIRST);
     assert_int_equal(injected().device_requests, before.device_requests + 1);
     advance(2);
     end_recovered(1);

@@ -3,6 +3,7 @@
 object *begin_compute_pass(program *p, recording *r)
 {
     object *pass = new_object(p, COMPUTE_PASS, sizeof *pass);
+    pass->encoder = &r->base;
     const WGPUComputePassDescriptor descriptor = {.label = LABEL(pass)};
     say(p, "%s = %s BeginComputePass", pass->name, NAME(r));
     pass->handle = wgpuCommandEncoderBeginComputePass(HANDLE(r), &descriptor);

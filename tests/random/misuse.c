@@ -12,15 +12,26 @@ static void use_finished_encoder(program *p, recording *r)
     }
 }
 
+static object *any_ended_pass(program *p, object_kind kind)
+{
+    object *pass = any_object(p, kind);
+#ifdef TEST_ON_DAWN /* It would keep the error for the encoder's end, against the specification.   \
+                     */
+    if (pass && pass->encoder->kind != FINISHED_ENCODER)
+        return NULL;
+#endif
+    return pass;
+}
+
 static void use_ended_passes(program *p)
 {
-    object *compute = any_object(p, COMPUTE_PASS);
+    object *compute = any_ended_pass(p, COMPUTE_PASS);
     if (compute && chance(&p->dice, 50))
         dispatch(p, compute, 1);
     else if (compute)
         end_compute_pass(p, compute);
 
-    const object *render = any_object(p, RENDER_PASS);
+    const object *render = any_ended_pass(p, RENDER_PASS);
     if (render && chance(&p->dice, 50)) {
         say(p, "%s Draw", render->name);
         wgpuRenderPassEncoderDraw(render->handle, 3, 1, 0, 0);

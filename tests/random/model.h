@@ -47,7 +47,8 @@ typedef struct object {
     char name[24]; /* Its label too. */
     void *handle;  /* NULL once released. */
     bool invalid;
-    bool pinned; /* A step in progress needs the handle. */
+    bool pinned;                  /* A step in progress needs the handle. */
+    const struct object *encoder; /* A pass's. */
 } object;
 
 /* A buffer, texture or query set. */

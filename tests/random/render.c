@@ -201,6 +201,7 @@ void render_pass(program *p, recording *r)
     descriptor.occlusionQuerySet = q ? HANDLE(q) : NULL;
 
     object *pass = new_object(p, RENDER_PASS, sizeof *pass);
+    pass->encoder = &r->base;
     descriptor.label = LABEL(pass);
     say(p, "%s = %s BeginRenderPass on those, queries %s", pass->name, NAME(r),
         q ? NAME(q) : "none");

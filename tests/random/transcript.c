@@ -47,6 +47,18 @@ void say_bytes(program *p, const char *what, const void *bytes, size_t size)
     say(p, "  -> %s: %zu bytes, %s %016" PRIx64, what, size, blank ? "all zero," : "hash", hash);
 }
 
+/* The errors that docs/dawn.md lists as worded otherwise. */
+static const char *comparable(const char *text)
+{
+#ifdef TEST_ON_DAWN
+    if (strstr(text, "already finished") || strstr(text, "already ended"))
+        return "the encoder has ended";
+    if (strstr(text, "outstanding map pending") || strstr(text, "is already mapped"))
+        return "the buffer is mapped, or about to be";
+#endif
+    return text;
+}
+
 void say_error(program *p, const char *how, WGPUErrorType type, WGPUStringView message)
 {
     char text[4096];
@@ -54,7 +66,7 @@ void say_error(program *p, const char *how, WGPUErrorType type, WGPUStringView m
     for (char *end = strchr(text, '\n'); end; end = strchr(end, '\n'))
         *end = '|';
     p->totals.errors += type != WGPUErrorType_NoError;
-    say(p, "  -> %s, type %d: %s", how, (int)type, text);
+    say(p, "  -> %s, type %d: %s", how, (int)type, comparable(text));
 }
 
 static void on_popped(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message,

@@ -83,7 +83,7 @@ TEST(refused_requests_are_retried_after_the_delay)
     set("RETRY_DELAY", "60");
     begin(&simulation, 3);
     test_faults("refuse=3");
-    assert_true(timed_loss_ms() >= (3 - TEST_FREE_ATTEMPTS) * 60);
+    assert_true(timed_loss_ms() >= 3 * 60);
     assert_int_equal(injected().device_requests, 4);
     end_recovered(1);
 }
@@ -105,7 +105,7 @@ TEST(requests_stop_after_the_attempts)
     set("RETRY_DELAY", "1");
     set("DEADLINE", "600000");
     set("FALLBACK", "0");
-    assert_int_equal(recover_under("refuse=always").devices, 4 + TEST_FREE_ATTEMPTS);
+    assert_int_equal(recover_under("refuse=always").devices, 4);
     end_given_up("");
 }
 
@@ -117,7 +117,7 @@ TEST(requests_stop_at_the_deadline)
     begin(&simulation, 3);
     test_faults("refuse=always");
     assert_true(timed_loss_ms() >= 200 - 50);
-    assert_uint_in_range(injected().device_requests, 1, (200 / 50) + 2 + TEST_FREE_ATTEMPTS);
+    assert_uint_in_range(injected().device_requests, 1, (200 / 50) + 2);
     end_given_up("");
 }
 

@@ -151,6 +151,7 @@ TEST(running_out_of_memory_starts_no_recovery_and_is_not_repeated)
 /* The backend gives its device up when it cannot allocate the staging memory of a write. */
 TEST(a_write_that_finds_no_staging_memory_still_arrives)
 {
+    test_needs_wgpu();
     test_needs_software_adapter();
     enum {
         WRITE_SIZE = 16 << 20,

@@ -81,9 +81,11 @@ static const colour_format colour_formats[] = {
     FORMAT(BC7RGBAUnorm, 16, BLOCK),
     FORMAT(BC7RGBAUnormSrgb, 16, BLOCK),
     NORM16(R16Unorm, R16Unorm, 2, UNORM),
-    NORM16(R16Snorm, R16Snorm, 2, SNORM),
     NORM16(RG16Unorm, Rg16Unorm, 4, UNORM),
-    NORM16(RG16Snorm, Rg16Snorm, 4, SNORM),
     NORM16(RGBA16Unorm, Rgba16Unorm, 8, UNORM),
+#ifndef TEST_ON_DAWN /* They come with a tier of formats that it denies lavapipe. */
+    NORM16(R16Snorm, R16Snorm, 2, SNORM),
+    NORM16(RG16Snorm, Rg16Snorm, 4, SNORM),
     NORM16(RGBA16Snorm, Rgba16Snorm, 8, SNORM),
+#endif
 };

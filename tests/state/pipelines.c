@@ -30,13 +30,6 @@ static void run_across_a_loss(scene *s, WGPUComputePipeline pipeline, uint32_t w
     assert_memory_not_equal(seen, initial, sizeof initial);
 }
 
-static WGPUComputePipeline kernel_from(scene *s, WGPUChainedStruct *source)
-{
-    WGPUShaderModule module = wgpuDeviceCreateShaderModule(
-        s->gpu.device, &(WGPUShaderModuleDescriptor){.nextInChain = source});
-    return kernel(s, (WGPUComputePipelineDescriptor){.compute.module = module});
-}
-
 SCENARIO(automatic_layouts_come_back_and_stay_tied_to_their_pipeline)
 {
     static const char wgsl[] = WGSL_STIR WGSL_STATE
@@ -127,6 +120,14 @@ SCENARIO(override_constants_of_both_render_stages_come_back)
     observe_image(s, pictures[1], "drawn after the loss");
 }
 
+#ifndef TEST_ON_DAWN /* It reads SPIR-V only if it was built to. */
+static WGPUComputePipeline kernel_from(scene *s, WGPUChainedStruct *source)
+{
+    WGPUShaderModule module = wgpuDeviceCreateShaderModule(
+        s->gpu.device, &(WGPUShaderModuleDescriptor){.nextInChain = source});
+    return kernel(s, (WGPUComputePipelineDescriptor){.compute.module = module});
+}
+
 #define OP(code, ...)                                                                              \
     (uint32_t)((sizeof((uint32_t[]){__VA_ARGS__}) / 4 + 1) << 16 | (code)), __VA_ARGS__
 
@@ -190,7 +191,6 @@ SCENARIO(spirv_shaders_come_back)
     run_across_a_loss(s, pipeline, 1);
 }
 
-#ifndef TEST_ON_DAWN
 SCENARIO(glsl_shaders_come_back_with_their_defines)
 {
     char code[] = "#version 450\n"
@@ -317,8 +317,8 @@ int main(void)
         cmocka_unit_test(automatic_layouts_come_back_and_stay_tied_to_their_pipeline),
         cmocka_unit_test(override_constants_of_kernels_come_back),
         cmocka_unit_test(override_constants_of_both_render_stages_come_back),
-        cmocka_unit_test(spirv_shaders_come_back),
 #ifndef TEST_ON_DAWN
+        cmocka_unit_test(spirv_shaders_come_back),
         cmocka_unit_test(glsl_shaders_come_back_with_their_defines),
         cmocka_unit_test(binding_arrays_of_buffers_textures_and_samplers_come_back),
 #endif

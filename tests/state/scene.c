@@ -60,6 +60,10 @@ void settle(scene *s)
     /* One poll may finish a checkpoint that began earlier and start the next. */
     for (int i = 0; i < 3; i++)
         wgpuDevicePoll(s->gpu.device, true, NULL);
+#ifdef TEST_ON_DAWN /* Its waits cover only the program's own work. */
+    if (s->way == FROM_CHECKPOINT)
+        assert_int_equal(unlost_checkpoint(s->gpu.device, NULL), UNLOST_OK);
+#endif
     if (s->gpu.errors > 0)
         fail_msg("%s: %s", way_names[s->way], s->gpu.error);
 }

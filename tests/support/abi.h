@@ -95,7 +95,7 @@ static inline void test_enable_timed_waits(WGPUInstanceDescriptor *descriptor)
 #ifdef TEST_ON_DAWN
 /* It makes a new swapchain itself, and gives up if that is outdated too. */
 #define TEST_OUTDATED_FRAME WGPUSurfaceGetCurrentTextureStatus_Lost
-#define TEST_FREE_ATTEMPTS 1 /* The one on the old instance. */
+#define TEST_INSTANCES_AT_FIRST 1 /* That a recovery makes for its first attempt. */
 #define TEST_WAIT_FOR_IDLE "vkQueueWaitIdle"
 #define TEST_MULTI_DRAW(pass, arguments, count)                                                    \
     wgpuRenderPassEncoderMultiDrawIndirect(pass, arguments, 0, count, NULL, 0)
@@ -103,7 +103,7 @@ static inline void test_enable_timed_waits(WGPUInstanceDescriptor *descriptor)
     wgpuRenderPassEncoderMultiDrawIndirect(pass, arguments, 0, most, arguments, count_offset)
 #else
 #define TEST_OUTDATED_FRAME WGPUSurfaceGetCurrentTextureStatus_Outdated
-#define TEST_FREE_ATTEMPTS 0
+#define TEST_INSTANCES_AT_FIRST 0
 #define TEST_WAIT_FOR_IDLE "vkDeviceWaitIdle"
 #define TEST_MULTI_DRAW(pass, arguments, count)                                                    \
     wgpuRenderPassEncoderMultiDrawIndirect(pass, arguments, 0, count)

@@ -28,8 +28,9 @@ static bool resolve_from_shadow(const player *self, const ul_CommandEncoderResol
     uint64_t offset = resolve->destinationOffset;
     uint64_t size = resolve->queryCount * set->resource.width;
     bool valid = ul_query_set_has(set, resolve->firstQuery, resolve->queryCount) &&
-                 buffer->usage & WGPUBufferUsage_QueryResolve && offset % RESOLVE_ALIGNMENT == 0 &&
-                 offset <= buffer->size && size <= buffer->size - offset;
+                 !buffer->resource.base.rejected && buffer->usage & WGPUBufferUsage_QueryResolve &&
+                 offset % RESOLVE_ALIGNMENT == 0 && offset <= buffer->size &&
+                 size <= buffer->size - offset;
     if (!valid || self->lookup->mode == UL_DECOYS)
         return false;
     ul_gpu.CommandEncoderCopyBufferToBuffer(self->encoder, set->shadow,

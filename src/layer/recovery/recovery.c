@@ -85,8 +85,7 @@ static void end_device(ul_device *device)
 {
     ul_recovery *recovery = ul_recovery_of(device);
     device->state = UL_ENDING;
-    char message[UL_REASON_SIZE + sizeof recovery->search.lowered + 64] =
-        "The device was destroyed";
+    char message[UL_REASON_SIZE + sizeof recovery->search.lowered + 64] = "Device was destroyed.";
     if (!ul_device_is_destroyed(device)) {
         bool lowered = recovery->on_weaker_adapter;
         (void)snprintf(message, sizeof message, "the device is lost for good: %s%s%s",

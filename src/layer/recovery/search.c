@@ -165,7 +165,8 @@ static void begin_attempt(ul_search *search, ul_device *device, const ul_origin 
         search->refused = false;
     }
     search->asked_at = ul_now();
-    bool renew = !goes_on && (search->attempts || search->needs_new_instance);
+    bool renew = !goes_on &&
+                 (search->attempts || search->needs_new_instance || ul_quirk.instances_list_once);
     search->listing = ul_start_listing(device, ul_quirk.instances_go_stale && renew, search->kinds);
     if (!search->listing)
         ul_device_fail_for_memory(device);
@@ -229,12 +230,6 @@ static void end_attempt(ul_search *search, ul_device *device)
 {
     const ul_settings *settings = &device->settings;
     uint64_t now = ul_now();
-    /* What an old list has offered does not count. */
-    if (ul_quirk.instances_list_once && !search->attempts && !search->needs_new_instance) {
-        search->needs_new_instance = true;
-        ul_search_end(search);
-        return;
-    }
     search->attempts += !search->last_resort;
     if (search->attempts != settings->attempts && now < deadline_of(search, settings)) {
         search->next_attempt =
