@@ -15,12 +15,8 @@ static void use_finished_encoder(program *p, recording *r)
 static object *any_ended_pass(program *p, object_kind kind)
 {
     object *pass = any_object(p, kind);
-#ifdef TEST_ON_DAWN /* It would keep the error for the encoder's end, against the specification.   \
-                     */
-    if (pass && pass->encoder->kind != FINISHED_ENCODER)
-        return NULL;
-#endif
-    return pass;
+    /* Dawn would keep the error for the encoder's end, against the specification. */
+    return TEST_IS_DAWN && pass && pass->encoder->kind != FINISHED_ENCODER ? NULL : pass;
 }
 
 static void use_ended_passes(program *p)
@@ -123,7 +119,7 @@ static void create_impossible_buffer(program *p)
 static void view_with_usage(program *p)
 {
     const texture *t = any_object(p, TEXTURE);
-    if (!t)
+    if (!t || (TEST_IS_DAWN && t->base.destroyed)) /* See docs/dawn.md. */
         return;
     const WGPUTextureViewDescriptor descriptor = {
         .mipLevelCount = WGPU_MIP_LEVEL_COUNT_UNDEFINED,

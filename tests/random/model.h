@@ -21,6 +21,12 @@ enum {
     ARGUMENT_BYTES = 64,    /* Holds any index or vertex that words below 8 can reach. */
 };
 
+#ifdef TEST_ON_DAWN
+#define TEST_IS_DAWN true
+#else
+#define TEST_IS_DAWN false
+#endif
+
 typedef enum object_kind {
     BUFFER,
     TEXTURE,

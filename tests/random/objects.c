@@ -66,6 +66,8 @@ void release(program *p, void *thing)
     if (!o->handle)
         return;
     say(p, "Release %s", o->name);
+    if (TEST_IS_DAWN && o->kind == BUFFER && ((buffer *)o)->map == MAPPED) /* It might stay so. */
+        wgpuBufferUnmap(o->handle);
     switch (o->kind) {
         RELEASE_AS(BUFFER, Buffer);
         RELEASE_AS(TEXTURE, Texture);

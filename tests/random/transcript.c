@@ -50,12 +50,12 @@ void say_bytes(program *p, const char *what, const void *bytes, size_t size)
 /* The errors that docs/dawn.md lists as worded otherwise. */
 static const char *comparable(const char *text)
 {
-#ifdef TEST_ON_DAWN
+    if (!TEST_IS_DAWN)
+        return text;
     if (strstr(text, "already finished") || strstr(text, "already ended"))
         return "the encoder has ended";
     if (strstr(text, "outstanding map pending") || strstr(text, "is already mapped"))
         return "the buffer is mapped, or about to be";
-#endif
     return text;
 }
 

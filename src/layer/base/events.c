@@ -21,7 +21,7 @@ static const char NO_MEMORY[] =
 
 static _Atomic uint64_t last_future;
 static pthread_mutex_t unfired_lock = PTHREAD_MUTEX_INITIALIZER; /* Over both lists. */
-static ul_link unfired = {&unfired, &unfired};
+static ul_link unfired = {&unfired, &unfired};                   /* By future. */
 static ul_link parked = {&parked, &parked};
 
 static bool waits_to_be_asked(ul_callback callback)
@@ -134,8 +134,8 @@ ul_event *ul_event_promise(ul_callback callback)
     ul_event *event = ul_event_new(callback);
     if (!event)
         return NULL;
-    event->future = ++last_future;
     pthread_mutex_lock(&unfired_lock);
+    event->future = ++last_future;
     ul_list_append(&unfired, &event->unfired);
     pthread_mutex_unlock(&unfired_lock);
     return event;
@@ -151,6 +151,12 @@ bool ul_future_is_pending(uint64_t future)
     return pending;
 }
 
+static void free_message(const ul_event *event)
+{
+    if (event->outcome.message != NO_MEMORY)
+        free((void *)event->outcome.message);
+}
+
 void ul_event_free(ul_event *event)
 {
     if (!event)
@@ -160,8 +166,7 @@ void ul_event_free(ul_event *event)
         ul_link_remove(&event->unfired);
         pthread_mutex_unlock(&unfired_lock);
     }
-    if (event->outcome.message != NO_MEMORY)
-        free((void *)event->outcome.message);
+    free_message(event);
     free(event);
 }
 
@@ -172,6 +177,23 @@ void ul_event_set(ul_event *event, ul_outcome outcome)
         return;
     const char *copy = strdup(outcome.message);
     event->outcome.message = copy ? copy : *outcome.message ? NO_MEMORY : NULL;
+}
+
+void ul_future_amend(uint64_t future, ul_outcome outcome)
+{
+    if (!ul_quirk.has_callback_modes)
+        return;
+    pthread_mutex_lock(&unfired_lock);
+    UL_LIST_EACH (link, &unfired) {
+        ul_event *event = UL_CONTAINER(link, ul_event, unfired);
+        if (event->future > future)
+            break;
+        if (event->future == future && waits_to_be_asked(event->callback)) {
+            free_message(event);
+            ul_event_set(event, outcome);
+        }
+    }
+    pthread_mutex_unlock(&unfired_lock);
 }
 
 static void append(ul_event_list *list, ul_event_list more)
@@ -293,13 +315,12 @@ static ul_event *take_parked(wanted which)
             (!which.instance || !to->instance || to->instance == which.instance) &&
             (which.in_any_mode || to->mode == WGPUCallbackMode_AllowProcessEvents)) {
             found = event;
+            found->callback.mode = WGPUCallbackMode_AllowSpontaneous;
             ul_link_remove(link);
             break;
         }
     }
     pthread_mutex_unlock(&unfired_lock);
-    if (found)
-        found->callback.mode = WGPUCallbackMode_AllowSpontaneous;
     return found;
 }
 

@@ -72,6 +72,8 @@ void ul_event_free(ul_event *event);
 WGPUFuture ul_callback_fire(ul_callback callback, ul_outcome outcome);
 WGPUFuture ul_future_done(void);
 bool ul_future_is_pending(uint64_t future);
+/* Replaces the outcome of a settled event, if it still waits to be asked for. */
+void ul_future_amend(uint64_t future, ul_outcome outcome);
 /* Fires the event of this future, if it waits to be asked for. */
 void ul_events_collect(uint64_t future);
 /* Fires those that wait for the instance's wgpuInstanceProcessEvents. */

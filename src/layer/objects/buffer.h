@@ -37,6 +37,7 @@ typedef struct ul_buffer {
     ul_link *pending_map;                      /* Its place among the requests that are pending. */
     bool first_mapping;                        /* The one that it was created with. */
     WGPUMapMode map_mode;
+    uint64_t map_future; /* Of the latest request that was taken. */
     size_t map_offset, map_size;
     /* What the program has asked for of a mapping for writing lies within this. */
     atomic_size_t lent_from, lent_to;

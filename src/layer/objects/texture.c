@@ -13,7 +13,9 @@ static WGPUTextureUsage usage_to_keep(const WGPUTextureDescriptor *descriptor,
     if (!descriptor->usage || descriptor->usage & UL_TRANSIENT_USAGE || !format->plane_count)
         return 0;
     if (descriptor->sampleCount > 1)
-        return WGPUTextureUsage_TextureBinding;
+        return descriptor->usage & WGPUTextureUsage_RenderAttachment
+                   ? WGPUTextureUsage_TextureBinding
+                   : 0;
 
     WGPUTextureUsage usage = 0;
     for (int i = 0; i < format->plane_count; i++) {

@@ -72,6 +72,7 @@ bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t si
     if (refused || troubled)
         return !troubled;
 
+    buffer->map_future = event->future;
     buffer->map_mode = mode;
     buffer->map_offset = offset;
     buffer->map_size = size;
@@ -79,6 +80,9 @@ bool ul_buffer_map(ul_buffer *buffer, WGPUMapMode mode, size_t offset, size_t si
     buffer->lent_to = 0;
     return ul_request_add(device, event, buffer);
 }
+
+static const ul_outcome ABORTED = {.status = WGPUMapAsyncStatus_Aborted,
+                                   .message = "The map was aborted"};
 
 /* In the backend's own words, which it gives when a map of ours is aborted. */
 static void abort_map(ul_buffer *buffer)
@@ -95,7 +99,7 @@ static void abort_map(ul_buffer *buffer)
     ul_trap_close(&trap);
     bool worded = aborted && aborted->answer == UL_REFUSED;
     ul_request_settle(ul_pending_map(buffer), WGPUMapAsyncStatus_Aborted,
-                      worded ? ul_ticket_message(aborted) : "The map was aborted");
+                      worded ? ul_ticket_message(aborted) : ABORTED.message);
     ul_ticket_drop(aborted);
 }
 
@@ -103,6 +107,9 @@ void ul_buffer_drop_mapping(ul_buffer *buffer)
 {
     if (ul_pending_map(buffer))
         abort_map(buffer);
+    /* A callback that has not been asked for yet must not speak of a mapping that has gone. */
+    if (buffer->map_state == WGPUBufferMapState_Mapped)
+        ul_future_amend(buffer->map_future, ABORTED);
     bool first = buffer->first_mapping;
     if (first)
         ul_objects_of(buffer->resource.base.device)->mapped_at_creation--;

@@ -63,6 +63,23 @@ TEST(a_map_keeps_its_mode_through_a_loss)
     close_recovered(3);
 }
 
+TEST(a_map_that_is_undone_before_its_callback_is_asked_for_was_aborted)
+{
+    program_open(&app, NULL);
+    heard map = {0};
+    program_step(&app);
+    program_map(&app, WGPUCallbackMode_AllowProcessEvents, &map);
+    lose();
+    while (wgpuBufferGetMapState(app.result) == WGPUBufferMapState_Pending)
+        wgpuDeviceTick(app.device);
+    wgpuBufferUnmap(app.result);
+    wgpuInstanceProcessEvents(app.instance);
+    assert_int_equal(map.calls, 1);
+    assert_int_equal(map.status, WGPUMapAsyncStatus_Aborted);
+    program_check(&app);
+    close_recovered(1);
+}
+
 TEST(the_lost_future_outlasts_a_loss_and_ends_with_the_device)
 {
     program_open(&app, NULL);
@@ -161,6 +178,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_answer_that_is_known_at_once_still_waits_for_its_mode),
         cmocka_unit_test(a_map_keeps_its_mode_through_a_loss),
+        cmocka_unit_test(a_map_that_is_undone_before_its_callback_is_asked_for_was_aborted),
         cmocka_unit_test(the_lost_future_outlasts_a_loss_and_ends_with_the_device),
         cmocka_unit_test(the_handles_that_dawn_gives_back_are_the_programs_own),
         cmocka_unit_test(an_unknown_function_passes_through_and_a_later_loss_names_it),
