@@ -9,7 +9,8 @@ enum {
     WARM_UP = 20,
     SAMPLES = 10,
     LOSSES = 1000,
-    BARE_DEVICES = 40
+    BARE_DEVICES = 40,
+    LATE_THREADS = 4 /* Pools, ours and the backend's, start theirs when first they need them. */
 };
 
 static size_t count_entries(const char *pattern)
@@ -89,7 +90,7 @@ TEST(a_thousand_losses_leak_nothing)
     assert_eventually(injected().live_devices <= before.driver.live_devices);
     assert_eventually(injected().live_instances <= before.driver.live_instances);
     assert_eventually(take_stock().files <= before.files);
-    assert_eventually(take_stock().threads <= before.threads);
+    assert_eventually(take_stock().threads <= before.threads + LATE_THREADS);
     /* These vary a little with where the last checkpoint stands. */
     assert_uint_in_range(after.driver.live_allocations, 1, before.driver.live_allocations + 2);
     assert_uint_in_range(after.layer.backend_objects, 1, 2 * before.layer.backend_objects);

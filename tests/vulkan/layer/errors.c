@@ -218,6 +218,7 @@ TEST(a_refused_swapchain_is_a_status_is_named_once_and_is_asked_for_again)
 
 TEST(configuring_a_surface_whose_window_is_lost_gives_a_status)
 {
+    test_needs_wgpu(); /* Dawn keeps its first answer. */
     screen window;
     begin(&simulation, 2);
     screen_open(&window, &gpu, SMALL_SIDE);
