@@ -24,7 +24,7 @@ add_conforming_backend(conforming_29 wgpu29 ${UNLOST_TEST_WGPU29}/libwgpu_native
 
 add_library(dawn_stand_in SHARED stand_in.c)
 target_include_directories(dawn_stand_in PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_include_directories(dawn_stand_in SYSTEM PRIVATE ${UNLOST_STAND_IN_INCLUDE_DIR})
+target_include_directories(dawn_stand_in SYSTEM PRIVATE ${UNLOST_STAND_IN_INCLUDE_DIR} ${UNLOST_TEST_WGPU29})
 target_compile_definitions(dawn_stand_in INTERFACE STAND_IN="$<TARGET_FILE:dawn_stand_in>")
 target_link_libraries(dawn_stand_in PUBLIC conforming_29 PRIVATE unlost_common Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(dawn_stand_in PRIVATE LINKER:--no-as-needed LINKER:-Bsymbolic)

@@ -10,6 +10,7 @@
 
 #pragma GCC visibility push(default)
 #include <webgpu.h>
+#include <wgpu.h>
 #pragma GCC visibility pop
 
 #include "common/clock.h"
@@ -181,7 +182,10 @@ void stand_in_interrupt_submission(void)
 
 WGPUInstance wgpuCreateInstance(UNUSED const WGPUInstanceDescriptor *descriptor)
 {
-    return NEXT(wgpuCreateInstance)(NULL);
+    /* The system's OpenGL driver, if it has one, leaks each time that it is loaded. */
+    WGPUInstanceExtras extras = {.chain.sType = (WGPUSType)WGPUSType_InstanceExtras,
+                                 .backends = WGPUInstanceBackend_Vulkan};
+    return NEXT(wgpuCreateInstance)(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
 }
 
 #define THROUGH(type, function, what)                                                              \
