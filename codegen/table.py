@@ -77,7 +77,8 @@ TABLE = {
     Kind.BY_HAND: {
         "": """CreateInstance GenerateReport GetProcAddress SetLogCallback
             SupportedFeaturesFreeMembers""",
-        "Adapter": "CreateDevice GetFeatures GetInfo GetInstance GetLimits HasFeature RequestDevice",
+        "Adapter": """CreateDevice GetFeatures GetInfo GetInstance GetLimits HasFeature
+            RequestDevice""",
         "Buffer": """Destroy GetConstMappedRange GetMappedRange GetMapState GetSize GetUsage
             MapAsync ReadMappedRange Unmap WriteMappedRange""",
         "CommandEncoder": "Finish",
