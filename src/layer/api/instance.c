@@ -112,9 +112,9 @@ WGPUWaitStatus wgpuInstanceWaitAny(WGPUInstance instance, size_t futureCount,
         uint64_t waited = ul_now() - start;
         if (waited >= timeoutNS)
             return WGPUWaitStatus_TimedOut;
-        uint64_t deadline = timeoutNS < UL_NEVER - start ? start + timeoutNS : 0;
         if (!ul_quirk.cannot_time_waits &&
-            wait_in_backend(instance, futureCount, futures, deadline))
+            wait_in_backend(instance, futureCount, futures,
+                            timeoutNS < UL_NEVER - start ? start + timeoutNS : 0))
             continue;
         if (!ul_backend_pause(ul_min(timeoutNS - waited, ul_min(waited / 8, 2 * UL_MILLISECOND))))
             return UL_CANNOT_WAIT;

@@ -16,16 +16,22 @@ typedef struct small_write {
     size_t size;
 } small_write;
 
+static bool extend(small_write *last, WGPUBuffer twin, uint64_t offset, size_t size)
+{
+    bool follows = last->twin == twin && last->offset + last->size == offset;
+    if (follows)
+        last->size += size;
+    return follows;
+}
+
 static bool gather(ul_small_writes *gathered, WGPUBuffer twin, uint64_t offset, const void *data,
                    size_t size)
 {
     ul_array *writes = &gathered->writes, *bytes = &gathered->bytes;
     if (!ul_array_reserve(bytes, bytes->count + size, 1))
         return false;
-    small_write *last = writes->count ? &UL_ARRAY_AT(small_write, writes, writes->count - 1) : NULL;
-    if (last && last->twin == twin && last->offset + last->size == offset) {
-        last->size += size;
-    } else {
+    if (!writes->count ||
+        !extend(&UL_ARRAY_AT(small_write, writes, writes->count - 1), twin, offset, size)) {
         small_write *added = ul_array_push(writes, sizeof *added);
         if (!added)
             return false;
@@ -40,8 +46,8 @@ static bool gather(ul_small_writes *gathered, WGPUBuffer twin, uint64_t offset, 
 void ul_write_twin(ul_device *device, WGPUBuffer twin, uint32_t *batch, bool sure, uint64_t offset,
                    const void *data, size_t size)
 {
-    ul_small_writes *gathered = &device->small_writes;
     if (ul_quirk.small_writes_are_slow) {
+        ul_small_writes *gathered = &device->small_writes;
         if (gathered->bytes.count >= MOST_BYTES || gathered->writes.count >= MOST_WRITES)
             ul_small_writes_pass_on(device);
         if (sure && size && size <= LARGEST_WRITE && gather(gathered, twin, offset, data, size)) {

@@ -226,8 +226,8 @@ void ul_fetch_for_maps(ul_device *device)
         ul_buffer_range range = {.buffer = buffer};
         ul_range_widen(&range, buffer->map_offset, buffer->map_offset + buffer->map_size);
         /* A buffer that turns out to be invalid must not take the others' maps with it. */
-        const ul_object *object = &buffer->resource.base;
-        bool doubtful = ul_quirk.errors_come_late && (object->check || object->rejected);
+        bool doubtful = ul_quirk.errors_come_late &&
+                        (buffer->resource.base.check || buffer->resource.base.rejected);
         ul_fetch *alone = NULL;
         if (!add_range(doubtful ? &alone : &shared, range))
             ul_device_fail_for_memory(device);

@@ -158,16 +158,16 @@ void ul_upload_box(ul_resource *resource, const ul_box *box, const ul_box_bytes 
 
 void ul_upload_saved(ul_resource *resource)
 {
-    const ul_resource_class *class = ul_class_of_resource(resource);
     for (size_t i = 0; i < resource->cell_count; i++) {
         const ul_cell *cell = &resource->cells[i];
         ul_cell_place place = ul_cell_place_of(resource, cell);
         if (cell->saved) {
             ul_box whole = ul_cell_box(resource, place);
             upload(resource, &whole, (ul_upload){.blob = cell->saved, .restoring = true});
-        } else if (ul_quirk.misses_lazy_zeroing && cell->record != UL_SOURCED && class->zero) {
+        } else if (ul_quirk.misses_lazy_zeroing && cell->record != UL_SOURCED &&
+                   ul_class_of_resource(resource)->zero) {
             /* The earlier use that had the backend zero it may have been pruned. */
-            class->zero(resource, place);
+            ul_class_of_resource(resource)->zero(resource, place);
         }
     }
     UL_ADD_TO_COUNTER(resource->base.device, restored_bytes, resource->saved_bytes);

@@ -20,9 +20,6 @@
 #define TEXT(text) ((WGPUStringView){(text), WGPU_STRLEN})
 #define UNUSED __attribute__((unused))
 
-/* Of wgpu.h, which needs the unchanged webgpu.h. */
-WGPUBool wgpuDevicePoll(WGPUDevice device, WGPUBool wait, const uint64_t *index);
-
 /* A callback with its arguments. */
 typedef struct answer {
     enum {
