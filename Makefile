@@ -43,6 +43,8 @@ demo: TARGETS = unlost_all coral
 demo: build
 	@examples/demo.sh "$(BUILD)"
 
+# Without this folder, tests that start together race to make Mesa's own, and the loser crashes.
+test: export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 test: build
 	@$(IN_ENV) ctest --test-dir "$(BUILD)" -j2 --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
