@@ -144,6 +144,73 @@ TEST(a_map_shows_the_last_write_whatever_order_the_commands_were_finished_in)
     end_recovered(1);
 }
 
+/* Copies between buffers, and the same between their bytes on the host. */
+enum {
+    SOURCES = 2,
+    MODELLED = SOURCES + 6,
+    PART = 16
+};
+
+typedef struct modelled {
+    WGPUBuffer buffer;
+    uint32_t size;
+    unsigned char bytes[SMALL];
+} modelled;
+
+static uint32_t draw(uint32_t *seed, uint32_t limit)
+{
+    *seed = (*seed * 1664525) + 1013904223;
+    return (*seed >> 16) % limit;
+}
+
+static void encode_random_copy(WGPUCommandEncoder encoder, modelled *all, uint32_t *seed)
+{
+    const modelled *from = &all[draw(seed, SOURCES)];
+    modelled *to = &all[draw(seed, MODELLED)];
+    const uint32_t size = from != to && to->size <= 2 * PART && draw(seed, 4) ? to->size : PART / 2;
+    const uint32_t source_offset = draw(seed, 8) * PART / 2;
+    const uint32_t offset = draw(seed, to->size / size) * size;
+    if (from == to) {
+        wgpuCommandEncoderClearBuffer(encoder, to->buffer, source_offset, size);
+        memset(to->bytes + source_offset, 0, size);
+        return;
+    }
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, from->buffer, source_offset, to->buffer, offset,
+                                         size);
+    memcpy(to->bytes + offset, from->bytes + source_offset, size);
+}
+
+TEST(a_map_shows_what_was_copied_wherever_it_lay_and_whatever_became_of_that)
+{
+    open_device();
+    modelled all[MODELLED] = {0};
+    for (int i = 0; i < MODELLED; i++) {
+        all[i].size = i < SOURCES ? 6 * PART : PART << (i % 2);
+        all[i].buffer = test_buffer(&gpu, i < SOURCES ? STORAGE : READABLE, all[i].size, NULL);
+    }
+    for (uint32_t round = 0, seed = 1; round < 200; round++) {
+        for (int i = 0; i < SOURCES; i++) {
+            test_fill(all[i].bytes, all[i].size, (round * SOURCES) + i + 1);
+            wgpuQueueWriteBuffer(gpu.queue, all[i].buffer, 0, all[i].bytes, all[i].size);
+        }
+        WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+        for (int i = 0; i < 12; i++)
+            encode_random_copy(encoder, all, &seed);
+        test_submit(&gpu, encoder);
+        if (round == 100)
+            lose_and_poll();
+        for (const modelled *each = all + SOURCES; each < all + MODELLED; each++) {
+            assert_true(test_map(&gpu, each->buffer, WGPUMapMode_Read));
+            assert_memory_equal(wgpuBufferGetConstMappedRange(each->buffer, 0, each->size),
+                                each->bytes, each->size);
+            wgpuBufferUnmap(each->buffer);
+        }
+    }
+    for (int i = 0; i < MODELLED; i++)
+        wgpuBufferRelease(all[i].buffer);
+    end_recovered(1);
+}
+
 static uintptr_t misalignment(WGPUBuffer buffer, size_t offset)
 {
     const void *range = wgpuBufferGetConstMappedRange(buffer, offset, 16);
@@ -347,6 +414,7 @@ int main(void)
         CASE(maps_cost_no_submission_or_share_one),
         CASE(small_writes_keep_their_order_among_large_ones_and_outlast_a_loss),
         CASE(a_map_shows_the_last_write_whatever_order_the_commands_were_finished_in),
+        CASE(a_map_shows_what_was_copied_wherever_it_lay_and_whatever_became_of_that),
         CASE(a_mapped_pointer_is_aligned_as_its_offset_is),
         CASE(only_what_was_asked_for_of_a_mapping_is_kept_again),
         CASE(a_checkpoint_reads_only_the_tiles_that_the_gpu_made),

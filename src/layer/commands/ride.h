@@ -11,9 +11,15 @@ typedef struct ul_buffer_range {
     uint64_t offset, size;
 } ul_buffer_range;
 
+typedef struct ul_ride_range {
+    ul_buffer_range wanted;
+    const ul_buffer *source; /* Unless NULL, the bytes are read from there. */
+    uint64_t source_offset;
+} ul_ride_range;
+
 typedef struct ul_ride {
     ul_readback readback; /* Laid out. Its items are the indices of the ranges. */
-    ul_array ranges;      /* ul_buffer_range, of parts of the recording. */
+    ul_array ranges;      /* ul_ride_range, of parts of the recording. */
 } ul_ride;
 
 /* Widens a range, which may be empty, to what a readback can bring and a mapping can use. */

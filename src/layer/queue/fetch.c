@@ -127,7 +127,8 @@ static void take_ride(ul_rides *rides, ul_ride *ride)
     }
     fetch->readback = ride->readback;
     ride->readback = (ul_readback){0};
-    UL_ARRAY_EACH (ul_buffer_range, range, &ride->ranges) {
+    UL_ARRAY_EACH (ul_ride_range, ridden, &ride->ranges) {
+        const ul_buffer_range *range = &ridden->wanted;
         ul_buffer **slot = &UL_ARRAY_AT(ul_buffer *, &fetch->buffers, fetch->buffers.count++);
         const ul_object *object = &range->buffer->resource.base;
         *slot = range->buffer->copy.state == UL_NO_COPY && object->handles ? range->buffer : NULL;

@@ -14,13 +14,14 @@ enum {
     CANARY_WORDS = 512
 };
 
-/* One copy into staging: of a buffer, as one row, or of an image. It holds on to its source. */
+/* Bytes for staging: of a buffer, as one row, or of an image. It holds on to its source. */
 typedef struct piece {
     WGPUBuffer buffer;
     uint64_t buffer_offset;
     ul_image image;
     ul_address to;
     uint64_t staging_offset;
+    uint64_t copy_bytes; /* Of a buffer. 0 if the copy of an earlier piece brings this one too. */
     size_t chunk;
 } piece;
 
@@ -110,8 +111,10 @@ static void encode_piece(WGPUCommandEncoder encoder, const piece *part, WGPUBuff
 {
     const ul_image *image = &part->image;
     if (part->buffer) {
-        ul_gpu.CommandEncoderCopyBufferToBuffer(encoder, part->buffer, part->buffer_offset, staging,
-                                                part->staging_offset, image->row_bytes);
+        if (part->copy_bytes)
+            ul_gpu.CommandEncoderCopyBufferToBuffer(encoder, part->buffer, part->buffer_offset,
+                                                    staging, part->staging_offset,
+                                                    part->copy_bytes);
         return;
     }
     WGPUTexelCopyBufferInfo to = {
@@ -144,6 +147,14 @@ WGPUBuffer ul_canary(ul_device *device)
     return ul_tool_add(device, key, UL_Buffer, canary);
 }
 
+/* Whether the copy of `leader`, lengthened by at most the size of `part`, would bring that too. */
+static bool continues(const piece *leader, const piece *part)
+{
+    return leader && part->buffer && part->buffer == leader->buffer &&
+           part->buffer_offset >= leader->buffer_offset &&
+           part->buffer_offset - leader->buffer_offset <= leader->copy_bytes;
+}
+
 /* Packs pieces from `first` on into one staging buffer. Returns the first that is left over. */
 static size_t lay_out_chunk(ul_readback *readback, size_t first)
 {
@@ -153,15 +164,24 @@ static size_t lay_out_chunk(ul_readback *readback, size_t first)
         return readback->pieces.count;
     }
     *filled = (chunk){.first_piece = first, .end_piece = first, .used = WORD_ROOM};
-    piece *pieces = readback->pieces.items;
+    piece *pieces = readback->pieces.items, *leader = NULL;
     for (; filled->end_piece < readback->pieces.count; filled->end_piece++) {
         piece *part = &pieces[filled->end_piece];
         uint64_t size = pitch_of(part) * part->image.rows;
         if (filled->end_piece > first && filled->used + size > UL_STAGING_CHUNK)
             break;
-        part->staging_offset = filled->used;
         part->chunk = readback->chunks.count - 1;
-        filled->used += size;
+        if (continues(leader, part)) {
+            uint64_t skipped = part->buffer_offset - leader->buffer_offset;
+            part->staging_offset = leader->staging_offset + skipped;
+            leader->copy_bytes = ul_max(leader->copy_bytes, skipped + part->image.row_bytes);
+            filled->used = leader->staging_offset + ul_round_up(leader->copy_bytes, ROW_ALIGNMENT);
+        } else {
+            leader = part;
+            part->staging_offset = filled->used;
+            part->copy_bytes = part->image.row_bytes;
+            filled->used += size;
+        }
     }
 
     uint64_t least = readback->bytes > UL_STAGING_CHUNK ? UL_STAGING_CHUNK : 0;
