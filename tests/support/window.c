@@ -59,7 +59,8 @@ void test_display_stop(void)
 }
 
 #ifdef TEST_ON_DAWN
-/* Dawn may destroy a swapchain as late as its device, and needs the display then. */
+/* Dawn may destroy a swapchain as late as its device, and needs the display and the window until
+ * then. */
 static Display *open_display(void)
 {
     static Display *shared;
@@ -68,13 +69,19 @@ static Display *open_display(void)
     return shared;
 }
 
-static void close_display(Display *display)
+void test_window_close(test_window *window)
 {
-    XSync(display, False);
+    XUnmapWindow(window->display, window->id);
+    XSync(window->display, False);
 }
 #else
 #define open_display() XOpenDisplay(NULL)
-#define close_display XCloseDisplay
+
+void test_window_close(test_window *window)
+{
+    XDestroyWindow(window->display, window->id);
+    XCloseDisplay(window->display);
+}
 #endif
 
 test_window test_window_open(uint32_t width, uint32_t height)
@@ -94,12 +101,6 @@ void test_window_resize(test_window *window, uint32_t width, uint32_t height)
     XSync(window->display, False);
     window->width = width;
     window->height = height;
-}
-
-void test_window_close(test_window *window)
-{
-    XDestroyWindow(window->display, window->id);
-    close_display(window->display);
 }
 
 WGPUSurface test_window_surface(const test_window *window, WGPUInstance instance)
