@@ -127,6 +127,45 @@ TEST(dropped_work_is_noticed_while_the_program_idles)
     end_recovered(1);
 }
 
+enum {
+    READS = 64, /* More than the layer keeps staging memory for. */
+    READ_BYTES = 256
+};
+
+static void read_all(WGPUBuffer from, uint32_t seed, uint32_t dropped_from)
+{
+    WGPUBuffer readable[READS];
+    for (uint32_t i = 0; i < READS; i++)
+        readable[i] =
+            test_buffer(&gpu, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst, READ_BYTES, NULL);
+    for (uint32_t i = 0; i < READS; i++) {
+        if (i == dropped_from)
+            test_faults("submit=1 late=1000000");
+        submit_copy(from, readable[i], READ_BYTES);
+    }
+    for (uint32_t i = 0; i < READS; i++) {
+        assert_true(test_map(&gpu, readable[i], WGPUMapMode_Read));
+        assert_true(mapping_holds(readable[i], READ_BYTES, seed));
+    }
+    for (uint32_t i = 0; i < READS; i++)
+        wgpuBufferRelease(readable[i]);
+}
+
+TEST(what_an_earlier_read_left_in_freed_memory_is_no_proof)
+{
+    never_checkpoint();
+    for (uint32_t dropped_from = READS / 2; dropped_from < READS; dropped_from += 4) {
+        test_gpu_open(&gpu, NULL);
+        WGPUBuffer earlier = uploaded_buffer(WGPUBufferUsage_CopySrc, READ_BYTES, 1),
+                   later = uploaded_buffer(WGPUBufferUsage_CopySrc, READ_BYTES, 2);
+        read_all(earlier, 1, READS);
+        read_all(later, 2, dropped_from);
+        wgpuBufferRelease(earlier);
+        wgpuBufferRelease(later);
+        end_recovered(1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +177,7 @@ int main(void)
         CASE(junk_after_a_pause_is_noticed_before_more_work_is_submitted),
         CASE(dropped_work_is_noticed_in_a_program_that_only_draws),
         CASE(dropped_work_is_noticed_while_the_program_idles),
+        CASE(what_an_earlier_read_left_in_freed_memory_is_no_proof),
     };
     return run_tests(tests, TEST_COUNT(tests), false);
 }

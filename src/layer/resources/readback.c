@@ -9,9 +9,10 @@
 
 enum {
     ROW_ALIGNMENT = 256,
-    WORD_ROOM = ROW_ALIGNMENT, /* At the start of staging memory, for the canary's word. */
+    WORD_ROOM = ROW_ALIGNMENT, /* At the start of staging memory, for the canary's words. */
     LARGEST_PIECE = UL_STAGING_CHUNK / 4 - UL_HASHED_PIECE, /* So that each can be hashed alone. */
-    CANARY_WORDS = 512
+    CANARY_WORDS = 512,
+    NUMBER_WORDS = 4 /* Digits of a staging buffer's number, to the base CANARY_WORDS. */
 };
 
 /* Bytes for staging: of a buffer, as one row, or of an image. It holds on to its source. */
@@ -25,11 +26,12 @@ typedef struct piece {
     size_t chunk;
 } piece;
 
-/* One staging buffer: the canary's word, and some pieces. */
+/* One staging buffer: the canary's words, and some pieces. */
 typedef struct chunk {
     ul_staging staging;
     size_t first_piece, end_piece;
     uint64_t used;
+    uint64_t number; /* Of a new staging buffer, among those of the device; otherwise 0. */
     ul_ticket *map;
     const unsigned char *mapped;
 } chunk;
@@ -124,9 +126,25 @@ static void encode_piece(WGPUCommandEncoder encoder, const piece *part, WGPUBuff
         &(WGPUExtent3D){image->width, image->rows * image->block_height, 1});
 }
 
-static uint64_t canary_word(const ul_device *device, uint32_t turn)
+static uint64_t canary_word(const ul_device *device, uint64_t turn)
 {
     return ul_hash(NULL, 0, ul_resources_of(device)->canary_seed + turn % CANARY_WORDS);
+}
+
+/* A buffer that has been used holds a known word, so the next one will do. A new one may lie where
+ * a freed one has left any words at all, so its number is spelled out too. */
+static size_t word_count(const chunk *sent)
+{
+    return sent->number ? 1 + NUMBER_WORDS : 1;
+}
+
+/* The place in the canary of the chunk's word with this index. */
+static uint64_t word_place(const chunk *sent, size_t index)
+{
+    uint64_t turn = index ? sent->number : sent->staging.uses;
+    for (; index > 1; index--)
+        turn /= CANARY_WORDS;
+    return turn % CANARY_WORDS;
 }
 
 WGPUBuffer ul_canary(ul_device *device)
@@ -186,7 +204,8 @@ static size_t lay_out_chunk(ul_readback *readback, size_t first)
 
     uint64_t least = readback->bytes > UL_STAGING_CHUNK ? UL_STAGING_CHUNK : 0;
     filled->staging = ul_staging_take(readback->device, ul_max(filled->used, least));
-    filled->staging.uses++;
+    if (filled->staging.uses++ == 0)
+        filled->number = ++ul_resources_of(readback->device)->staging_numbered;
     return filled->end_piece;
 }
 
@@ -208,9 +227,10 @@ void ul_readback_encode(const ul_readback *readback, WGPUCommandEncoder encoder)
         for (size_t i = filled->first_piece; i < filled->end_piece; i++)
             encode_piece(encoder, &UL_ARRAY_AT(piece, &readback->pieces, i),
                          filled->staging.buffer);
-        ul_gpu.CommandEncoderCopyBufferToBuffer(
-            encoder, readback->canary, filled->staging.uses % CANARY_WORDS * sizeof(uint64_t),
-            filled->staging.buffer, 0, sizeof(uint64_t));
+        for (size_t i = 0; i < word_count(filled); i++)
+            ul_gpu.CommandEncoderCopyBufferToBuffer(
+                encoder, readback->canary, word_place(filled, i) * sizeof(uint64_t),
+                filled->staging.buffer, i * sizeof(uint64_t), sizeof(uint64_t));
     }
 }
 
@@ -320,16 +340,27 @@ static bool deliver(const piece *part, const unsigned char *staged, ul_sink *sin
     return true;
 }
 
-static void check_word(ul_device *device, const chunk *sent)
+static bool is_canary_word(const ul_device *device, uint64_t word)
 {
-    uint64_t word = 0;
-    if (sent->mapped)
-        memcpy(&word, sent->mapped, sizeof word);
-    if (word == canary_word(device, sent->staging.uses))
+    for (uint64_t place = 0; place < CANARY_WORDS; place++)
+        if (word == canary_word(device, place))
+            return true;
+    return false;
+}
+
+static void check_words(ul_device *device, const chunk *sent)
+{
+    for (size_t i = 0; i < word_count(sent); i++) {
+        uint64_t word = 0;
+        if (sent->mapped)
+            memcpy(&word, sent->mapped + (i * sizeof word), sizeof word);
+        if (word == canary_word(device, word_place(sent, i)))
+            continue;
+        bool untouched = !word || is_canary_word(device, word);
+        ul_device_mark_lost(device, untouched ? "the GPU dropped submitted work"
+                                              : "video memory lost its contents");
         return;
-    bool untouched = !word || word == canary_word(device, sent->staging.uses - 1);
-    ul_device_mark_lost(device, untouched ? "the GPU dropped submitted work"
-                                          : "video memory lost its contents");
+    }
 }
 
 bool ul_readback_open(ul_readback *readback)
@@ -344,7 +375,7 @@ bool ul_readback_open(ul_readback *readback)
         if (ul_device_is_troubled(device))
             return false;
         sent->mapped = ul_gpu.BufferGetConstMappedRange(sent->staging.buffer, 0, sent->used);
-        check_word(device, sent);
+        check_words(device, sent);
     }
     if (ul_device_is_troubled(device))
         return false;

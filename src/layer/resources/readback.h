@@ -2,8 +2,8 @@
  *
  * A dead device may drop work while its waits and maps succeed, and video memory may turn to junk
  * in a sleep. So each connection has a *canary*: a table of random words in video memory, written
- * once. Behind the bytes, the GPU copies one of them, never the one that the staging memory held
- * before. The bytes count only if that word matches, and the device is still not flagged once they
+ * once. Behind the bytes, the GPU copies some of them, never those that the staging memory held
+ * before. The bytes count only if those words match, and the device is still not flagged once they
  * have been copied out. A readback of nothing proves that all earlier work ran.
  *
  * Everything up to the submission needs a trap of the caller's own, where failures land. */

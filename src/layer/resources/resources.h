@@ -30,6 +30,7 @@ typedef struct ul_resources {
     uint64_t unsent_bytes; /* Our uploads since the batch with the index `last_upload`. */
     uint64_t last_upload;
     uint64_t canary_seed;
+    uint64_t staging_numbered;
 
     /* The last readback that was found good: */
     uint64_t proven_serial; /* The last submission before it. */
