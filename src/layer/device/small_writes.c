@@ -1,6 +1,6 @@
 #include "layer/device/small_writes.h"
 
-#include "layer/device/device.h"
+#include "layer/device/connection.h"
 
 enum {
     LARGEST_WRITE = 4096,
@@ -81,32 +81,37 @@ void ul_small_writes_pass_on(ul_device *device)
     ul_small_writes_clear(gathered);
 }
 
+/* It is kept, since a buffer that is made and freed in each frame costs a driver milliseconds. */
+static bool make_source(ul_device *device)
+{
+    ul_small_writes *gathered = &device->small_writes;
+    if (gathered->source && gathered->source_size >= gathered->bytes.count)
+        return true;
+    ul_backend_release(UL_Buffer, gathered->source);
+    gathered->source =
+        ul_make_buffer(device, "unlost writes", WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst,
+                       2 * gathered->bytes.count);
+    gathered->source_size = ul_trap_sprung() ? 0 : 2 * gathered->bytes.count;
+    return gathered->source_size != 0;
+}
+
 /* Failures land in the trap. */
 static WGPUCommandBuffer encode(ul_device *device)
 {
     const ul_small_writes *gathered = &device->small_writes;
-    const WGPUBufferDescriptor descriptor = {.label = UL_TEXT("unlost writes"),
-                                             .usage =
-                                                 WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc,
-                                             .size = gathered->bytes.count,
-                                             .mappedAtCreation = true};
-    WGPUBuffer source = ul_gpu.DeviceCreateBuffer(device->base.twin, &descriptor);
-    WGPUCommandBuffer commands = NULL;
-    if (!ul_trap_sprung() && !ul_device_is_troubled(device)) {
-        memcpy(ul_gpu.BufferGetMappedRange(source, 0, descriptor.size), gathered->bytes.items,
-               descriptor.size);
-        ul_gpu.BufferUnmap(source);
-        WGPUCommandEncoder encoder = ul_gpu.DeviceCreateCommandEncoder(device->base.twin, NULL);
-        uint64_t from = 0;
-        UL_ARRAY_EACH (small_write, write, &gathered->writes) {
-            ul_gpu.CommandEncoderCopyBufferToBuffer(encoder, source, from, write->twin,
-                                                    write->offset, write->size);
-            from += write->size;
-        }
-        commands = ul_gpu.CommandEncoderFinish(encoder, NULL);
-        ul_gpu.CommandEncoderRelease(encoder);
+    if (!make_source(device) || ul_device_is_troubled(device))
+        return NULL;
+    ul_gpu.QueueWriteBuffer(device->gpu.queue, gathered->source, 0, gathered->bytes.items,
+                            gathered->bytes.count);
+    WGPUCommandEncoder encoder = ul_gpu.DeviceCreateCommandEncoder(device->base.twin, NULL);
+    uint64_t from = 0;
+    UL_ARRAY_EACH (small_write, write, &gathered->writes) {
+        ul_gpu.CommandEncoderCopyBufferToBuffer(encoder, gathered->source, from, write->twin,
+                                                write->offset, write->size);
+        from += write->size;
     }
-    ul_gpu.BufferRelease(source);
+    WGPUCommandBuffer commands = ul_gpu.CommandEncoderFinish(encoder, NULL);
+    ul_gpu.CommandEncoderRelease(encoder);
     return commands;
 }
 
@@ -137,4 +142,6 @@ void ul_small_writes_free(ul_small_writes *gathered)
     ul_small_writes_clear(gathered);
     ul_array_free(&gathered->writes);
     ul_array_free(&gathered->bytes);
+    ul_backend_release(UL_Buffer, gathered->source);
+    gathered->source = NULL;
 }

@@ -7,6 +7,8 @@
 
 typedef struct ul_small_writes {
     ul_array writes, bytes;
+    WGPUBuffer source; /* The bytes go through it. */
+    uint64_t source_size;
     uint32_t batch; /* Counts the times that it was emptied. */
 } ul_small_writes;
 
