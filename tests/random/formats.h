@@ -3,7 +3,7 @@
 
 #include "support/abi.h"
 
-#include "dice.h"
+#include "support/dice.h"
 
 typedef enum format_trait {
     FLOAT = 1 << 0,

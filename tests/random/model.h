@@ -7,8 +7,8 @@
 #include "support/gpu.h"
 #include "support/test.h"
 
-#include "dice.h"
 #include "formats.h"
+#include "support/dice.h"
 
 enum {
     MAX_RESOURCES = 64, /* A set of resources is one bit each in a uint64_t. */

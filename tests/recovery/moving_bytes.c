@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "harness/harness.h"
+#include "support/dice.h"
 
 enum {
     SMALL = 256,
@@ -157,19 +158,14 @@ typedef struct modelled {
     unsigned char bytes[SMALL];
 } modelled;
 
-static uint32_t draw(uint32_t *seed, uint32_t limit)
+static void encode_random_copy(WGPUCommandEncoder encoder, modelled *all, dice *luck)
 {
-    *seed = (*seed * 1664525) + 1013904223;
-    return (*seed >> 16) % limit;
-}
-
-static void encode_random_copy(WGPUCommandEncoder encoder, modelled *all, uint32_t *seed)
-{
-    const modelled *from = &all[draw(seed, SOURCES)];
-    modelled *to = &all[draw(seed, MODELLED)];
-    const uint32_t size = from != to && to->size <= 2 * PART && draw(seed, 4) ? to->size : PART / 2;
-    const uint32_t source_offset = draw(seed, 8) * PART / 2;
-    const uint32_t offset = draw(seed, to->size / size) * size;
+    const modelled *from = &all[below(luck, SOURCES)];
+    modelled *to = &all[below(luck, MODELLED)];
+    const uint32_t size =
+        from != to && to->size <= 2 * PART && below(luck, 4) ? to->size : PART / 2;
+    const uint32_t source_offset = below(luck, 8) * PART / 2;
+    const uint32_t offset = below(luck, to->size / size) * size;
     if (from == to) {
         wgpuCommandEncoderClearBuffer(encoder, to->buffer, source_offset, size);
         memset(to->bytes + source_offset, 0, size);
@@ -188,14 +184,15 @@ TEST(a_map_shows_what_was_copied_wherever_it_lay_and_whatever_became_of_that)
         all[i].size = i < SOURCES ? 6 * PART : PART << (i % 2);
         all[i].buffer = test_buffer(&gpu, i < SOURCES ? STORAGE : READABLE, all[i].size, NULL);
     }
-    for (uint32_t round = 0, seed = 1; round < 200; round++) {
+    dice luck = {1};
+    for (uint32_t round = 0; round < 200; round++) {
         for (int i = 0; i < SOURCES; i++) {
             test_fill(all[i].bytes, all[i].size, (round * SOURCES) + i + 1);
             wgpuQueueWriteBuffer(gpu.queue, all[i].buffer, 0, all[i].bytes, all[i].size);
         }
         WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
         for (int i = 0; i < 12; i++)
-            encode_random_copy(encoder, all, &seed);
+            encode_random_copy(encoder, all, &luck);
         test_submit(&gpu, encoder);
         if (round == 100)
             lose_and_poll();
