@@ -33,13 +33,14 @@ if(NOT UNLOST_ABI STREQUAL "dawn")
 endif()
 set_property(TEST recovery_giving_up APPEND PROPERTY ENVIRONMENT
   LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/vulkan/layer/lsan.supp:print_suppressions=0)
-foreach(name missing_frames moving_bytes racing wrong_bytes)
+foreach(name missing_frames moving_bytes racing uploads wrong_bytes)
   add_recovery_test(${name} ${name}.c)
 endforeach()
 foreach(name hangs own_thread threads)
   add_recovery_test(${name} ${name}.c threads)
 endforeach()
 set_property(TEST recovery_racing recovery_long_chains recovery_wrong_bytes recovery_moving_bytes
+             recovery_uploads
              APPEND PROPERTY LABELS threads)
 add_heap_test(leaks leaks.c)
 

@@ -77,12 +77,22 @@ static size_t expected_changes(const ul_resource *buffer)
     return block_count(buffer->width) / (buffer->cells[0].saved ? 64 : 1);
 }
 
+static uint64_t room_for(size_t changes)
+{
+    return (2 * (uint64_t)changes + 1) * UL_BLOCK_BYTES;
+}
+
+static bool could_pay(size_t changes, uint64_t bytes)
+{
+    return 2 * room_for(changes) <= bytes;
+}
+
 uint64_t ul_diff_room(const ul_resource *resource)
 {
     if (!ul_diff_suits(resource) || !resource->cell_count)
         return 0;
-    uint64_t room = (2 * (uint64_t)expected_changes(resource) + 1) * UL_BLOCK_BYTES;
-    bool pays = 2 * room <= resource->width &&
+    uint64_t room = room_for(expected_changes(resource));
+    bool pays = could_pay(expected_changes(resource), resource->width) &&
                 room <= resource->base.device->capabilities.limits.maxStorageBufferBindingSize;
     return pays ? room : 0;
 }
@@ -100,7 +110,8 @@ size_t ul_diff_count_changes(const ul_blob *before, const ul_blob *after)
 {
     void *scratch[2] = {NULL, NULL};
     size_t changes = 0;
-    for (size_t i = 0; i < block_count(after->size); i++) {
+    size_t blocks = block_count(after->size);
+    for (size_t i = 0; i < blocks && could_pay(changes, after->size); i++) {
         uint32_t size = block_bytes(after->size, i);
         const char *now = ul_blob_view(after, i * UL_BLOCK_BYTES, size, &scratch[0]);
         const char *was =
@@ -111,7 +122,7 @@ size_t ul_diff_count_changes(const ul_blob *before, const ul_blob *after)
     }
     free(scratch[0]);
     free(scratch[1]);
-    return changes;
+    return could_pay(changes, after->size) ? changes : blocks;
 }
 
 bool ul_diff_hash_saved(ul_resource *buffer, size_t first, size_t count)

@@ -12,7 +12,8 @@ typedef struct ul_diff ul_diff;
 bool ul_diff_suits(const ul_resource *resource);
 /* The bytes that a diff would read back, or 0 if the resource is better copied whole. */
 uint64_t ul_diff_room(const ul_resource *resource);
-/* In blocks. `before` is NULL for zeros. May run on another thread. */
+/* In blocks; all of them, once a diff could not pay. `before` is NULL for zeros. May run on another
+ * thread. */
 size_t ul_diff_count_changes(const ul_blob *before, const ul_blob *after);
 void ul_diff_expect(ul_resource *buffer, size_t changes);
 /* Hashes those of `count` saved blocks that are still to do. */

@@ -15,7 +15,8 @@ typedef enum item_kind {
     NOT_KEPT,
     WHOLE,
     PATCH, /* Only the box. */
-    DIFF
+    DIFF,
+    FOLD /* A patch whose bytes are an entry's. */
 } item_kind;
 
 /* Future contents for one cell. */
@@ -30,23 +31,24 @@ typedef struct item {
     size_t changed_blocks; /* Of a whole buffer, to learn whether a diff would pay next time. */
 } item;
 
-static void add_item(ul_checkpoint *checkpoint, item added)
+static item *add_item(ul_checkpoint *checkpoint, item added)
 {
     size_t index = checkpoint->items.count;
     item *slot = ul_trap_sprung() ? NULL : ul_array_push(&checkpoint->items, sizeof *slot);
     if (!slot) {
         if (!ul_trap_sprung())
             ul_raise_out_of_memory();
-        return;
+        return NULL;
     }
     *slot = added;
-    if (added.kind < WHOLE || !ul_object_make_current(&added.resource->base))
-        return;
+    if (added.kind < WHOLE || added.kind == FOLD || !ul_object_make_current(&added.resource->base))
+        return slot;
     if (added.kind == DIFF)
         slot->diff = ul_diff_begin(&checkpoint->readback, added.resource, index);
     else
         ul_class_of_resource(added.resource)
             ->download(&checkpoint->readback, added.resource, &added.box, index);
+    return slot;
 }
 
 /* Cells that only the host wrote come along, so that no entry about the resource has to stay. */
@@ -88,11 +90,32 @@ static void add_patches(ul_checkpoint *checkpoint, const ul_use *use)
     }
 }
 
+/* A pruning would fold it too, but with the lock held. */
+static void add_folds(ul_checkpoint *checkpoint, const ul_entry *write)
+{
+    ul_resource *resource = write->use.resource;
+    item fold = {.kind = FOLD, .resource = resource, .box = write->box};
+    if (resource->depth == 1)
+        fold.box.shape.depth = 1;
+    uint64_t offset = 0, size = ul_shape_bytes(fold.box.shape);
+    UL_EACH_CELL (cell, &write->use) {
+        fold.cell = cell;
+        item *added = add_item(checkpoint, fold);
+        if (added && !(added->blob = ul_blob_slice(write->data, offset, size)))
+            ul_raise_out_of_memory();
+        fold.box.z++;
+        offset += size;
+    }
+    checkpoint->folded_bytes += offset;
+}
+
 static void add_all_patches(ul_checkpoint *checkpoint, const ul_journal *journal)
 {
     UL_LIST_EACH (link, &journal->entries) {
         const ul_entry *entry = UL_ENTRY(link);
-        if (entry->kind == UL_HOST_WRITE)
+        if (entry->kind == UL_HOST_WRITE && entry->use.resource->history->folding)
+            add_folds(checkpoint, entry);
+        else if (entry->kind == UL_HOST_WRITE)
             add_patches(checkpoint, &entry->use);
         UL_EACH_KEPT_STEP (kept, entry)
             UL_EACH_UNBOUND_USE (use, kept.recording, kept.step)
@@ -110,10 +133,12 @@ static bool send(ul_device *device, ul_checkpoint *checkpoint)
         ul_history *history = resource->history;
         bool saved = ul_resource_is_alive(resource) && !resource->base.rejected &&
                      (checkpoint->in_part ? history->being_saved : ul_is_gpu_written(resource));
-        history->being_saved |= saved;
+        history->folding = !checkpoint->in_part && ul_resource_is_alive(resource) &&
+                           ul_resource_is_kept(resource) && ul_is_patched_by_host(resource);
+        history->being_saved |= saved || history->folding;
         history->patching =
             saved && ul_resource_is_kept(resource) && ul_is_written_in_patches(resource);
-        patches |= history->patching;
+        patches |= history->patching || history->folding;
         if (saved && !history->patching)
             add_cells(checkpoint, resource);
     }
@@ -222,10 +247,15 @@ static bool is_whole(const ul_checkpoint *checkpoint)
     return whole;
 }
 
+static bool is_patch(const item *saved)
+{
+    return saved->kind == PATCH || saved->kind == FOLD;
+}
+
 static bool begin_patches(const ul_checkpoint *checkpoint)
 {
     UL_ARRAY_EACH (item, saved, &checkpoint->items)
-        if ((saved->kind == PATCH && !ul_saved_begin_patch(saved->resource, saved->cell)) ||
+        if ((is_patch(saved) && !ul_saved_begin_patch(saved->resource, saved->cell)) ||
             (saved->kind == DIFF && !ul_diff_begin_commit(saved->diff)))
             return false;
     return true;
@@ -234,8 +264,8 @@ static bool begin_patches(const ul_checkpoint *checkpoint)
 static bool apply_patches(ul_checkpoint *checkpoint)
 {
     UL_ARRAY_EACH (item, saved, &checkpoint->items)
-        if ((saved->kind == PATCH && !ul_saved_patch(saved->resource, saved->cell, &saved->box,
-                                                     saved->blob, saved->blob_offset)) ||
+        if ((is_patch(saved) && !ul_saved_patch(saved->resource, saved->cell, &saved->box,
+                                                saved->blob, saved->blob_offset)) ||
             (saved->kind == DIFF && !ul_diff_patch(saved->diff)))
             return false;
     return true;
@@ -255,7 +285,7 @@ static void commit_item(item *saved)
 {
     if (saved->kind == NOT_KEPT) {
         ul_saved_forget(saved->resource, saved->cell);
-    } else if (saved->kind == PATCH) {
+    } else if (is_patch(saved)) {
         ul_saved_end_patch(saved->resource, saved->cell, &saved->box);
     } else if (saved->kind == DIFF) {
         ul_diff_end_commit(saved->diff);

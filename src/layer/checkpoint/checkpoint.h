@@ -13,7 +13,8 @@ typedef struct ul_checkpoint {
     bool owed;
     bool finishing; /* A thread is at it, perhaps without the lock. */
     uint64_t journal_bytes;
-    uint64_t cost; /* Nanoseconds of the program's time. */
+    uint64_t folded_bytes; /* Of host writes. */
+    uint64_t cost;         /* Nanoseconds of the program's time. */
 } ul_checkpoint;
 
 /* The journal must just have been pruned, or be `chained`. `only_to_settle`: nothing else makes one

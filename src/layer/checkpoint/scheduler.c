@@ -40,7 +40,7 @@ static bool must_settle(const ul_journal *journal)
 static bool takes_on_long_work(ul_device *device, caller who)
 {
     if (who != PROGRAM || !device->thread.exists || !device->settings.checkpoint_ms ||
-        ul_journal_is_nearly_full(device))
+        ul_journal_is_full(device))
         return true;
     ul_tick_by(device, 0);
     return false;
@@ -183,8 +183,8 @@ static void finish_if_ready(ul_device *device, caller who)
     if (!checkpoint || checkpoint->finishing || !is_kept(device) ||
         !ul_readback_is_ready(&checkpoint->readback) || !is_kept(device))
         return;
-    if (checkpoint->readback.bytes > FEW_BYTES && !must_settle(ul_journal_of(device)) &&
-        !takes_on_long_work(device, who))
+    if (checkpoint->readback.bytes + checkpoint->folded_bytes > FEW_BYTES &&
+        !must_settle(ul_journal_of(device)) && !takes_on_long_work(device, who))
         return;
     all->interrupted = false;
     if (checkpoint->readback.refusal[0]) {

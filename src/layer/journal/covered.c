@@ -31,7 +31,8 @@ static bool is_done_with(ul_entry *entry)
     ul_resource *resource = entry->use.resource;
     if (entry->kind != UL_HOST_WRITE || entry->sequence <= resource->history->saved_through)
         return true;
-    if (entry->bytes <= UL_SMALL_ENTRY && ul_resource_is_alive(resource) && ul_entry_fold(entry))
+    bool small = !entry->data || entry->data->size <= UL_SMALL_ENTRY;
+    if (small && ul_resource_is_alive(resource) && ul_entry_fold(entry))
         return true;
     resource->history->mentioned = true;
     return false;

@@ -129,7 +129,7 @@ void ul_journal_add_write(ul_resource *resource, const ul_box *box, const ul_box
     entry->use.box = &entry->box;
     entry->data = data;
     ul_mark_written(&entry->use, entry, false);
-    charge(device, entry, data ? sizeof *data + data->size : 0);
+    charge(device, entry, data ? sizeof *data + (data->whole ? 0 : data->size) : 0);
 }
 
 void ul_journal_add_witness(ul_buffer *buffer, uint64_t offset, const void *bytes, size_t size)

@@ -92,7 +92,9 @@ void ul_journal_clear(ul_device *device);
 
 static inline uint64_t ul_journal_bytes(const ul_device *device)
 {
-    return ul_journal_of(device)->entry_bytes + ul_resources_of(device)->orphaned_bytes;
+    const ul_resources *resources = ul_resources_of(device);
+    return ul_journal_of(device)->entry_bytes + resources->orphaned_bytes +
+           resources->store.held_bytes;
 }
 
 /* Each records what the backend has accepted. If it cannot, the device becomes unprotected. */

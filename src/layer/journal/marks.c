@@ -74,6 +74,9 @@ void ul_mark_written(const ul_use *use, const ul_entry *entry, bool doubtful)
                    ((entry->data && ul_saved_can_take(use->resource, &entry->box)) ||
                     !ul_resource_is_kept(use->resource));
     count_written(use);
+    use->resource->history->other_writes |= !by_host || !entry->data ||
+                                            entry->data->size <= UL_SMALL_ENTRY ||
+                                            use->access & UL_OVERWRITES;
     use->resource->history->last_write = entry->kind == UL_HOST_WRITE ? entry : NULL;
     uint8_t writer = by_host ? UL_HOST_WRITTEN : UL_GPU_WRITTEN;
     bool zeroes = use->access & UL_ZEROES && !doubtful;
@@ -115,16 +118,27 @@ static uint64_t dirty_cell_bytes(const ul_resource *resource)
     return bytes;
 }
 
-bool ul_is_written_in_patches(const ul_resource *resource)
+static bool can_be_patched(const ul_resource *resource)
 {
-    /* A buffer has the block diff to fall back on, which may well read less. */
-    uint64_t most = dirty_cell_bytes(resource) / (resource->base.class->type == UL_Buffer ? 2 : 1);
-    if (!resource->divisible || resource->history->written_bytes > most)
-        return false;
     for (size_t i = 0; i < resource->cell_count; i++)
         if (resource->cells[i].record == UL_SOURCED || resource->cells[i].record == UL_UNSAVED)
             return false;
     return true;
+}
+
+bool ul_is_written_in_patches(const ul_resource *resource)
+{
+    /* A buffer has the block diff to fall back on, which may well read less. */
+    uint64_t most = dirty_cell_bytes(resource) / (resource->base.class->type == UL_Buffer ? 2 : 1);
+    return resource->divisible && resource->history->written_bytes <= most &&
+           can_be_patched(resource);
+}
+
+bool ul_is_patched_by_host(const ul_resource *resource)
+{
+    const ul_history *history = resource->history;
+    return history->some_marks & UL_HOST_WRITTEN && !history->other_writes &&
+           !ul_is_gpu_written(resource) && can_be_patched(resource);
 }
 
 uint64_t ul_dirty_bytes(const ul_resource *resource)

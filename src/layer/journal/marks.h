@@ -31,6 +31,8 @@ void ul_spread_mark(const ul_recording *recording, uint8_t mark, bool from_live)
 
 /* Whether the places that the entries write are so few that a checkpoint should read only those. */
 bool ul_is_written_in_patches(const ul_resource *resource);
+/* Whether all that the entries do to it are large writes to parts of cells, as to an atlas. */
+bool ul_is_patched_by_host(const ul_resource *resource);
 bool ul_is_gpu_written(const ul_resource *resource);
 /* The bytes of the resource that only a checkpoint can save. */
 uint64_t ul_dirty_bytes(const ul_resource *resource);

@@ -13,6 +13,7 @@ typedef struct ul_history {
     bool mentioned;         /* By the entries that a walk has passed so far. */
     bool being_saved;       /* By the checkpoint in flight. */
     bool patching;          /* Which reads only the places that were written. */
+    bool folding;           /* Or reads nothing, since the entries hold the bytes. */
 
     /* See unrepeatable.h. */
     uint64_t racing_step; /* The sequence of the last order-dependent one that it depends on. */
@@ -20,6 +21,7 @@ typedef struct ul_history {
 
     /* See marks.h. */
     uint64_t written_bytes; /* Roughly, by the entries; UINT64_MAX if it is not known where. */
+    bool other_writes;      /* Than large ones of the host's, each to a part of a cell. */
     const struct ul_entry *last_write; /* If the last entry to write it is the host's. */
     uint8_t some_marks;                /* No cell has others. */
     uint8_t common_marks;              /* Every cell of `common_range` has these. */

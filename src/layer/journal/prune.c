@@ -9,7 +9,7 @@ static void reset_marks(ul_resource *resource, bool for_replay)
         ul_resource_is_alive(resource) && (!for_replay || ul_resource_is_replayed(resource));
     ul_change_all_marks(resource, root ? UL_NEEDED : 0, UINT8_MAX);
     resource->history->written_bytes = 0;
-    resource->history->mentioned = false;
+    resource->history->other_writes = resource->history->mentioned = false;
 }
 
 /* Only a step's own uses overwrite, never those of what it binds. */

@@ -43,6 +43,10 @@ static bool add_upload(const ul_step *step, const ul_use *from, const ul_use *to
         const ul_CommandEncoderCopyBufferToTexture *copy = (const void *)step->first;
         bytes = ul_laid_out_bytes(bytes.memory, &copy->source->layout, to->box->shape);
     }
+    const ul_entry *write = from->resource->history->last_write;
+    if (write && ul_shape_bytes(to->box->shape) > UL_SMALL_ENTRY &&
+        ul_box_bytes_are_packed(&bytes, to->box->shape))
+        bytes.shared = write->data;
     source->fresh_bytes -= ul_shape_bytes(to->box->shape);
     ul_journal_add_write(to->resource, to->box, &bytes);
     return true;

@@ -6,19 +6,13 @@ enum {
     WORTH_A_WORKER = 256 << 10 /* Bytes. */
 };
 
-static bool is_packed(const ul_box_bytes *bytes, ul_shape shape)
-{
-    return bytes->row_pitch == shape.row_bytes &&
-           (shape.depth == 1 || bytes->image_pitch == shape.row_bytes * shape.rows);
-}
-
 void ul_early_copy_begin(ul_early_copy *copy, ul_resource *resource, const ul_box *box,
                          const ul_box_bytes *bytes, bool journaled)
 {
     ul_device *device = resource->base.device;
     uint64_t size = ul_shape_bytes(box->shape);
     if (!UL_HAS_THREADS || size < WORTH_A_WORKER || bytes->spare || resource->source ||
-        !is_packed(bytes, box->shape) || !ul_device_is_protected(device) ||
+        !ul_box_bytes_are_packed(bytes, box->shape) || !ul_device_is_protected(device) ||
         !ul_resource_is_kept(resource))
         return;
     bool replaces_all =

@@ -10,7 +10,10 @@
 enum {
     ROW_ALIGNMENT = 256,
     WORD_ROOM = ROW_ALIGNMENT, /* At the start of staging memory, for the canary's words. */
-    LARGEST_PIECE = UL_STAGING_CHUNK / 4 - UL_HASHED_PIECE, /* So that each can be hashed alone. */
+    /* Each band of an image is a copy for the GPU. A buffer's pieces share one, so they can be
+     * small enough to spread evenly over the threads that copy them out and hash them. */
+    LARGEST_BAND = UL_STAGING_CHUNK / 4 - UL_HASHED_PIECE,
+    LARGEST_PIECE = LARGEST_BAND / 3 / UL_HASHED_PIECE * UL_HASHED_PIECE,
     CANARY_WORDS = 512,
     NUMBER_WORDS = 4 /* Digits of a staging buffer's number, to the base CANARY_WORDS. */
 };
@@ -100,7 +103,7 @@ void ul_readback_add_image(ul_readback *readback, ul_image image, ul_address to)
 {
     uint32_t band = image.indivisible
                         ? image.rows
-                        : LARGEST_PIECE / (uint32_t)ul_round_up(image.row_bytes, ROW_ALIGNMENT);
+                        : LARGEST_BAND / (uint32_t)ul_round_up(image.row_bytes, ROW_ALIGNMENT);
     for (uint32_t row = 0; row < image.rows; row += band) {
         piece part = {.image = image, .to = {to.item, to.offset + (uint64_t)row * image.row_bytes}};
         part.image.place.origin.y += row * image.block_height;
@@ -126,9 +129,9 @@ static void encode_piece(WGPUCommandEncoder encoder, const piece *part, WGPUBuff
         &(WGPUExtent3D){image->width, image->rows * image->block_height, 1});
 }
 
-static uint64_t canary_word(const ul_device *device, uint64_t turn)
+static uint64_t canary_word(const ul_device *device, uint64_t place)
 {
-    return ul_hash(NULL, 0, ul_resources_of(device)->canary_seed + turn % CANARY_WORDS);
+    return ul_hash(NULL, 0, ul_resources_of(device)->canary_seed + place);
 }
 
 /* A buffer that has been used holds a known word, so the next one will do. A new one may lie where

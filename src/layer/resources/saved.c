@@ -26,6 +26,12 @@ ul_box_bytes ul_laid_out_bytes(const void *memory, const WGPUTexelCopyBufferLayo
         .memory = memory, .row_pitch = row_pitch, .image_pitch = row_pitch * rows};
 }
 
+bool ul_box_bytes_are_packed(const ul_box_bytes *bytes, ul_shape shape)
+{
+    return bytes->row_pitch == shape.row_bytes &&
+           (shape.depth == 1 || bytes->image_pitch == shape.row_bytes * shape.rows);
+}
+
 static bool hash_images(const ul_box_bytes *bytes, uint32_t first, ul_shape shape, uint64_t *hash)
 {
     void *scratch = NULL;
@@ -67,7 +73,7 @@ static bool copy_image(ul_blob *to, uint64_t offset, uint64_t pitch, const ul_bo
 /* NULL if the bytes have to be copied. */
 static ul_blob *take_over(const ul_box_bytes *bytes)
 {
-    ul_blob *blob = bytes->spare && ul_blob_is_within_budget(*bytes->spare) ? *bytes->spare : NULL;
+    ul_blob *blob = bytes->spare && ul_blob_may_be_adopted(*bytes->spare) ? *bytes->spare : NULL;
     if (blob)
         *bytes->spare = NULL;
     return blob;
@@ -75,7 +81,10 @@ static ul_blob *take_over(const ul_box_bytes *bytes)
 
 ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_box_bytes *bytes)
 {
-    ul_blob *taken = take_over(bytes);
+    ul_blob *taken = bytes->shared
+                         ? ul_blob_slice(bytes->shared, bytes->memory - bytes->shared->bytes,
+                                         ul_shape_bytes(shape))
+                         : take_over(bytes);
     if (taken)
         return taken;
     ul_blob *blob =

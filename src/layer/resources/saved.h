@@ -12,6 +12,7 @@ typedef struct ul_box_bytes {
     uint64_t blob_offset; /* Only a checkpoint's patches have one. */
     /* If they are all of a blob that may be taken over, by setting this to NULL. */
     ul_blob **spare;
+    ul_blob *shared; /* If `memory` lies in this one, tightly packed, and it never changes. */
 } ul_box_bytes;
 
 /* A hash of each block of a large buffer's saved contents. Changing a block forgets it. */
@@ -31,6 +32,7 @@ ul_box_bytes ul_packed_bytes(const ul_blob *blob, const void *memory, ul_shape s
 /* `memory` is at the layout's offset already. */
 ul_box_bytes ul_laid_out_bytes(const void *memory, const WGPUTexelCopyBufferLayout *layout,
                                ul_shape shape);
+bool ul_box_bytes_are_packed(const ul_box_bytes *bytes, ul_shape shape);
 /* False if they cannot be read. */
 bool ul_box_bytes_hash(const ul_box_bytes *bytes, ul_shape shape, uint64_t *hash);
 

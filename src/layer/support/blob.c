@@ -5,6 +5,7 @@
 #include "layer/support/numbers.h"
 #include "layer/support/platform.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -146,10 +147,23 @@ ul_blob *ul_blob_new(ul_store *store, uint64_t size, unsigned flags)
     return blob;
 }
 
-void ul_blob_free(ul_blob *blob)
+ul_blob *ul_blob_slice(ul_blob *blob, uint64_t offset, uint64_t size)
 {
-    if (!blob)
-        return;
+    assert(offset <= blob->size && size <= blob->size - offset);
+    ul_blob *slice = malloc(sizeof *slice);
+    if (!slice)
+        return NULL;
+    *slice = (ul_blob){.store = blob->store,
+                       .size = size,
+                       .disk_offset = blob->disk_offset + offset,
+                       .bytes = blob->bytes ? blob->bytes + offset : NULL,
+                       .whole = blob->whole ? blob->whole : blob};
+    slice->whole->slices++;
+    return slice;
+}
+
+static void give_back(ul_blob *blob)
+{
     ul_store *store = blob->store;
     if (!blob->bytes) {
         ul_spill_give_back(&store->spill, blob->disk_offset, blob->size);
@@ -164,13 +178,33 @@ void ul_blob_free(ul_blob *blob)
     free(blob);
 }
 
-bool ul_blob_is_within_budget(const ul_blob *blob)
+void ul_blob_free(ul_blob *blob)
 {
-    return bytes_in_memory <= blob->store->memory_budget;
+    if (!blob)
+        return;
+    ul_blob *whole = blob->whole;
+    if (whole) {
+        free(blob);
+        if (--whole->slices == 0 && whole->freed) {
+            whole->store->held_bytes -= whole->size;
+            give_back(whole);
+        }
+    } else if (blob->slices) {
+        blob->freed = true;
+        blob->store->held_bytes += blob->size;
+    } else {
+        give_back(blob);
+    }
+}
+
+bool ul_blob_may_be_adopted(const ul_blob *blob)
+{
+    return !blob->whole && !blob->slices && bytes_in_memory <= blob->store->memory_budget;
 }
 
 bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size)
 {
+    assert(!blob->whole && !blob->slices);
     if (!blob->bytes)
         return disk_result(blob->store, ul_spill_write(&blob->store->spill,
                                                        blob->disk_offset + offset, data, size));

@@ -16,6 +16,7 @@ typedef struct ul_store {
     uint64_t warm_bytes;
     ul_spill spill;
     uint64_t spilled_bytes;
+    uint64_t held_bytes;    /* Of blobs that have been freed, but whose slices have not. */
     _Atomic int disk_error; /* The errno of the last failure; 0 if that was for want of memory. */
 } ul_store;
 
@@ -23,8 +24,10 @@ typedef struct ul_blob {
     ul_store *store;
     uint64_t size;
     uint64_t disk_offset;
-    unsigned char *bytes; /* NULL if on disk. */
-    bool paged, sparse;
+    unsigned char *bytes;  /* NULL if on disk. */
+    struct ul_blob *whole; /* Of a slice. */
+    uint32_t slices;
+    bool paged, sparse, freed;
     _Alignas(8) unsigned char small[];
 } ul_blob;
 
@@ -42,9 +45,11 @@ enum {
 
 /* Zero-filled. NULL on failure. */
 ul_blob *ul_blob_new(ul_store *store, uint64_t size, unsigned flags);
+/* Shares the bytes, which must not change while it lasts. NULL on failure. */
+ul_blob *ul_blob_slice(ul_blob *blob, uint64_t offset, uint64_t size);
 void ul_blob_free(ul_blob *blob);
-/* Whether a mappable one may stay in memory for good. */
-bool ul_blob_is_within_budget(const ul_blob *blob);
+/* Whether it may be kept for good, and changed: it shares nothing, and fits in the budget. */
+bool ul_blob_may_be_adopted(const ul_blob *blob);
 
 bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size);
 bool ul_blob_copy(ul_blob *to, uint64_t to_offset, const ul_blob *from, uint64_t from_offset,

@@ -35,8 +35,11 @@ static void copy_piece(void *context, size_t index)
 
 void ul_bulk_copy_start(ul_bulk_copy *copy, void *to, const void *from, size_t size)
 {
-    /* Two threads that first touch the same huge page would each zero one. */
-    size_t piece = size < 8 * HUGE_PAGE ? HUGE_PAGE / 2 : HUGE_PAGE;
+    /* Small enough to keep all threads busy. But two that first touch the same huge page would each
+     * zero one. */
+    size_t piece = size < HUGE_PAGE       ? HUGE_PAGE / 8
+                   : size < 8 * HUGE_PAGE ? HUGE_PAGE / 2
+                                          : HUGE_PAGE;
     ul_job job = {.run = copy_piece, .context = copy, .pieces = ul_divide_up(size, piece)};
     *copy = (ul_bulk_copy){job, to, from, size, piece};
     ul_job_start(&copy->job);
