@@ -4,7 +4,7 @@
 enum {
     WORD = sizeof(uint32_t),
     SMALL = SMALL_SIDE * SMALL_SIDE * WORD,
-    SHEDDING_STEPS = 64,
+    SHEDDING_STEPS = 128,
     TABLE = 16 << 10,
     LONG_AFTER_PRUNING = 400, /* Steps. */
     MOST_STEPS = 5000,
@@ -168,6 +168,48 @@ TEST(a_large_checkpoint_comes_back_from_staging_allocated_ahead)
     assert_uint_in_range(end_recovered(1).replayed_submissions, 0, steps - 1);
 }
 
+/* The device's thread hashes the saved blocks for it, while the program goes on. */
+static void change_little_of_a_large_upload(void)
+{
+    enum {
+        LARGE = (9 << 20) + WORD
+    };
+    test_gpu_open(&gpu, NULL);
+    WGPUBuffer buffer =
+        uploaded_buffer(WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc, LARGE, 1);
+    WGPUComputePipeline pipeline = test_compute_pipeline(
+        &gpu, "@group(0) @binding(0) var<storage, read_write> all: array<u32>;"
+              "@compute @workgroup_size(1) fn main() { all[1000000] += 1u; }");
+    WGPUBindGroup group = test_bind_buffers(&gpu, pipeline, 1, &buffer);
+    uint32_t *expected = test_malloc((size_t)2 * LARGE), *got = expected + (LARGE / WORD);
+    test_fill(expected, LARGE, 1);
+    for (int steps = 0; counters().checkpoints == 0 && steps < 100 * MOST_STEPS; steps++) {
+        WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+        test_dispatch(encoder, pipeline, group, 1);
+        test_submit(&gpu, encoder);
+        expected[1000000]++;
+    }
+    /* A wrong hash would count its block as changed, and too many would have it all read. */
+    assert_eventually(counters().checkpoint_bytes > 0);
+    assert_true(counters().checkpoint_bytes < LARGE / 8);
+    lose_and_poll();
+    assert_true(test_read_buffer(&gpu, buffer, got, LARGE));
+    assert_true(memcmp(got, expected, LARGE) == 0);
+    test_free(expected);
+    wgpuBindGroupRelease(group);
+    wgpuComputePipelineRelease(pipeline);
+    wgpuBufferRelease(buffer);
+    end_recovered(1);
+}
+
+TEST(the_first_checkpoint_of_a_large_upload_reads_only_what_changed)
+{
+    set("CHECKPOINT_INTERVAL", "20ms");
+    change_little_of_a_large_upload();
+    set("MEMORY_BUDGET", "0");
+    change_little_of_a_large_upload();
+}
+
 /* The backend allocates in large blocks. Returns how many buffers it took to fill what it had. */
 static size_t use_up_the_reserve(WGPUBuffer hogs[MOST_HOGS])
 {
@@ -205,6 +247,7 @@ int main(void)
         CASE(the_covered_entries_go_as_the_program_runs_on),
         CASE(a_chain_goes_on_through_losses_between_several_checkpoints),
         CASE(a_large_checkpoint_comes_back_from_staging_allocated_ahead),
+        CASE(the_first_checkpoint_of_a_large_upload_reads_only_what_changed),
         CASE(the_program_hears_nothing_of_staging_that_cannot_be_had),
     };
     return run_tests(tests, TEST_COUNT(tests), false);

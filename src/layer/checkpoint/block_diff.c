@@ -1,9 +1,8 @@
 #include "layer/checkpoint/block_diff.h"
 
 #include "block_diff.wgsl.h"
+#include "layer/checkpoint/block_hash.h"
 #include "layer/device/connection.h"
-#include "layer/resources/saved.h"
-#include "layer/support/numbers.h"
 
 #include <stdlib.h>
 
@@ -30,24 +29,6 @@ struct ul_diff {
     ul_blob *data; /* The changed blocks, in order. */
 };
 
-/* `words` is NULL for zeros. */
-static void hash_words(const uint32_t *words, uint32_t count, uint32_t hash[SUMS])
-{
-    static const uint32_t strides[SUMS] = {0x6A09E667U, 0xBB67AE85U, 0x3C6EF373U, 0xA54FF539U};
-    static const uint32_t factors[SUMS] = {0x510E527FU, 0x9B05688DU, 0x1F83D9ABU, 0x5BE0CD19U};
-    uint32_t sums[SUMS] = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t word = words ? words[i] : 0;
-        for (int sum = 0; sum < SUMS; sum++) {
-            uint32_t x = word + (i + 1) * strides[sum];
-            x = (x ^ x >> 16) * factors[sum];
-            x = (x ^ x >> 15) * 0x9E3779B9U;
-            sums[sum] += x ^ x >> 16;
-        }
-    }
-    memcpy(hash, sums, sizeof sums);
-}
-
 bool ul_diff_suits(const ul_resource *resource)
 {
     const WGPULimits *limits = &resource->base.device->capabilities.limits;
@@ -59,22 +40,12 @@ bool ul_diff_suits(const ul_resource *resource)
            limits->maxComputeInvocationsPerWorkgroup >= THREADS;
 }
 
-static size_t block_count(uint64_t bytes)
-{
-    return ul_divide_up(bytes, UL_BLOCK_BYTES);
-}
-
-static uint32_t block_bytes(uint64_t bytes, size_t block)
-{
-    return (uint32_t)ul_min(bytes - block * UL_BLOCK_BYTES, UL_BLOCK_BYTES);
-}
-
 static size_t expected_changes(const ul_resource *buffer)
 {
     if (buffer->blocks)
         return buffer->blocks->expected_changes;
     /* What the host filled is likely to be weights; what it did not, to be state. */
-    return block_count(buffer->width) / (buffer->cells[0].saved ? 64 : 1);
+    return ul_block_count(buffer->width) / (buffer->cells[0].saved ? 64 : 1);
 }
 
 static uint64_t room_for(size_t changes)
@@ -101,7 +72,7 @@ void ul_diff_expect(ul_resource *buffer, size_t changes)
 {
     if (!buffer->blocks)
         buffer->blocks = calloc(1, sizeof *buffer->blocks +
-                                       block_count(buffer->width) * sizeof(struct ul_block));
+                                       ul_block_count(buffer->width) * sizeof(struct ul_block));
     if (buffer->blocks)
         buffer->blocks->expected_changes = changes;
 }
@@ -110,9 +81,9 @@ size_t ul_diff_count_changes(const ul_blob *before, const ul_blob *after)
 {
     void *scratch[2] = {NULL, NULL};
     size_t changes = 0;
-    size_t blocks = block_count(after->size);
+    size_t blocks = ul_block_count(after->size);
     for (size_t i = 0; i < blocks && could_pay(changes, after->size); i++) {
-        uint32_t size = block_bytes(after->size, i);
+        uint32_t size = ul_block_bytes(after->size, i);
         const char *now = ul_blob_view(after, i * UL_BLOCK_BYTES, size, &scratch[0]);
         const char *was =
             before ? ul_blob_view(before, i * UL_BLOCK_BYTES, size, &scratch[1]) : NULL;
@@ -125,35 +96,17 @@ size_t ul_diff_count_changes(const ul_blob *before, const ul_blob *after)
     return could_pay(changes, after->size) ? changes : blocks;
 }
 
-bool ul_diff_hash_saved(ul_resource *buffer, size_t first, size_t count)
+bool ul_diff_make_record(ul_resource *buffer)
 {
     ul_diff_expect(buffer, expected_changes(buffer));
-    const ul_blob *saved = buffer->cells[0].saved;
-    void *scratch = NULL;
-    size_t end = ul_min(first + count, block_count(buffer->width));
-    size_t i = first;
-    for (; buffer->blocks && i < end; i++) {
-        struct ul_block *block = &buffer->blocks->blocks[i];
-        uint32_t size = block_bytes(buffer->width, i);
-        if (!block->known && !saved && i > 0 && block[-1].known && size == UL_BLOCK_BYTES) {
-            *block = block[-1];
-        } else if (!block->known) {
-            const void *words =
-                saved ? ul_blob_view(saved, i * UL_BLOCK_BYTES, size, &scratch) : NULL;
-            if (saved && !words)
-                break;
-            hash_words(words, size / 4, block->hash);
-            block->known = true;
-        }
-    }
-    free(scratch);
-    return i == end;
+    return buffer->blocks != NULL;
 }
 
 static ul_diff *plan(ul_resource *buffer)
 {
-    size_t blocks = block_count(buffer->width);
-    ul_diff *diff = ul_diff_hash_saved(buffer, 0, blocks) ? calloc(1, sizeof *diff) : NULL;
+    size_t blocks = ul_block_count(buffer->width);
+    bool hashed = ul_diff_make_record(buffer) && ul_hash_all_blocks(buffer);
+    ul_diff *diff = hashed ? calloc(1, sizeof *diff) : NULL;
     if (!diff)
         return NULL;
     *diff = (ul_diff){
@@ -216,7 +169,7 @@ bool ul_diff_prepare_shaders(ul_device *device)
 
 bool ul_diff_is_prepared(const ul_resource *buffer)
 {
-    for (size_t i = 0; i < block_count(buffer->width); i++)
+    for (size_t i = 0; i < ul_block_count(buffer->width); i++)
         if (!buffer->blocks || !buffer->blocks->blocks[i].known)
             return false;
     return ul_tool_find(buffer->base.device, key_of(true)) != NULL;
@@ -320,7 +273,7 @@ bool ul_diff_patch(const ul_diff *diff)
         if (!diff->rows[i].changed)
             continue;
         if (!ul_blob_copy(diff->buffer->cells[0].saved, i * UL_BLOCK_BYTES, diff->data, packed,
-                          block_bytes(diff->buffer->width, i)))
+                          ul_block_bytes(diff->buffer->width, i)))
             return false;
         packed += UL_BLOCK_BYTES;
     }

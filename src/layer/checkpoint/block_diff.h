@@ -16,11 +16,11 @@ uint64_t ul_diff_room(const ul_resource *resource);
  * thread. */
 size_t ul_diff_count_changes(const ul_blob *before, const ul_blob *after);
 void ul_diff_expect(ul_resource *buffer, size_t changes);
-/* Hashes those of `count` saved blocks that are still to do. */
-bool ul_diff_hash_saved(ul_resource *buffer, size_t first, size_t count);
+/* Of the buffer's blocks, if it has none; see block_hash.h. */
+bool ul_diff_make_record(ul_resource *buffer);
 /* Releases the lock while it compiles. */
 bool ul_diff_prepare_shaders(ul_device *device);
-/* Whether both are done. */
+/* Whether that is done, and every saved block hashed. */
 bool ul_diff_is_prepared(const ul_resource *buffer);
 
 /* Adds its work to the readback, addressed to `item`. Failures land in the trap. */

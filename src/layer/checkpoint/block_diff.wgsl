@@ -1,6 +1,6 @@
 // Each of four sums adds a different one-to-one mix of every word and its position. So a change to
 // one word always shows, and any other escapes only by agreeing in all 128 bits. hash_words in
-// block_diff.c must match.
+// block_hash.c must match.
 //
 // A dispatch covers one window of the buffer, whose rows are the last of those bound. Workgroup
 // memory and atomics are avoided: wgpu's SPIR-V for them fails Vulkan validation.

@@ -6,6 +6,7 @@
 #include "layer/device/twin.h"
 #include "layer/journal/covered.h"
 #include "layer/journal/marks.h"
+#include "layer/support/bulk.h"
 #include "layer/support/numbers.h"
 
 #include <stdlib.h>
@@ -261,14 +262,31 @@ static bool begin_patches(const ul_checkpoint *checkpoint)
     return true;
 }
 
+typedef struct patching {
+    const ul_checkpoint *checkpoint;
+    atomic_bool failed;
+} patching;
+
+static void patch_stripes(void *context, size_t share)
+{
+    patching *self = context;
+    UL_ARRAY_EACH (item, saved, &self->checkpoint->items)
+        if (is_patch(saved) && !ul_saved_patch(saved->resource, saved->cell, &saved->box,
+                                               saved->blob, saved->blob_offset, share))
+            self->failed = true;
+}
+
 static bool apply_patches(ul_checkpoint *checkpoint)
 {
-    UL_ARRAY_EACH (item, saved, &checkpoint->items)
-        if ((is_patch(saved) && !ul_saved_patch(saved->resource, saved->cell, &saved->box,
-                                                saved->blob, saved->blob_offset)) ||
-            (saved->kind == DIFF && !ul_diff_patch(saved->diff)))
+    patching work = {checkpoint, false};
+    uint64_t bytes = 0;
+    UL_ARRAY_EACH (item, saved, &checkpoint->items) {
+        bytes += is_patch(saved) ? ul_shape_bytes(saved->box.shape) : 0;
+        if (saved->kind == DIFF && !ul_diff_patch(saved->diff))
             return false;
-    return true;
+    }
+    ul_for_each_in_bulk(UL_PATCH_SHARES, bytes, patch_stripes, &work);
+    return !work.failed;
 }
 
 /* Nobody else touches the saved contents of what is `being_saved`. */

@@ -1,12 +1,9 @@
 #include "layer/checkpoint/preparation.h"
 
 #include "layer/checkpoint/block_diff.h"
+#include "layer/checkpoint/block_hash.h"
 #include "layer/journal/marks.h"
 #include "layer/resources/staging.h"
-
-enum {
-    HASHED_AT_ONCE = 8 /* Blocks. */
-};
 
 static bool will_be_diffed(const ul_resource *resource)
 {
@@ -47,11 +44,9 @@ static bool is_wanted(ul_device *device)
 static bool hash_saved_blocks(ul_device *device, ul_resource *buffer)
 {
     bool hashed = ul_diff_prepare_shaders(device);
-    for (size_t block = 0; hashed && block * UL_BLOCK_BYTES < buffer->width && is_wanted(device);
-         block += HASHED_AT_ONCE) {
-        hashed = ul_resource_is_alive(buffer) && ul_diff_hash_saved(buffer, block, HASHED_AT_ONCE);
-        ul_device_yield(device);
-    }
+    for (size_t next = 0; hashed && next < ul_block_count(buffer->width) && is_wanted(device);)
+        hashed = ul_resource_is_alive(buffer) && ul_diff_make_record(buffer) &&
+                 ul_hash_next_blocks(buffer, &next);
     return hashed;
 }
 

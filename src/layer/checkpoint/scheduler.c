@@ -14,6 +14,7 @@
 
 enum {
     FEW_ENTRIES = 64,
+    DROPPED_PER_ADDED = 8,
     FEW_BYTES = 1 << 20,
     PATIENCE = 64 /* Submissions to put a checkpoint off for, or entries to retry after. */
 };
@@ -36,11 +37,15 @@ static bool must_settle(const ul_journal *journal)
     return journal->must_settle > journal->settled;
 }
 
+static bool may_leave_long_work(const ul_device *device)
+{
+    return device->thread.exists && device->settings.checkpoint_ms && !ul_journal_is_full(device);
+}
+
 /* Whether long work is this caller's to do. If not, the device's thread is asked. */
 static bool takes_on_long_work(ul_device *device, caller who)
 {
-    if (who != PROGRAM || !device->thread.exists || !device->settings.checkpoint_ms ||
-        ul_journal_is_full(device))
+    if (who != PROGRAM || !may_leave_long_work(device))
         return true;
     ul_tick_by(device, 0);
     return false;
@@ -160,19 +165,27 @@ void ul_await_checkpoint(ul_device *device)
                                            : device->timeline.last_index);
 }
 
-/* The pruning then has little to walk, and sets the marks right. */
+/* Dropping many takes as long as many frames, and needs the lock. So a program's call drops a few
+ * for each that it has added, mostly while the GPU is at its work, and the device's thread goes on
+ * only while nobody wants the lock. The pruning then has little to walk, and sets the marks right.
+ */
 static void drop_covered(ul_device *device, caller who)
 {
     ul_journal *journal = ul_journal_of(device);
+    ul_checkpoints *all = ul_checkpoints_of(device);
     if (!journal->next_covered || !ul_device_is_protected(device))
         return;
-    if (!ul_journal_drop_covered(device, FEW_ENTRIES) && !must_settle(journal) &&
-        !takes_on_long_work(device, who))
-        return;
-    while (!ul_journal_drop_covered(device, FEW_ENTRIES))
-        if (ul_is_own_thread())
-            ul_device_yield(device);
-    if (ul_device_is_protected(device))
+    uint64_t added = all->dropped_at ? journal->weight - all->dropped_at : FEW_ENTRIES;
+    all->dropped_at = journal->weight;
+    if (who == PROGRAM && !must_settle(journal) && may_leave_long_work(device))
+        ul_journal_drop_covered(device, DROPPED_PER_ADDED * added);
+    else
+        while (!ul_journal_drop_covered(device, FEW_ENTRIES) &&
+               !(who == BACKGROUND && device->lock_wanted))
+            continue;
+    if (journal->next_covered)
+        ul_tick_by(device, ul_now() + UL_TICK);
+    else if (ul_device_is_protected(device))
         ul_journal_prune(device);
 }
 
@@ -193,6 +206,7 @@ static void finish_if_ready(ul_device *device, caller who)
         try_again_later(device);
         return;
     }
+    all->dropped_at = 0;
     ul_checkpoint_finish(device);
     /* One that was void had too little room. The next has more, but need not follow at once. */
     if (!all->in_flight && !ul_journal_of(device)->next_covered)

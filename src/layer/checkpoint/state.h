@@ -23,6 +23,7 @@ typedef struct ul_checkpoints {
     uint64_t not_before;      /* A work time. */
     uint64_t put_off_since;   /* A serial, plus one; 0 if not put off. */
     uint64_t retry_after;     /* A sequence. */
+    uint64_t dropped_at;      /* The journal's weight at the last drop of covered entries, or 0. */
     bool interrupted;         /* By a loss. */
     char failure[256];
 } ul_checkpoints;

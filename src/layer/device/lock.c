@@ -4,8 +4,6 @@
 #include "layer/device/device.h"
 #include "layer/support/numbers.h"
 
-#include <sched.h>
-
 static _Thread_local char this_thread;
 
 bool ul_device_is_locked(const ul_device *device)
@@ -88,17 +86,6 @@ void ul_device_step_in(ul_device *device)
     ul_device_take_lock(device, UL_NEVER);
     if (--device->outside == 0)
         pthread_cond_broadcast(&device->changed);
-}
-
-void ul_device_yield(ul_device *device)
-{
-    if (!device->lock_wanted)
-        return;
-    ul_device_step_out(device);
-    /* A mutex is not fair: this thread would win it back before the other had woken. */
-    for (uint64_t start = ul_now(); device->lock_wanted && ul_now() - start < UL_MILLISECOND;)
-        sched_yield();
-    ul_device_step_in(device);
 }
 
 static bool wait_once(ul_device *device, ul_until until, uint64_t nanoseconds)

@@ -15,8 +15,6 @@ bool ul_device_is_locked(const ul_device *device);
 void ul_device_step_out(ul_device *device);
 void ul_device_step_in(ul_device *device);
 
-/* For our own threads, in long work: lets any other that wants the lock have it first. */
-void ul_device_yield(ul_device *device);
 /* The lock alone, with no effect on callbacks. With a deadline, taking it may fail. */
 bool ul_device_take_lock(ul_device *device, uint64_t deadline);
 void ul_device_release_lock(ul_device *device);

@@ -38,13 +38,22 @@ static bool is_done_with(ul_entry *entry)
     return false;
 }
 
-bool ul_journal_drop_covered(ul_device *device, size_t most)
+static uint64_t weight_of(const ul_entry *entry)
+{
+    uint64_t weight = 1;
+    UL_EACH_KEPT_STEP (kept, entry)
+        weight += ul_step_weight(kept.step);
+    return weight;
+}
+
+bool ul_journal_drop_covered(ul_device *device, uint64_t weight)
 {
     ul_journal *journal = ul_journal_of(device);
-    for (; journal->next_covered && most; most--) {
+    for (uint64_t passed = 0; journal->next_covered && passed < weight;) {
         ul_link *link = journal->next_covered;
         bool covered = link != &journal->entries && UL_ENTRY(link)->sequence <= journal->covered;
         journal->next_covered = covered ? link->next : NULL;
+        passed += covered ? weight_of(UL_ENTRY(link)) : 0;
         if (covered &&
             (journal->covered_in_part ? is_done_with_in_part : is_done_with)(UL_ENTRY(link)))
             ul_journal_drop(device, UL_ENTRY(link));

@@ -7,5 +7,5 @@
 /* For the entries up to `sequence`. The resources that were saved say so in `saved_through`.
  * `in_part`: it saved only some, and no step that writes others touches those. */
 void ul_journal_cover(ul_device *device, uint64_t sequence, bool in_part);
-/* Returns whether none is left. */
-bool ul_journal_drop_covered(ul_device *device, size_t most);
+/* Stops after entries of that much weight. Returns whether none is left. */
+bool ul_journal_drop_covered(ul_device *device, uint64_t weight);

@@ -217,7 +217,7 @@ static void prune(ul_device *device, bool for_replay)
 {
     ul_journal *journal = ul_journal_of(device);
     assert(ul_device_is_locked(device) && device->state != UL_REPLAYING);
-    ul_journal_drop_covered(device, SIZE_MAX);
+    ul_journal_drop_covered(device, UINT64_MAX);
     mark_live(device, for_replay, false);
     if (journal->witnesses && choose_witnesses(journal))
         mark_live(device, for_replay, true);

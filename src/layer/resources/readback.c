@@ -14,6 +14,7 @@ enum {
      * small enough to spread evenly over the threads that copy them out and hash them. */
     LARGEST_BAND = UL_STAGING_CHUNK / 4 - UL_HASHED_PIECE,
     LARGEST_PIECE = LARGEST_BAND / 3 / UL_HASHED_PIECE * UL_HASHED_PIECE,
+    LARGEST_GAP = 1024, /* That is read along, to save a copy. */
     CANARY_WORDS = 512,
     NUMBER_WORDS = 4 /* Digits of a staging buffer's number, to the base CANARY_WORDS. */
 };
@@ -168,12 +169,12 @@ WGPUBuffer ul_canary(ul_device *device)
     return ul_tool_add(device, key, UL_Buffer, canary);
 }
 
-/* Whether the copy of `leader`, lengthened by at most the size of `part`, would bring that too. */
+/* Whether the copy of `leader`, lengthened by little more than `part`, would bring that too. */
 static bool continues(const piece *leader, const piece *part)
 {
     return leader && part->buffer && part->buffer == leader->buffer &&
            part->buffer_offset >= leader->buffer_offset &&
-           part->buffer_offset - leader->buffer_offset <= leader->copy_bytes;
+           part->buffer_offset - leader->buffer_offset <= leader->copy_bytes + LARGEST_GAP;
 }
 
 /* Packs pieces from `first` on into one staging buffer. Returns the first that is left over. */
@@ -189,7 +190,7 @@ static size_t lay_out_chunk(ul_readback *readback, size_t first)
     for (; filled->end_piece < readback->pieces.count; filled->end_piece++) {
         piece *part = &pieces[filled->end_piece];
         uint64_t size = pitch_of(part) * part->image.rows;
-        if (filled->end_piece > first && filled->used + size > UL_STAGING_CHUNK)
+        if (filled->end_piece > first && filled->used + LARGEST_GAP + size > UL_STAGING_CHUNK)
             break;
         part->chunk = readback->chunks.count - 1;
         if (continues(leader, part)) {

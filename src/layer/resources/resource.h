@@ -44,6 +44,7 @@ typedef struct ul_resource {
     ul_cell *cells;
     size_t cell_count;
     uint64_t saved_bytes;
+    uint64_t saved_version;         /* Goes up whenever hashes of its blocks are forgotten. */
     struct ul_block_record *blocks; /* See saved.h. */
 
     unlost_retention retention;

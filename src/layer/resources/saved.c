@@ -102,6 +102,7 @@ ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_box_bytes *bytes)
 
 static void forget_hashes(ul_resource *resource, uint64_t offset, uint64_t size)
 {
+    resource->saved_version++;
     if (!resource->blocks)
         return;
     for (uint64_t i = offset / UL_BLOCK_BYTES; i < ul_divide_up(offset + size, UL_BLOCK_BYTES); i++)
@@ -164,11 +165,18 @@ static bool write_cell(const ul_resource *resource, const ul_cell *cell, const u
 }
 
 bool ul_saved_patch(const ul_resource *resource, const ul_cell *cell, const ul_box *box,
-                    const ul_blob *packed, uint64_t offset)
+                    const ul_blob *packed, uint64_t offset, size_t share)
 {
+    const uint32_t STRIPE = 32, end = box->y + box->shape.rows;
     ul_box_bytes bytes = ul_packed_bytes(packed, NULL, box->shape);
-    bytes.blob_offset = offset;
-    return write_cell(resource, cell, box, &bytes, 0);
+    for (ul_box part = *box; part.y < end; part.y += part.shape.rows) {
+        part.shape.rows = (uint32_t)ul_min(STRIPE - part.y % STRIPE, end - part.y);
+        bytes.blob_offset = offset + (part.y - box->y) * bytes.row_pitch;
+        if (part.y / STRIPE % UL_PATCH_SHARES == share &&
+            !write_cell(resource, cell, &part, &bytes, 0))
+            return false;
+    }
+    return true;
 }
 
 void ul_saved_end_patch(ul_resource *resource, ul_cell *cell, const ul_box *box)

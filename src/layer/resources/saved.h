@@ -28,6 +28,10 @@ typedef struct ul_block_record {
     } blocks[];
 } ul_block_record;
 
+enum {
+    UL_PATCH_SHARES = 4
+};
+
 ul_box_bytes ul_packed_bytes(const ul_blob *blob, const void *memory, ul_shape shape);
 /* `memory` is at the layout's offset already. */
 ul_box_bytes ul_laid_out_bytes(const void *memory, const WGPUTexelCopyBufferLayout *layout,
@@ -45,8 +49,9 @@ ul_blob *ul_pack(ul_device *device, ul_shape shape, const ul_box_bytes *bytes);
 /* Changing a box within one cell, in three parts, of which the second needs no lock as long as
  * nobody else touches the saved contents. The first and second are false on failure. */
 bool ul_saved_begin_patch(ul_resource *resource, ul_cell *cell);
+/* Each share is other stripes of the cell's rows, so a thread can take one of every patch. */
 bool ul_saved_patch(const ul_resource *resource, const ul_cell *cell, const ul_box *box,
-                    const ul_blob *packed, uint64_t offset);
+                    const ul_blob *packed, uint64_t offset, size_t share);
 void ul_saved_end_patch(ul_resource *resource, ul_cell *cell, const ul_box *box);
 
 /* Takes over `blob`, which may be NULL. */
