@@ -59,8 +59,8 @@ function dispatch(encoder, pipeline, threads, groups) {
 let reads = 0;
 
 /** Ends a frame with copies from `source` to `maps`, and reads a word of each of their pages. */
-async function readBack(encoder, source, maps) {
-  maps.forEach((map, i) => encoder.copyBufferToBuffer(source, i * map.size, map, 0, map.size));
+async function readBack(encoder, source, maps, stride = 0) {
+  maps.forEach((map, i) => encoder.copyBufferToBuffer(source, i * stride, map, 0, map.size));
   queue.submit([encoder.finish()]);
   await Promise.all(maps.map((map) => map.mapAsync(GPUMapMode.READ)));
   for (const map of maps) {
@@ -89,6 +89,18 @@ function writes(objects) {
     for (let i = 0; i < objects; i++)
       queue.writeBuffer(state, i * 128, words, i + (index % VARIANTS), 16);
   });
+}
+
+function table(mib) {
+  const [state, pipeline] = [kit.buffer(mib * MIB), compute('advance')];
+  const group = bind(pipeline, {0: state});
+  queue.writeBuffer(state, 0, noise(state.size / 4));
+  function frame(encoder) {
+    dispatch(encoder, pipeline, THREADS, [group]);
+    queue.submit([encoder.finish()]);
+    return queue.onSubmittedWorkDone();
+  }
+  return {state, frame};
 }
 
 function belt(chunkMib) {
@@ -130,12 +142,13 @@ function videoIn(rows) {
   );
 }
 
-function reading(words, mapCount, mapSize) {
-  const [state, pipeline] = [kit.buffer(words * 4), compute('advance')];
+function reading(words, mapCount, mapSize, stride = 0) {
+  const state = kit.buffer(Math.max(words * 4, mapCount * stride));
+  const pipeline = compute('advance');
   const [group, maps] = [bind(pipeline, {0: state}), times(mapCount, () => mappable(mapSize))];
   function frame(encoder) {
     dispatch(encoder, pipeline, words, [group]);
-    return readBack(encoder, state, maps);
+    return readBack(encoder, state, maps, stride);
   }
   return {state, frame};
 }
@@ -227,11 +240,13 @@ function layers(count) {
 const KINDS = {
   writes,
   answer: (cells) => reading(cells, 1, 4),
-  maps: (count) => reading(count * 4, count, 16),
+  maps: (count) => reading(count * 16, count, 16, 64),
+  scattered: (count) => reading(count * 16, count, 16, 4096),
   'video-out': (rows) => reading(rows * VIDEO_WIDTH, 1, rows * VIDEO_WIDTH * 4),
   'video-in': videoIn,
   belt,
   atlas,
+  table,
   layers,
   meshes: (count) => drawing(count, 'shade_picture', (i) => ({2: noisyView(16, 1, i)})),
   weights,

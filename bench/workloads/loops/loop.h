@@ -16,8 +16,8 @@ typedef struct loop {
     void (*frame)(uint32_t index);
 } loop;
 
-extern const loop loop_writes, loop_belt, loop_atlas, loop_video_in;
-extern const loop loop_answer, loop_maps, loop_video_out, loop_racing;
+extern const loop loop_writes, loop_table, loop_belt, loop_atlas, loop_video_in;
+extern const loop loop_answer, loop_maps, loop_scattered, loop_video_out, loop_racing;
 extern const loop loop_layers, loop_weights, loop_decoder;
 
 extern bench_gpu loop_gpu;

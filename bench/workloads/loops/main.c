@@ -16,8 +16,9 @@ enum {
 static const loop *find_loop(const char *name)
 {
     static const loop *const loops[] = {
-        &loop_writes,    &loop_belt,   &loop_atlas,  &loop_video_in, &loop_answer, &loop_maps,
-        &loop_video_out, &loop_racing, &loop_layers, &loop_weights,  &loop_decoder};
+        &loop_writes,  &loop_belt,      &loop_atlas,  &loop_video_in, &loop_answer,
+        &loop_maps,    &loop_video_out, &loop_racing, &loop_layers,   &loop_weights,
+        &loop_decoder, &loop_scattered, &loop_table};
     for (size_t i = 0; i < sizeof loops / sizeof(const loop *); i++)
         if (strcmp(loops[i]->name, name) == 0)
             return loops[i];

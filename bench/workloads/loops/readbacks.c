@@ -3,10 +3,12 @@
 
 enum {
     SMALL_MAP = 16,
+    NEAR = 64, /* Bytes from one result to the next. */
+    FAR = 4096,
     VIDEO_WIDTH = 1920
 };
 
-static uint32_t words, map_count, map_size;
+static uint32_t words, map_count, map_size, stride;
 static WGPUBuffer state, counter, *mapped;
 static WGPUComputePipeline pipeline;
 static WGPUBindGroup group;
@@ -33,7 +35,7 @@ static void step_and_read(WGPUCommandEncoder encoder, WGPUBuffer from)
 {
     loop_dispatch(encoder, pipeline, group, words);
     for (uint32_t i = 0; i < map_count; i++)
-        wgpuCommandEncoderCopyBufferToBuffer(encoder, from, (uint64_t)i * map_size, mapped[i], 0,
+        wgpuCommandEncoderCopyBufferToBuffer(encoder, from, (uint64_t)i * stride, mapped[i], 0,
                                              map_size);
     bench_submit(&loop_gpu, encoder);
     for (uint32_t i = 0; i < map_count; i++)
@@ -55,10 +57,23 @@ static WGPUBuffer prepare_answer(uint32_t cells)
     return make_state(cells);
 }
 
+static WGPUBuffer prepare_results(uint32_t count, uint32_t apart)
+{
+    stride = apart;
+    make_maps(count, SMALL_MAP);
+    WGPUBuffer results = make_state(count * apart / 4);
+    words = count * NEAR / 4;
+    return results;
+}
+
 static WGPUBuffer prepare_maps(uint32_t count)
 {
-    make_maps(count, SMALL_MAP);
-    return make_state(count * SMALL_MAP / 4);
+    return prepare_results(count, NEAR);
+}
+
+static WGPUBuffer prepare_scattered(uint32_t count)
+{
+    return prepare_results(count, FAR);
 }
 
 static WGPUBuffer prepare_video(uint32_t rows)
@@ -90,5 +105,6 @@ static void read_count(uint32_t frame)
 
 const loop loop_answer = {"answer", prepare_answer, read_state};
 const loop loop_maps = {"maps", prepare_maps, read_state};
+const loop loop_scattered = {"scattered", prepare_scattered, read_state};
 const loop loop_video_out = {"video-out", prepare_video, read_state};
 const loop loop_racing = {"racing", prepare_racing, read_count};

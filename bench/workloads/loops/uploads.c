@@ -47,6 +47,24 @@ static void write_objects(uint32_t frame)
     bench_wait(&loop_gpu);
 }
 
+static WGPUBuffer prepare_table(uint32_t mib)
+{
+    const uint64_t bytes = (uint64_t)mib * LOOP_MIB;
+    noise = loop_noise(bytes / 4, 6);
+    target = loop_storage(bytes);
+    wgpuQueueWriteBuffer(loop_gpu.queue, target, 0, noise, bytes);
+    pipeline = loop_pipeline("advance");
+    group = LOOP_GROUP(pipeline, LOOP_BUFFER(0, target));
+    return target;
+}
+
+static void change_table(uint32_t frame)
+{
+    (void)frame;
+    end_frame(loop_encoder(), SAMPLES);
+    bench_wait(&loop_gpu);
+}
+
 static WGPUBuffer prepare_belt(uint32_t chunk_mib)
 {
     noise = loop_noise(BELT_USED + VARIANTS, 2);
@@ -127,6 +145,7 @@ static void upload_video(uint32_t frame)
 }
 
 const loop loop_writes = {"writes", prepare_writes, write_objects};
+const loop loop_table = {"table", prepare_table, change_table};
 const loop loop_belt = {"belt", prepare_belt, use_belt};
 const loop loop_atlas = {"atlas", prepare_atlas, copy_tiles};
 const loop loop_video_in = {"video-in", prepare_video, upload_video};

@@ -14,7 +14,11 @@ UNIFORM_STRIDE = 256
 
 
 def stepping(
-    entry_point: str, words: int, inputs: dict[int, Any], upload: Callable[[Any, int], None]
+    entry_point: str,
+    words: int,
+    inputs: dict[int, Any],
+    upload: Callable[[Any, int], None],
+    threads: int = 0,
 ) -> Loop:
     """Each frame uploads something, and takes it into a state of `words`."""
     state, pipeline = kit.storage(words * 4), kit.compute(entry_point)
@@ -23,7 +27,7 @@ def stepping(
     def frame(index: int) -> None:
         encoder = device.create_command_encoder()
         upload(encoder, index)
-        kit.dispatch(encoder, pipeline, words, group)
+        kit.dispatch(encoder, pipeline, threads or words, group)
         kit.submit(encoder)
         kit.wait()
 
@@ -38,6 +42,12 @@ def writes(objects: int) -> Loop:
             queue.write_buffer(loop.result, i * 128, noise, i + index % VARIANTS, 64)
 
     loop = stepping("advance", objects * 32, {}, upload)
+    return loop
+
+
+def table(mib: int) -> Loop:
+    loop = stepping("advance", mib * MIB // 4, {}, lambda *_: None, THREADS)
+    queue.write_buffer(loop.result, 0, kit.noise(mib * MIB))
     return loop
 
 
@@ -83,15 +93,15 @@ def video_in(rows: int) -> Loop:
     return stepping("add_picture", texels, {2: picture.create_view()}, upload)
 
 
-def reading(words: int, map_count: int, map_size: int) -> Loop:
-    state, pipeline = kit.storage(words * 4), kit.compute("advance")
+def reading(words: int, map_count: int, map_size: int, stride: int = 0) -> Loop:
+    state, pipeline = kit.storage(max(words * 4, map_count * stride)), kit.compute("advance")
     group = kit.bind(pipeline, {0: state})
     maps = [kit.buffer("MAP_READ", map_size) for _ in range(map_count)]
 
     def frame(_: int) -> None:
         encoder = device.create_command_encoder()
         kit.dispatch(encoder, pipeline, words, group)
-        kit.read_back(encoder, state, maps)
+        kit.read_back(encoder, state, maps, stride)
 
     return Loop(frame, state)
 
@@ -199,11 +209,13 @@ def layers(count: int) -> Loop:
 KINDS: dict[str, Callable[[int], Loop]] = {
     "writes": writes,
     "answer": lambda cells: reading(cells, 1, 4),
-    "maps": lambda count: reading(count * 4, count, 16),
+    "maps": lambda count: reading(count * 16, count, 16, 64),
+    "scattered": lambda count: reading(count * 16, count, 16, 4096),
     "video-out": lambda rows: reading(rows * VIDEO_WIDTH, 1, rows * VIDEO_WIDTH * 4),
     "video-in": video_in,
     "belt": belt,
     "atlas": atlas,
+    "table": table,
     "layers": layers,
     "meshes": lambda count: drawing(count, "shade_picture", 2, lambda i: noisy_view(16, 1, i)),
     "weights": weights,

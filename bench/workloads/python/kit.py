@@ -78,11 +78,11 @@ def submit(encoder: Any) -> None:
     queue.submit([encoder.finish()])
 
 
-def read_back(encoder: Any, source: Any, maps: list[Any]) -> None:
+def read_back(encoder: Any, source: Any, maps: list[Any], stride: int = 0) -> None:
     """Ends a frame with copies from `source` to `maps`, and reads a word of each of their pages."""
     global reads
     for i, mapped in enumerate(maps):
-        encoder.copy_buffer_to_buffer(source, i * mapped.size, mapped, 0, mapped.size)
+        encoder.copy_buffer_to_buffer(source, i * stride, mapped, 0, mapped.size)
     submit(encoder)
     for promise in [mapped.map_async("READ") for mapped in maps]:
         promise.sync_wait()
