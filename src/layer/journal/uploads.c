@@ -18,6 +18,15 @@ static const unsigned char *known_bytes(const ul_resource *buffer, const ul_box 
     return blob->bytes + (range->x - start);
 }
 
+/* Saved contents are copied if they change while shared, which must not happen for each few bytes
+ * that are written. */
+static ul_blob *blob_to_share(const ul_resource *buffer)
+{
+    if (buffer->history->last_write)
+        return buffer->history->last_write->data;
+    return buffer->cells[0].record == UL_SAVED_AS_WRITTEN ? buffer->cells[0].saved : NULL;
+}
+
 /* One that replaces whole cells is left alone: it may well be pruned before it costs anything. */
 static bool suits(const ul_use *to)
 {
@@ -43,10 +52,9 @@ static bool add_upload(const ul_step *step, const ul_use *from, const ul_use *to
         const ul_CommandEncoderCopyBufferToTexture *copy = (const void *)step->first;
         bytes = ul_laid_out_bytes(bytes.memory, &copy->source->layout, to->box->shape);
     }
-    const ul_entry *write = from->resource->history->last_write;
-    if (write && ul_shape_bytes(to->box->shape) > UL_SMALL_ENTRY &&
+    if (ul_shape_bytes(to->box->shape) > UL_SMALL_ENTRY &&
         ul_box_bytes_are_packed(&bytes, to->box->shape))
-        bytes.shared = write->data;
+        bytes.shared = blob_to_share(from->resource);
     source->fresh_bytes -= ul_shape_bytes(to->box->shape);
     ul_journal_add_write(to->resource, to->box, &bytes);
     return true;

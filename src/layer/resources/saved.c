@@ -132,16 +132,21 @@ static bool leave_to_source(ul_resource *resource, ul_cell *cell, const ul_box_b
     return true;
 }
 
+/* So that the cell has bytes of its own to change. */
 static bool make_room(ul_resource *resource, ul_cell *cell, bool for_all_of_it)
 {
-    if (cell->saved)
+    if (cell->saved && !cell->saved->slices)
         return true;
     ul_cell_place place = ul_cell_place_of(resource, cell);
     uint64_t size = ul_shape_bytes(ul_cell_shape(resource, place.plane, place.mip));
-    ul_saved_replace(resource, cell,
-                     ul_blob_new(&ul_resources_of(resource->base.device)->store, size,
-                                 for_all_of_it ? UL_BLOB_UNFILLED : UL_BLOB_SPARSE));
-    return cell->saved != NULL;
+    ul_blob *room = ul_blob_new(&ul_resources_of(resource->base.device)->store, size,
+                                for_all_of_it || cell->saved ? UL_BLOB_UNFILLED : UL_BLOB_SPARSE);
+    if (!room || (cell->saved && !for_all_of_it && !ul_blob_copy(room, 0, cell->saved, 0, size))) {
+        ul_blob_free(room);
+        return false;
+    }
+    ul_saved_replace(resource, cell, room);
+    return true;
 }
 
 bool ul_saved_begin_patch(ul_resource *resource, ul_cell *cell)

@@ -12,7 +12,7 @@ typedef struct ul_box_bytes {
     uint64_t blob_offset; /* Only a checkpoint's patches have one. */
     /* If they are all of a blob that may be taken over, by setting this to NULL. */
     ul_blob **spare;
-    ul_blob *shared; /* If `memory` lies in this one, tightly packed, and it never changes. */
+    ul_blob *shared; /* If `memory` lies in this one, tightly packed, and may be a slice of it. */
 } ul_box_bytes;
 
 /* A hash of each block of a large buffer's saved contents. Changing a block forgets it. */

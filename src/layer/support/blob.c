@@ -199,7 +199,7 @@ void ul_blob_free(ul_blob *blob)
 
 bool ul_blob_may_be_adopted(const ul_blob *blob)
 {
-    return !blob->whole && !blob->slices && bytes_in_memory <= blob->store->memory_budget;
+    return !blob->whole && bytes_in_memory <= blob->store->memory_budget;
 }
 
 bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size)

@@ -48,7 +48,7 @@ ul_blob *ul_blob_new(ul_store *store, uint64_t size, unsigned flags);
 /* Shares the bytes, which must not change while it lasts. NULL on failure. */
 ul_blob *ul_blob_slice(ul_blob *blob, uint64_t offset, uint64_t size);
 void ul_blob_free(ul_blob *blob);
-/* Whether it may be kept for good, and changed: it shares nothing, and fits in the budget. */
+/* Whether it may be kept for good: it is no slice, and fits in the budget. */
 bool ul_blob_may_be_adopted(const ul_blob *blob);
 
 bool ul_blob_write(ul_blob *blob, uint64_t offset, const void *data, size_t size);
