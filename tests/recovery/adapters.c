@@ -90,10 +90,10 @@ TEST(refused_requests_are_retried_after_the_delay)
 
 TEST(an_absent_adapter_is_awaited_without_spinning)
 {
-    set("RETRY_DELAY", "50");
+    set("RETRY_DELAY", "100");
     set("DEADLINE", "600000");
-    const requests asked = recover_under("pose=Card pose_after=Card absent=300");
-    assert_uint_in_range(asked.instances, 1, (300 / 50) + 2);
+    const requests asked = recover_under("pose=Card pose_after=Card absent=1000");
+    assert_uint_in_range(asked.instances, 1, (1000 / 100) + 2);
     assert_int_equal(asked.devices, 1);
     assert_null(strstr(asked.notices, "fallback"));
     end_recovered(1);

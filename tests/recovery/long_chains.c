@@ -7,7 +7,7 @@ enum {
     SHEDDING_STEPS = 128,
     TABLE = 16 << 10,
     LONG_AFTER_PRUNING = 400, /* Steps. */
-    MOST_STEPS = 5000,
+    MOST_STEPS = 500000,      /* A fast GPU takes many before a checkpoint is due. */
     MOST_HOGS = 512
 };
 
@@ -183,7 +183,7 @@ static void change_little_of_a_large_upload(void)
     WGPUBindGroup group = test_bind_buffers(&gpu, pipeline, 1, &buffer);
     uint32_t *expected = test_malloc((size_t)2 * LARGE), *got = expected + (LARGE / WORD);
     test_fill(expected, LARGE, 1);
-    for (int steps = 0; counters().checkpoints == 0 && steps < 100 * MOST_STEPS; steps++) {
+    for (int steps = 0; counters().checkpoints == 0 && steps < MOST_STEPS; steps++) {
         WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
         test_dispatch(encoder, pipeline, group, 1);
         test_submit(&gpu, encoder);
