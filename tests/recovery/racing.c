@@ -94,7 +94,7 @@ TEST(with_divergence_accepted_nothing_is_saved_and_the_table_changes)
 TEST(what_was_read_of_racing_work_survives_a_loss_at_every_driver_call)
 {
     uint64_t recoveries = 0;
-    for (unsigned call = 1, losses = 1; losses; call++) {
+    for (unsigned call = 1, losses = 1; losses; call += test_stride()) {
         char faults[32];
         snprintf(faults, sizeof faults, "call=%u", call);
         open_with(faults);
@@ -110,6 +110,72 @@ TEST(what_was_read_of_racing_work_survives_a_loss_at_every_driver_call)
         recoveries += end_recovered(counters().recoveries).recoveries - 1;
     }
     assert_true(recoveries > 2);
+}
+
+/* Allocates, and reads the slots into `books`. Returns how many submissions the driver got. */
+static uint64_t allocate_and_read(WGPUBuffer readable, uint32_t round)
+{
+    const uint64_t before = injected().submits;
+    WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+    encode(encoder, allocate, counter, slots);
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, slots, 0, readable, 0, BYTES);
+    test_submit(&gpu, encoder);
+    assert_true(test_read_mappable(&gpu, readable, books, BYTES));
+    assert_uint_in_range(books[0], round * ITEMS, ((round + 1) * ITEMS) - 1);
+    return injected().submits - before;
+}
+
+TEST(work_that_is_read_every_frame_is_saved_in_its_own_submission)
+{
+    open_with("");
+    WGPUBuffer readable = test_buffer(&gpu, READABLE, BYTES, NULL);
+    uint32_t alone = 0;
+    for (uint32_t round = 0; round < 10; round++)
+        alone += allocate_and_read(readable, round) == 1;
+    assert_true(alone >= 3); /* A proof, or a checkpoint that outruns the map, adds one. */
+    lose_and_poll();
+    assert_as_in_books();
+    wgpuBufferRelease(readable);
+    release();
+    end_recovered(1);
+}
+
+TEST(so_saved_it_survives_a_loss_at_every_driver_call)
+{
+    uint64_t recoveries = 0;
+    for (unsigned call = 1, losses = 1; losses; call += test_stride()) {
+        char faults[32];
+        snprintf(faults, sizeof faults, "call=%u", call);
+        open_with(faults);
+        WGPUBuffer readable = test_buffer(&gpu, READABLE, BYTES, NULL);
+        for (uint32_t round = 0; round < 4; round++)
+            allocate_and_read(readable, round);
+        losses = (unsigned)injected().losses;
+        lose_and_poll();
+        assert_as_in_books();
+        wgpuBufferRelease(readable);
+        release();
+        recoveries += end_recovered(counters().recoveries).recoveries - 1;
+    }
+    assert_true(recoveries > 2);
+}
+
+TEST(saving_ahead_stops_when_the_reading_does)
+{
+    open_with("");
+    WGPUBuffer readable = test_buffer(&gpu, READABLE, BYTES, NULL);
+    for (uint32_t round = 0; round < 3; round++)
+        allocate_and_read(readable, round);
+    for (int i = 0; i < 10; i++) {
+        submit_copy(slots, readable, BYTES);
+        wgpuDevicePoll(gpu.device, true, NULL);
+    }
+    assert_uint_in_range(counters().checkpoints, 3, 4);
+    lose_and_poll();
+    assert_as_in_books();
+    wgpuBufferRelease(readable);
+    release();
+    end_recovered(1);
 }
 
 TEST(reading_what_was_computed_from_it_settles_the_work_too)
@@ -222,6 +288,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(with_divergence_accepted_nothing_is_saved_and_the_table_changes),
         CASE(what_was_read_of_racing_work_survives_a_loss_at_every_driver_call),
+        CASE(work_that_is_read_every_frame_is_saved_in_its_own_submission),
+        CASE(so_saved_it_survives_a_loss_at_every_driver_call),
+        CASE(saving_ahead_stops_when_the_reading_does),
         CASE(reading_what_was_computed_from_it_settles_the_work_too),
         CASE(other_work_is_not_saved_with_it_and_still_replays),
         CASE(counters_that_only_add_and_racing_work_that_is_not_read_cost_nothing),

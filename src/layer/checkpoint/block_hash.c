@@ -91,7 +91,7 @@ static void note_hashes(const batch *work, ul_block_record *record)
             record->blocks[work->first + i] = work->blocks[i];
 }
 
-bool ul_hash_all_blocks(ul_resource *buffer)
+bool ul_hash_all_blocks(const ul_resource *buffer)
 {
     for (size_t next = 0; next < ul_block_count(buffer->width);) {
         batch work;

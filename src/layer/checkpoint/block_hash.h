@@ -15,6 +15,6 @@ static inline uint32_t ul_block_bytes(uint64_t bytes, size_t block)
 }
 
 /* Each fills in hashes that the buffer's record of blocks lacks, and is false on failure. */
-bool ul_hash_all_blocks(ul_resource *buffer);
+bool ul_hash_all_blocks(const ul_resource *buffer);
 /* A few from `*next` on, which it advances. It releases the lock meanwhile. */
 bool ul_hash_next_blocks(ul_resource *buffer, size_t *next);

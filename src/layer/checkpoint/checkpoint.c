@@ -124,7 +124,7 @@ static void add_all_patches(ul_checkpoint *checkpoint, const ul_journal *journal
     }
 }
 
-static bool send(ul_device *device, ul_checkpoint *checkpoint)
+static void add_all(ul_device *device, ul_checkpoint *checkpoint)
 {
     const ul_journal *journal = ul_journal_of(device);
     bool patches = false;
@@ -145,28 +145,44 @@ static bool send(ul_device *device, ul_checkpoint *checkpoint)
     }
     if (patches)
         add_all_patches(checkpoint, journal);
-    return !ul_device_is_troubled(device) && ul_readback_submit(&checkpoint->readback);
+}
+
+/* NULL if it cannot go on. Failures land in the trap. */
+static ul_checkpoint *plan(ul_device *device, bool only_to_settle)
+{
+    ul_checkpoints *all = ul_checkpoints_of(device);
+    assert(!all->in_flight && !ul_journal_of(device)->next_covered);
+    all->preparation = UL_UNPREPARED;
+    ul_checkpoint *checkpoint = all->in_flight = calloc(1, sizeof *checkpoint);
+    if (!checkpoint)
+        return NULL;
+    checkpoint->in_part = only_to_settle && ul_choose_part(device);
+    all->settled_before = checkpoint->in_part ? UINT64_MAX : ul_journal_of(device)->settled;
+    add_all(device, checkpoint);
+    return ul_device_is_troubled(device) ? NULL : checkpoint;
+}
+
+static void note_sent(ul_device *device, ul_checkpoint *checkpoint)
+{
+    ul_journal *journal = ul_journal_of(device);
+    checkpoint->owed = journal->owes_checkpoint;
+    journal->owes_checkpoint = false;
+    checkpoint->sequence = journal->sequence;
+    checkpoint->journal_bytes = ul_journal_bytes(device);
 }
 
 bool ul_checkpoint_begin(ul_device *device, bool only_to_settle)
 {
-    ul_journal *journal = ul_journal_of(device);
     ul_checkpoints *all = ul_checkpoints_of(device);
-    assert(journal->pruned_at == journal->sequence || journal->chained);
-    assert(!all->in_flight && !journal->next_covered && ul_timeline_may_send(device));
+    assert(all->journal.pruned_at == all->journal.sequence || all->journal.chained);
+    assert(ul_timeline_may_send(device));
     uint64_t start = ul_now();
-    all->preparation = UL_UNPREPARED;
     ul_trap trap;
     ul_trap_open(&trap);
-    ul_checkpoint *checkpoint = all->in_flight = calloc(1, sizeof *checkpoint);
-    if (checkpoint)
-        checkpoint->in_part = only_to_settle && ul_choose_part(device);
-    bool sent = checkpoint && send(device, checkpoint);
+    ul_checkpoint *checkpoint = plan(device, only_to_settle);
+    bool sent = checkpoint && ul_readback_submit(&checkpoint->readback);
     if (sent) {
-        checkpoint->owed = journal->owes_checkpoint;
-        journal->owes_checkpoint = false;
-        checkpoint->sequence = journal->sequence;
-        checkpoint->journal_bytes = ul_journal_bytes(device);
+        note_sent(device, checkpoint);
         checkpoint->cost = ul_is_own_thread() ? 0 : ul_now() - start;
     } else {
         ul_trap_summary(all->failure, sizeof all->failure);
@@ -174,6 +190,30 @@ bool ul_checkpoint_begin(ul_device *device, bool only_to_settle)
     }
     ul_trap_close(&trap);
     return sent;
+}
+
+WGPUCommandBuffer ul_checkpoint_encode(ul_device *device)
+{
+    ul_trap trap;
+    ul_trap_open(&trap);
+    ul_checkpoint *checkpoint = plan(device, false);
+    WGPUCommandBuffer commands = checkpoint ? ul_readback_finish(&checkpoint->readback) : NULL;
+    if (!commands)
+        ul_checkpoint_abandon(device);
+    ul_trap_close(&trap);
+    return commands;
+}
+
+void ul_checkpoint_note_submission(ul_device *device, bool submitted)
+{
+    ul_checkpoint *checkpoint = ul_checkpoints_of(device)->in_flight;
+    ul_trap trap;
+    ul_trap_open(&trap);
+    if (submitted && ul_readback_note_submitted(&checkpoint->readback))
+        note_sent(device, checkpoint);
+    else
+        ul_checkpoint_abandon(device);
+    ul_trap_close(&trap);
 }
 
 /* Of the patches from `first` on that fit in one blob. Blobs of few sizes are found warm. */

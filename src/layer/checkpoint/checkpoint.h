@@ -20,6 +20,9 @@ typedef struct ul_checkpoint {
 /* The journal must just have been pruned, or be `chained`. `only_to_settle`: nothing else makes one
  * due. On false, `failure` says why. */
 bool ul_checkpoint_begin(ul_device *device, bool only_to_settle);
+/* The same in two parts, for ahead.h. The first is NULL on failure. */
+WGPUCommandBuffer ul_checkpoint_encode(ul_device *device);
+void ul_checkpoint_note_submission(ul_device *device, bool submitted);
 /* Its readback must be ready. Commits it if it is good, and ends it unless the device is in
  * trouble. It releases the lock while it copies. A commit leaves covered entries to drop. */
 void ul_checkpoint_finish(ul_device *device);

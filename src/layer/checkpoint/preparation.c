@@ -11,13 +11,19 @@ static bool will_be_diffed(const ul_resource *resource)
            ul_diff_room(resource);
 }
 
-static size_t chunks_needed(const ul_device *device)
+uint64_t ul_checkpoint_size(const ul_device *device)
 {
     uint64_t bytes = 0;
     UL_LIST_EACH (link, &ul_journal_of(device)->pinned) {
         const ul_resource *resource = UL_PINNED(link);
         bytes += will_be_diffed(resource) ? ul_diff_room(resource) : ul_dirty_bytes(resource);
     }
+    return bytes;
+}
+
+static size_t chunks_needed(const ul_device *device)
+{
+    uint64_t bytes = ul_checkpoint_size(device);
     /* Chunks are never quite full. */
     return bytes <= UL_STAGING_CHUNK ? 0 : (bytes + bytes / 32) / UL_STAGING_CHUNK + 1;
 }

@@ -5,6 +5,8 @@
 
 #include "layer/checkpoint/state.h"
 
+/* Roughly the bytes that one would read back now. */
+uint64_t ul_checkpoint_size(const ul_device *device);
 bool ul_checkpoint_needs_preparation(const ul_device *device);
 /* Releases the lock often. */
 void ul_prepare_checkpoint(ul_device *device);

@@ -1,6 +1,8 @@
 #include "layer/queue/submit.h"
 
 #include "common/clock.h"
+#include "layer/checkpoint/ahead.h"
+#include "layer/checkpoint/checkpoint.h"
 #include "layer/checkpoint/scheduler.h"
 #include "layer/device/twin.h"
 #include "layer/journal/uploads.h"
@@ -108,15 +110,21 @@ bool ul_queue_submit(ul_device *device, size_t count, ul_finished *const *comman
     send_own_work(device);
     WGPUCommandBuffer few[16];
     WGPUCommandBuffer *twins =
-        count < UL_COUNT(few) ? few
-                              : (WGPUCommandBuffer *)calloc(count + 1, sizeof(WGPUCommandBuffer));
+        count + 2 <= UL_COUNT(few)
+            ? few
+            : (WGPUCommandBuffer *)calloc(count + 2, sizeof(WGPUCommandBuffer));
     bool gathered =
         twins && !ul_device_is_troubled(device) && gather_twins(device, count, commands, twins);
     ul_rides rides;
     ul_rides_begin(&rides, device, gathered ? count : 0, commands);
+    WGPUCommandBuffer checkpoint = gathered ? ul_checkpoint_ahead(device, count, commands) : NULL;
     if (gathered) {
-        twins[count] = rides.behind;
-        ul_timeline_submit(device, count + (rides.behind != NULL), twins, again);
+        size_t all = count;
+        if (rides.behind)
+            twins[all++] = rides.behind;
+        if (checkpoint)
+            twins[all++] = checkpoint;
+        ul_timeline_submit(device, all, twins, again);
     } else if (!twins) {
         ul_device_fail_for_memory(device);
     }
@@ -128,6 +136,10 @@ bool ul_queue_submit(ul_device *device, size_t count, ul_finished *const *comman
     if (submitted) {
         ul_journal_add_uploads(device, serial, count, commands);
         ul_journal_add_submission(device, serial, count, commands);
+    }
+    if (checkpoint) {
+        ul_gpu.CommandBufferRelease(checkpoint);
+        ul_checkpoint_note_submission(device, submitted);
     }
     return submitted;
 }
