@@ -44,11 +44,13 @@ static item *add_item(ul_checkpoint *checkpoint, item added)
     *slot = added;
     if (added.kind < WHOLE || added.kind == FOLD || !ul_object_make_current(&added.resource->base))
         return slot;
-    if (added.kind == DIFF)
+    if (added.kind == DIFF) {
         slot->diff = ul_diff_begin(&checkpoint->readback, added.resource, index);
-    else
+        checkpoint->hashed_bytes += added.resource->width;
+    } else {
         ul_class_of_resource(added.resource)
             ->download(&checkpoint->readback, added.resource, &added.box, index);
+    }
     return slot;
 }
 
@@ -378,10 +380,11 @@ static void commit(ul_device *device, ul_checkpoint *checkpoint)
 
 /* What is paid only once must not stretch the interval. So the first on each connection, which may
  * allocate and compile, is left out, and of the others the smaller of the last two counts. */
-static void note_cost(ul_device *device, uint64_t cost, uint64_t bytes)
+static void note_cost(ul_device *device, const ul_checkpoint *checkpoint, uint64_t cost)
 {
     ul_checkpoints *all = ul_checkpoints_of(device);
-    all->bytes = bytes;
+    all->bytes = checkpoint->readback.bytes;
+    all->hashed_bytes = checkpoint->hashed_bytes;
     if (all->generation == device->capabilities.generation) {
         all->cost = ul_min(cost, all->last_cost);
         all->last_cost = cost;
@@ -410,8 +413,8 @@ void ul_checkpoint_finish(ul_device *device)
 
     UL_ADD_TO_COUNTER(device, checkpoint_bytes, checkpoint->readback.bytes);
     if (!checkpoint->in_part)
-        note_cost(device, checkpoint->cost + (ul_is_own_thread() ? 0 : ul_now() - start),
-                  checkpoint->readback.bytes);
+        note_cost(device, checkpoint,
+                  checkpoint->cost + (ul_is_own_thread() ? 0 : ul_now() - start));
     ul_checkpoint_abandon(device);
 }
 

@@ -14,6 +14,7 @@ typedef struct ul_checkpoint {
     bool finishing; /* A thread is at it, perhaps without the lock. */
     uint64_t journal_bytes;
     uint64_t folded_bytes; /* Of host writes. */
+    uint64_t hashed_bytes; /* On the GPU, to find the changed blocks. */
     uint64_t cost;         /* Nanoseconds of the program's time. */
 } ul_checkpoint;
 

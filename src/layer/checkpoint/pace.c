@@ -32,13 +32,15 @@ bool ul_pruning_is_due(const ul_device *device)
 
 uint64_t ul_checkpoint_interval(const ul_device *device)
 {
-    const ul_journal *journal = ul_journal_of(device);
+    const ul_checkpoints *all = ul_checkpoints_of(device);
     bool software = device->capabilities.adapter_type == WGPUAdapterType_CPU;
+    /* Hardware hashes at the speed of its video memory; software, no faster than it copies. */
+    uint64_t last = all->bytes + (software ? all->hashed_bytes : 0);
     /* A one-off bake says nothing about the work that follows it. */
-    uint64_t bytes = ul_min(ul_checkpoints_of(device)->bytes, journal->dirty_bytes);
+    uint64_t bytes = ul_min(last, all->journal.dirty_bytes);
     uint64_t copying = bytes / (software ? SOFTWARE_RATE : HARDWARE_RATE);
     return ul_max(device->settings.checkpoint_ms * UL_MILLISECOND,
-                  WORK_PER_COST * (ul_checkpoints_of(device)->cost + copying));
+                  WORK_PER_COST * (all->cost + copying));
 }
 
 uint64_t ul_checkpoint_due_time(const ul_device *device)
