@@ -112,16 +112,21 @@ TEST(what_was_read_of_racing_work_survives_a_loss_at_every_driver_call)
     assert_true(recoveries > 2);
 }
 
-/* Allocates, and reads the slots into `books`. Returns how many submissions the driver got. */
-static uint64_t allocate_and_read(WGPUBuffer readable, uint32_t round)
+/* Allocates, and reads the slots into `books`. */
+static void allocate_and_read_after(WGPUCommandEncoder encoder, WGPUBuffer readable, uint32_t round)
 {
-    const uint64_t before = injected().submits;
-    WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
     encode(encoder, allocate, counter, slots);
     wgpuCommandEncoderCopyBufferToBuffer(encoder, slots, 0, readable, 0, BYTES);
     test_submit(&gpu, encoder);
     assert_true(test_read_mappable(&gpu, readable, books, BYTES));
     assert_uint_in_range(books[0], round * ITEMS, ((round + 1) * ITEMS) - 1);
+}
+
+/* Returns how many submissions the driver got. */
+static uint64_t allocate_and_read(WGPUBuffer readable, uint32_t round)
+{
+    const uint64_t before = injected().submits;
+    allocate_and_read_after(wgpuDeviceCreateCommandEncoder(gpu.device, NULL), readable, round);
     return injected().submits - before;
 }
 
@@ -158,6 +163,48 @@ TEST(so_saved_it_survives_a_loss_at_every_driver_call)
         recoveries += end_recovered(counters().recoveries).recoveries - 1;
     }
     assert_true(recoveries > 2);
+}
+
+static void clear_to_white(WGPUCommandEncoder encoder, WGPUTexture texture, WGPUStoreOp store)
+{
+    const WGPURenderPassColorAttachment color = {.view = wgpuTextureCreateView(texture, NULL),
+                                                 .depthSlice = WGPU_DEPTH_SLICE_UNDEFINED,
+                                                 .loadOp = WGPULoadOp_Clear,
+                                                 .storeOp = store,
+                                                 .clearValue = {1, 1, 1, 1}};
+    WGPURenderPassEncoder pass = wgpuCommandEncoderBeginRenderPass(
+        encoder,
+        &(WGPURenderPassDescriptor){.colorAttachmentCount = 1, .colorAttachments = &color});
+    wgpuRenderPassEncoderEnd(pass);
+    wgpuRenderPassEncoderRelease(pass);
+    wgpuTextureViewRelease(color.view);
+}
+
+TEST(a_texture_that_such_a_submission_discards_comes_back_as_zeros)
+{
+    open_with("");
+    WGPUBuffer readable = test_buffer(&gpu, READABLE, BYTES, NULL);
+    const WGPUTextureUsage usage = WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_CopySrc;
+    WGPUTexture stored = test_texture(&gpu, WGPUTextureFormat_RGBA8Unorm, usage, 2, 2, 1);
+    WGPUTexture discarded = test_texture(&gpu, WGPUTextureFormat_RGBA8Unorm, usage, 2, 2, 1);
+    for (uint32_t round = 0; round < 4; round++) {
+        WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
+        clear_to_white(encoder, stored, WGPUStoreOp_Store);
+        clear_to_white(encoder, discarded, round < 3 ? WGPUStoreOp_Store : WGPUStoreOp_Discard);
+        allocate_and_read_after(encoder, readable, round);
+    }
+    lose_and_poll();
+    uint32_t texels[4];
+    assert_true(test_read_texture(&gpu, stored, 4, texels));
+    assert_int_equal(texels[3], UINT32_MAX);
+    assert_true(test_read_texture(&gpu, discarded, 4, texels));
+    assert_memory_equal(texels, (uint32_t[4]){0}, sizeof texels);
+    assert_as_in_books();
+    wgpuTextureRelease(stored);
+    wgpuTextureRelease(discarded);
+    wgpuBufferRelease(readable);
+    release();
+    end_recovered(1);
 }
 
 TEST(saving_ahead_stops_when_the_reading_does)
@@ -290,6 +337,7 @@ int main(void)
         CASE(what_was_read_of_racing_work_survives_a_loss_at_every_driver_call),
         CASE(work_that_is_read_every_frame_is_saved_in_its_own_submission),
         CASE(so_saved_it_survives_a_loss_at_every_driver_call),
+        CASE(a_texture_that_such_a_submission_discards_comes_back_as_zeros),
         CASE(saving_ahead_stops_when_the_reading_does),
         CASE(reading_what_was_computed_from_it_settles_the_work_too),
         CASE(other_work_is_not_saved_with_it_and_still_replays),

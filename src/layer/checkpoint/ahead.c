@@ -42,6 +42,11 @@ WGPUCommandBuffer ul_checkpoint_ahead(ul_device *device, size_t count, ul_finish
 {
     if (!is_expected(device, count, commands) || !is_possible(device))
         return NULL;
+    /* wgpu zeroes a discarded texture only for commands that are encoded after the discard has been
+     * submitted, so ours would read its old bytes. */
+    for (size_t i = 0; i < count; i++)
+        if (commands[i]->recording->discards)
+            return NULL;
     for (size_t i = 0; i < count; i++)
         mark_writes(commands[i]->recording);
     /* Otherwise this is other work than last time, of which a part may do. */

@@ -42,6 +42,7 @@ typedef struct ul_recording {
     struct ul_query_set *occlusion_set; /* Of the open pass. */
     bool masked;                        /* A command relies on a usage bit that we added. */
     bool fills_readable; /* A command writes a buffer that can be mapped for reading. */
+    bool discards;       /* A pass does not store one of its attachments. */
     WGPUStringView name; /* The best label to report it by. */
 
     /* Enough for one dispatch, so that a simulation's step takes a single allocation. */

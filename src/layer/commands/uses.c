@@ -244,6 +244,7 @@ static void attach(ul_recording *recording, WGPUTextureView view, WGPUTextureAsp
         return;
     ul_use use = ul_as_view(view)->range;
     recording->masked |= ul_texture_masks(use.resource, WGPUTextureUsage_RenderAttachment);
+    recording->discards |= access & UL_ZEROES;
     use.planes &= ul_format_planes(&use.resource->format, aspect);
     /* A pass draws to one slice of a 3D texture, and so to part of a cell. */
     use.access = use.resource->depth > 1 ? UL_READS | UL_WRITES : access;
