@@ -91,18 +91,15 @@ TEST(with_divergence_accepted_nothing_is_saved_and_the_table_changes)
     assert_int_equal(end_recovered(1).checkpoints, 0);
 }
 
-TEST(what_was_read_of_racing_work_survives_a_loss_at_every_driver_call)
+/* `work` leaves in `books` what it last read of the slots. */
+static void lose_at_every_driver_call(void (*work)(void))
 {
     uint64_t recoveries = 0;
     for (unsigned call = 1, losses = 1; losses; call += test_stride()) {
         char faults[32];
         snprintf(faults, sizeof faults, "call=%u", call);
         open_with(faults);
-        for (int round = 0; round < 2; round++) {
-            run(allocate, counter, slots);
-            read_words(slots, books);
-            assert_as_in_books();
-        }
+        work();
         losses = (unsigned)injected().losses;
         lose_and_poll();
         assert_as_in_books();
@@ -110,6 +107,20 @@ TEST(what_was_read_of_racing_work_survives_a_loss_at_every_driver_call)
         recoveries += end_recovered(counters().recoveries).recoveries - 1;
     }
     assert_true(recoveries > 2);
+}
+
+static void read_in_later_submissions(void)
+{
+    for (int round = 0; round < 2; round++) {
+        run(allocate, counter, slots);
+        read_words(slots, books);
+        assert_as_in_books();
+    }
+}
+
+TEST(what_was_read_of_racing_work_survives_a_loss_at_every_driver_call)
+{
+    lose_at_every_driver_call(read_in_later_submissions);
 }
 
 /* Allocates, and reads the slots into `books`. */
@@ -145,24 +156,17 @@ TEST(work_that_is_read_every_frame_is_saved_in_its_own_submission)
     end_recovered(1);
 }
 
+static void read_in_the_same_submissions(void)
+{
+    WGPUBuffer readable = test_buffer(&gpu, READABLE, BYTES, NULL);
+    for (uint32_t round = 0; round < 4; round++)
+        allocate_and_read(readable, round);
+    wgpuBufferRelease(readable);
+}
+
 TEST(so_saved_it_survives_a_loss_at_every_driver_call)
 {
-    uint64_t recoveries = 0;
-    for (unsigned call = 1, losses = 1; losses; call += test_stride()) {
-        char faults[32];
-        snprintf(faults, sizeof faults, "call=%u", call);
-        open_with(faults);
-        WGPUBuffer readable = test_buffer(&gpu, READABLE, BYTES, NULL);
-        for (uint32_t round = 0; round < 4; round++)
-            allocate_and_read(readable, round);
-        losses = (unsigned)injected().losses;
-        lose_and_poll();
-        assert_as_in_books();
-        wgpuBufferRelease(readable);
-        release();
-        recoveries += end_recovered(counters().recoveries).recoveries - 1;
-    }
-    assert_true(recoveries > 2);
+    lose_at_every_driver_call(read_in_the_same_submissions);
 }
 
 static void clear_to_white(WGPUCommandEncoder encoder, WGPUTexture texture, WGPUStoreOp store)

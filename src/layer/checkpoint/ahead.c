@@ -5,6 +5,7 @@
 #include "layer/commands/ride.h"
 #include "layer/journal/marks.h"
 
+/* Whether a map needed the last checkpoint, and these commands prepare another map. */
 static bool is_expected(const ul_device *device, size_t count, ul_finished *const *commands)
 {
     if (ul_journal_of(device)->must_settle <= ul_checkpoints_of(device)->settled_before)

@@ -21,7 +21,7 @@ typedef struct ul_checkpoints {
     uint64_t cost, last_cost; /* Of the program's own thread. */
     uint64_t bytes;           /* That the last one read back. */
     uint64_t hashed_bytes;    /* By the last one, on the GPU. */
-    uint64_t settled_before;  /* The last one was begun; UINT64_MAX if that saved only a part. */
+    uint64_t settled_before;  /* `settled` as the last one began; UINT64_MAX if it was in part. */
     uint64_t not_before;      /* A work time. */
     uint64_t put_off_since;   /* A serial, plus one; 0 if not put off. */
     uint64_t retry_after;     /* A sequence. */
