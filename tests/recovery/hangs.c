@@ -134,7 +134,6 @@ TEST(a_lost_device_that_cannot_be_destroyed_holds_up_nothing)
 
 TEST(a_request_that_never_returns_fails_by_name)
 {
-    const ul_injector_counters before = injected();
     set("DEADLINE", "1");
     test_gpu_open(&gpu, NULL);
     test_faults("stuck_create=1");
@@ -142,7 +141,30 @@ TEST(a_request_that_never_returns_fails_by_name)
     assert_int_equal(injected().misdeeds, 1);
     end_given_up("has not answered a request for a new device");
     free_what_is_stuck();
-    assert_eventually(injected().live_instances == before.live_instances);
+}
+
+static void *destroy_once_stuck(TEST_UNUSED void *unused)
+{
+    while (injected().misdeeds == 0)
+        usleep(1000);
+    wgpuDeviceDestroy(gpu.device);
+    return NULL;
+}
+
+/* The teardown checks that the device which the driver grants in the end is freed. */
+TEST(a_destroy_does_not_wait_for_a_request_that_is_under_way)
+{
+    test_gpu_open(&gpu, NULL);
+    test_faults("stuck_create=1");
+    pthread_t destroyer;
+    assert_int_equal(pthread_create(&destroyer, NULL, destroy_once_stuck, NULL), 0);
+    lose_and_poll();
+    pthread_join(destroyer, NULL);
+    assert_int_equal(gpu.lost_calls, 1);
+    assert_int_equal(gpu.lost_reason, WGPUDeviceLostReason_Destroyed);
+    test_gpu_close(&gpu);
+    assert_true(injected().live_instances > 0);
+    free_what_is_stuck();
 }
 
 int main(void)
@@ -156,6 +178,7 @@ int main(void)
         CASE(a_destroy_returns_whatever_the_gpu_does_and_frees_other_threads),
         CASE(a_lost_device_that_cannot_be_destroyed_holds_up_nothing),
         CASE(a_request_that_never_returns_fails_by_name),
+        CASE(a_destroy_does_not_wait_for_a_request_that_is_under_way),
     };
     return run_tests(tests, TEST_COUNT(tests), false);
 }

@@ -58,9 +58,10 @@ int harness_teardown(TEST_UNUSED void **state)
         return 0;
     }
     assert_true(test_guard()->await_old_devices(60 * 1000));
+    /* A request that was left behind cleans up on its own thread, and frees its instance last. */
+    assert_eventually(injected().live_instances == at_setup.live_instances);
     assert_int_equal(injected().live_allocations, at_setup.live_allocations);
     assert_int_equal(injected().live_devices, at_setup.live_devices);
-    assert_int_equal(injected().live_instances, at_setup.live_instances);
     return 0;
 }
 
