@@ -171,8 +171,10 @@ TEST(so_saved_it_survives_a_loss_at_every_driver_call)
 
 static void clear_to_white(WGPUCommandEncoder encoder, WGPUTexture texture, WGPUStoreOp store)
 {
+    const bool sliced = wgpuTextureGetDimension(texture) == WGPUTextureDimension_3D;
     const WGPURenderPassColorAttachment color = {.view = wgpuTextureCreateView(texture, NULL),
-                                                 .depthSlice = WGPU_DEPTH_SLICE_UNDEFINED,
+                                                 .depthSlice =
+                                                     sliced ? 0 : WGPU_DEPTH_SLICE_UNDEFINED,
                                                  .loadOp = WGPULoadOp_Clear,
                                                  .storeOp = store,
                                                  .clearValue = {1, 1, 1, 1}};
@@ -184,13 +186,20 @@ static void clear_to_white(WGPUCommandEncoder encoder, WGPUTexture texture, WGPU
     wgpuTextureViewRelease(color.view);
 }
 
-TEST(a_texture_that_such_a_submission_discards_comes_back_as_zeros)
+static void discard_in_such_a_submission(WGPUTextureDimension dimension, uint32_t depth)
 {
     open_with("");
     WGPUBuffer readable = test_buffer(&gpu, READABLE, BYTES, NULL);
-    const WGPUTextureUsage usage = WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_CopySrc;
-    WGPUTexture stored = test_texture(&gpu, WGPUTextureFormat_RGBA8Unorm, usage, 2, 2, 1);
-    WGPUTexture discarded = test_texture(&gpu, WGPUTextureFormat_RGBA8Unorm, usage, 2, 2, 1);
+    const WGPUTextureDescriptor descriptor = {
+        .usage = WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_CopySrc,
+        .dimension = dimension,
+        .size = {2, 2, depth},
+        .format = WGPUTextureFormat_RGBA8Unorm,
+        .mipLevelCount = 1,
+        .sampleCount = 1,
+    };
+    WGPUTexture stored = wgpuDeviceCreateTexture(gpu.device, &descriptor);
+    WGPUTexture discarded = wgpuDeviceCreateTexture(gpu.device, &descriptor);
     for (uint32_t round = 0; round < 4; round++) {
         WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, NULL);
         clear_to_white(encoder, stored, WGPUStoreOp_Store);
@@ -209,6 +218,16 @@ TEST(a_texture_that_such_a_submission_discards_comes_back_as_zeros)
     wgpuBufferRelease(readable);
     release();
     end_recovered(1);
+}
+
+TEST(a_texture_that_such_a_submission_discards_comes_back_as_zeros)
+{
+    discard_in_such_a_submission(WGPUTextureDimension_2D, 1);
+}
+
+TEST(so_does_a_slice_of_a_3d_texture)
+{
+    discard_in_such_a_submission(WGPUTextureDimension_3D, 2);
 }
 
 TEST(saving_ahead_stops_when_the_reading_does)
@@ -342,6 +361,7 @@ int main(void)
         CASE(work_that_is_read_every_frame_is_saved_in_its_own_submission),
         CASE(so_saved_it_survives_a_loss_at_every_driver_call),
         CASE(a_texture_that_such_a_submission_discards_comes_back_as_zeros),
+        CASE(so_does_a_slice_of_a_3d_texture),
         CASE(saving_ahead_stops_when_the_reading_does),
         CASE(reading_what_was_computed_from_it_settles_the_work_too),
         CASE(other_work_is_not_saved_with_it_and_still_replays),
