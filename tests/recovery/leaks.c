@@ -61,6 +61,14 @@ static void lose_repeatedly(unsigned times)
     }
 }
 
+/* Until a checkpoint, what the layer holds depends on how far the GPU has come. */
+static holdings stock_after_losses(unsigned times)
+{
+    lose_repeatedly(times);
+    assert_int_equal(unlost_checkpoint(gpu.device, NULL), UNLOST_OK);
+    return take_stock();
+}
+
 /* Work in flight swells the process's heap for a moment; a leak raises its floor. */
 static size_t lowest_heap(void)
 {
@@ -80,21 +88,18 @@ TEST(a_thousand_losses_leak_nothing)
     const uint64_t blocks_at_rest = heap_read().live_blocks;
     always_checkpoint();
     begin(&streaming, 2);
-    lose_repeatedly(WARM_UP);
+    const holdings before = stock_after_losses(WARM_UP);
     const size_t heap_before = heap_in_use();
-    const holdings before = take_stock();
-    lose_repeatedly(losses);
-    const holdings after = take_stock();
+    const holdings after = stock_after_losses(losses);
 
     /* The threads of the last recovery may still be ending. */
     assert_eventually(injected().live_devices <= before.driver.live_devices);
     assert_eventually(injected().live_instances <= before.driver.live_instances);
     assert_eventually(take_stock().files <= before.files);
     assert_eventually(take_stock().threads <= before.threads + LATE_THREADS);
-    /* These vary a little with where the last checkpoint stands. */
     assert_uint_in_range(after.driver.live_allocations, 1, before.driver.live_allocations + 2);
-    assert_uint_in_range(after.layer.backend_objects, 1, 2 * before.layer.backend_objects);
-    assert_uint_in_range(after.own.live_blocks, 1, 2 * before.own.live_blocks);
+    assert_uint_in_range(after.layer.backend_objects, 1, before.layer.backend_objects);
+    assert_uint_in_range(after.own.live_blocks, 1, before.own.live_blocks + LATE_THREADS);
     assert_uint_in_range(after.own.live_bytes, 1, 2 * before.own.live_bytes);
     assert_uint_in_range(lowest_heap(), 0, heap_before + (losses * allowance) + (256 << 10));
 
