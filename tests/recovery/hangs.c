@@ -143,23 +143,13 @@ TEST(a_request_that_never_returns_fails_by_name)
     free_what_is_stuck();
 }
 
-static void *destroy_once_stuck(TEST_UNUSED void *unused)
-{
-    while (injected().misdeeds == 0)
-        usleep(1000);
-    wgpuDeviceDestroy(gpu.device);
-    return NULL;
-}
-
-/* The teardown checks that the device which the driver grants in the end is freed. */
+/* The teardown checks that the request frees its instance once the driver has answered. */
 TEST(a_destroy_does_not_wait_for_a_request_that_is_under_way)
 {
     test_gpu_open(&gpu, NULL);
     test_faults("stuck_create=1");
-    pthread_t destroyer;
-    assert_int_equal(pthread_create(&destroyer, NULL, destroy_once_stuck, NULL), 0);
-    lose_and_poll();
-    pthread_join(destroyer, NULL);
+    lose_and_destroy_once_refused();
+    assert_int_equal(injected().misdeeds, 1);
     assert_int_equal(gpu.lost_calls, 1);
     assert_int_equal(gpu.lost_reason, WGPUDeviceLostReason_Destroyed);
     test_gpu_close(&gpu);

@@ -268,22 +268,12 @@ TEST(a_destroyed_device_does_not_hold_the_others_back)
     close_recovered_devices(1);
 }
 
-static void *destroy_once_refused(TEST_UNUSED void *unused)
-{
-    while (injected().refused_devices == 0)
-        usleep(1000);
-    wgpuDeviceDestroy(gpu.device);
-    return NULL;
-}
-
 TEST(a_destroy_during_a_recovery_is_not_undone)
 {
     set("RETRY_DELAY", "50");
     begin(&simulation, 2);
     test_faults("refuse=4");
-    const pthread_t destroyer = spawn(destroy_once_refused, NULL);
-    lose_and_poll();
-    pthread_join(destroyer, NULL);
+    lose_and_destroy_once_refused();
     job_finish(&running);
     assert_false(running.output.parts[0].arrived);
     assert_int_equal(gpu.lost_calls, 1);

@@ -1,6 +1,7 @@
 #include "harness/harness.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -108,6 +109,22 @@ void lose_and_poll(void)
 {
     test_lose_now();
     wgpuDevicePoll(gpu.device, true, NULL);
+}
+
+static void *destroy_once_refused(TEST_UNUSED void *unused)
+{
+    while (injected().refused_devices == 0)
+        usleep(1000);
+    wgpuDeviceDestroy(gpu.device);
+    return NULL;
+}
+
+void lose_and_destroy_once_refused(void)
+{
+    pthread_t destroyer;
+    assert_int_equal(pthread_create(&destroyer, NULL, destroy_once_refused, NULL), 0);
+    lose_and_poll();
+    pthread_join(destroyer, NULL);
 }
 
 output bare_output(const job *finished)

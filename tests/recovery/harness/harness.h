@@ -42,6 +42,9 @@ ul_injector_counters injected(void);
 
 /* Loses the device, and has the layer recover or give up. */
 void lose_and_poll(void);
+/* The same, but another thread destroys the device once a request for a new one is refused or
+ * stuck. */
+void lose_and_destroy_once_refused(void);
 
 /* What `finished` would have read on the bare backend. No handle may be held; clears the faults. */
 output bare_output(const job *finished);
